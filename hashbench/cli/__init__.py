@@ -1,0 +1,65 @@
+"""The command line: parse, call, print. Commands import what they need when they run, so `--help` is quick."""
+
+import logging
+from importlib import import_module
+from typing import Any
+
+import click
+
+from hashbench.core.errors import InputError
+
+# Each command is the function of its own name in the module of that name.
+COMMANDS = [
+    "run",
+    "reproduce",
+    "report",
+    "evaluate",
+    "audit",
+    "data",
+    "methods",
+    "configs",
+    "check",
+    "cache",
+    "index",
+    "search",
+]
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        tqdm.write(prefix + record.getMessage(), file=click.get_text_stream("stderr"))
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when a pager or `head` closes the pipe
+        except (InputError, OSError) as error:
+            raise BadInput(str(error)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="hashbench")
+def main() -> None:
+    """Train, score and compare hashing methods. Start with `hashbench run quickstart`.
+
+    Exit status: 0 done, 1 some trial failed, 2 bad input.
+    """
+    logger = logging.getLogger("hashbench")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_StandardError()]

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, limits, files, arrays and fitted transforms."""

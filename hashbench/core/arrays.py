@@ -1,0 +1,88 @@
+"""Array types, and the few operations that must treat dense and sparse features alike. Rows are items."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats: TypeAlias = NDArray[np.float64]
+Bits: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.intp]
+Matrix: TypeAlias = NDArray[Any] | sparse.csr_array
+
+
+def dense(matrix: Matrix) -> NDArray[Any]:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def as_float64(matrix: Any) -> Matrix:
+    """A C-ordered array or a CSR array of doubles. It may share memory with `matrix`."""
+    if not sparse.issparse(matrix):
+        return np.ascontiguousarray(matrix, dtype=np.float64)
+    rows = sparse.csr_array(matrix, dtype=np.float64)
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return rows
+
+
+def stored_values(matrix: Matrix) -> NDArray[Any]:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.data
+
+
+def squared_lengths(matrix: Matrix) -> Floats:
+    if isinstance(matrix, np.ndarray):
+        return np.einsum("ij,ij->i", matrix, matrix)
+    return matrix.multiply(matrix).sum(axis=1)
+
+
+def scale_rows(matrix: Matrix, factors: Floats) -> Matrix:
+    if isinstance(matrix, np.ndarray):
+        return matrix * factors[:, None]
+    scaled = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
+    return sparse.csr_array((scaled, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def reciprocal(values: Floats) -> Floats:
+    """1 / values, and 0 where a value is 0: an empty row or an unused edge then drops out."""
+    return np.divide(1.0, values, out=np.zeros(np.shape(values)), where=values != 0)
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    """Rows scaled to length 1. Zero rows stay zero."""
+    return scale_rows(matrix, reciprocal(np.sqrt(squared_lengths(matrix))))
+
+
+def row_blocks(n_rows: int, size: int) -> Iterator[slice]:
+    return (slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size))
+
+
+def digest(*parts: object) -> str:
+    """A 128-bit fingerprint of arrays, plain values, and lists and mappings of those, in order."""
+    state = xxhash.xxh3_128()
+
+    def feed(part: Any) -> None:
+        if sparse.issparse(part):
+            rows = sparse.csr_array(part)
+            feed(("csr", rows.shape, rows.data, rows.indices.astype("<i8"), rows.indptr.astype("<i8")))
+        elif isinstance(part, np.ndarray) and not part.dtype.hasobject:
+            state.update(f"<{part.dtype.str}{part.shape}>".encode())
+            state.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
+        elif isinstance(part, Mapping):
+            feed(list(part.items()))
+        elif isinstance(part, list | tuple):
+            state.update(f"[{len(part)}]".encode())
+            for element in part:
+                feed(element)
+        elif isinstance(part, np.generic):
+            feed(part.item())
+        elif part is None or isinstance(part, str | bytes | int | float):
+            state.update(f"{part!r};".encode())
+        else:
+            raise TypeError(f"cannot fingerprint a {type(part).__name__}")
+
+    feed(parts)
+    return state.hexdigest()

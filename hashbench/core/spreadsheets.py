@@ -1,0 +1,36 @@
+"""CSV files in which users' text stays text, even in a spreadsheet that would run `=1+1`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+# A leading apostrophe is guarded too, so that reading can tell ours from the user's.
+_NEEDS_GUARD = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def _guarded(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value.startswith(_NEEDS_GUARD) else value
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    safe = table.copy()
+    for column in safe.select_dtypes(exclude="number"):
+        safe[column] = safe[column].map({value: _guarded(value) for value in safe[column].unique()})
+    safe.rename(columns=_guarded).to_csv(path, index=False, lineterminator="\n")
+
+
+def read_csv(path: Path, columns: Mapping[str, type]) -> pd.DataFrame:
+    """Undo `write_csv`. Text such as `NA` or `007` stays as it was written."""
+    table = pd.read_csv(
+        path,
+        usecols=list(columns),
+        dtype=dict(columns),
+        keep_default_na=False,
+        na_values={name: [""] for name, kind in columns.items() if kind is float},
+        float_precision="round_trip",
+    )
+    for name, kind in columns.items():
+        if kind is str:
+            table[name] = table[name].str.removeprefix("'")
+    return table

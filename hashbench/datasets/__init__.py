@@ -1,0 +1,1 @@
+"""Datasets: their type, store, splits, importers and catalogue."""

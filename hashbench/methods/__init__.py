@@ -1,0 +1,1 @@
+"""Hashing methods, one a file, over the shared pieces in `blocks`."""

@@ -1,0 +1,1 @@
+"""Graphs, kernels and solvers that several methods share."""

@@ -1,0 +1,1 @@
+"""Exact retrieval scores of binary codes."""

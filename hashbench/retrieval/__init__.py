@@ -1,0 +1,1 @@
+"""A trained model kept with its database, and queries against it."""
