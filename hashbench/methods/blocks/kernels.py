@@ -1,0 +1,48 @@
+"""Squared distances to a few points, and the Gaussian kernel on anchors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from hashbench.core.arrays import Floats, Indices, Matrix, dense, squared_lengths
+from hashbench.core.transforms import Transform
+
+
+def squared_distances(rows: Matrix, others: Matrix) -> Floats:
+    """A dense matrix with one row for each of `rows`, and one column for each of `others`."""
+    distances = dense(rows @ (-2 * others).T)
+    distances += squared_lengths(rows)[:, None]
+    distances += squared_lengths(others)
+    return np.maximum(distances, 0, out=distances)
+
+
+def mean_squared_distance(rows: Matrix, others: Matrix) -> float:
+    """The mean of `squared_distances`, in linear time. It is 1 if all coincide, so that it can divide."""
+    lengths = squared_lengths(rows).mean() + squared_lengths(others).mean()
+    mean = lengths - 2 * rows.mean(axis=0) @ others.mean(axis=0)
+    return float(mean) if mean > 64 * np.finfo(float).eps * lengths else 1.0
+
+
+@dataclass(frozen=True)
+class GaussianKernel(Transform):
+    """exp(-|x - a|^2 / width) for each anchor a."""
+
+    anchors: Floats
+    width: float
+
+    def __call__(self, features: Matrix) -> Floats:
+        exponents = squared_distances(features, self.anchors)
+        exponents *= -1 / self.width
+        return np.exp(exponents, out=exponents)
+
+
+def draw_rows(n_items: int, count: int, rng: Generator) -> Indices:
+    """`count` distinct row numbers, or all of them if there are no more."""
+    return rng.choice(n_items, min(count, n_items), replace=False)
+
+
+def anchor_kernel(features: Matrix, count: int, rng: Generator, *, spread: float = 2.0) -> GaussianKernel:
+    """A kernel on random training rows. Its width is `spread` times their mean squared distance."""
+    anchors = dense(features[draw_rows(features.shape[0], count, rng)])
+    return GaussianKernel(anchors, spread * mean_squared_distance(features, anchors))
