@@ -2,7 +2,11 @@
 
 MAX_BITS = 4096
 MAX_CLASSES = 100_000
-MAX_CONFIG_BYTES = 256 * 2**10
+MAX_CONFIG_BYTES = 64 * 2**10
+MAX_CONFIG_DEPTH = 20
 MAX_CONFIG_VALUES = 50_000  # after YAML aliases are expanded
 MAX_TRIALS = 100_000
 MAX_DECLARED_BYTES = 64 * 2**30  # what one file declares, or unpacks to
+MAX_EXPANSION = 500  # unpacked size over stored size, for data past ALWAYS_UNPACKED_BYTES
+ALWAYS_UNPACKED_BYTES = 256 * 2**20
+MAX_VARIABLES = 10_000  # arrays in one HDF5 file, or members of one zip that are read

@@ -1,0 +1,129 @@
+"""Steps applied to a view before any method sees it. They are fitted on training rows alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt
+from scipy import sparse
+
+from hashbench.core.arrays import Floats, Matrix, as_float64, dense, reciprocal, scale_rows, stored_values
+from hashbench.core.errors import InputError, suggest
+from hashbench.core.linalg import Features, leading_eigenpairs, with_fixed_signs
+from hashbench.core.transforms import Chain, Transform, UnitRows
+
+
+def _with_values(features: Matrix, values: Floats) -> Matrix:
+    if isinstance(features, np.ndarray):
+        return values
+    return sparse.csr_array((values, features.indices, features.indptr), shape=features.shape)
+
+
+@dataclass(frozen=True)
+class UnitSums(Transform):
+    def __call__(self, features: Matrix) -> Matrix:
+        return scale_rows(features, reciprocal(abs(features).sum(axis=1)))
+
+
+@dataclass(frozen=True)
+class SignedRoot(Transform):
+    def __call__(self, features: Matrix) -> Matrix:
+        values = stored_values(features)
+        return _with_values(features, np.copysign(np.sqrt(np.abs(values)), values))
+
+
+@dataclass(frozen=True)
+class ScaleColumns(Transform):
+    factors: Floats
+
+    def __call__(self, features: Matrix) -> Matrix:
+        factors = self.factors if isinstance(features, np.ndarray) else self.factors[features.indices]
+        return _with_values(features, stored_values(features) * factors)
+
+
+@dataclass(frozen=True)
+class Centre(Transform):
+    mean: Floats
+
+    def __call__(self, features: Matrix) -> Floats:
+        return dense(features) - self.mean
+
+
+def _fit_standardise(rows: Matrix) -> Transform:
+    values = dense(rows)
+    # Not `deviation == 0`: rounding gives a constant column a tiny deviation, which would blow it up.
+    deviations = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1.0)
+    return Centre(values.mean(axis=0)).then(ScaleColumns(reciprocal(deviations)))
+
+
+def _fit_tf_idf(rows: Matrix) -> Transform:
+    """As scikit-learn's TfidfTransformer: idf = 1 + ln((1 + n) / (1 + df)), then rows of length 1."""
+    if (stored_values(rows) < 0).any():
+        raise InputError("tf-idf needs counts, but these features have negative values.")
+    frequencies = (rows != 0).sum(axis=0)
+    return ScaleColumns(1 + np.log((1 + rows.shape[0]) / (1 + frequencies))).then(UnitRows())
+
+
+def _fit_pca(rows: Matrix, count: int) -> Transform:
+    if count > min(rows.shape):
+        raise InputError(
+            f"pca cannot keep {count} components of {rows.shape[0]:,} training rows with "
+            f"{rows.shape[1]:,} dimensions. Ask for at most {min(rows.shape)}."
+        )
+    features = Features(rows)
+    if features.n_dims <= features.n_items:
+        return features.projection(leading_eigenpairs(features.gram, count)[1])
+    # With more dimensions than rows, the rows' own Gram matrix is the smaller one.
+    products = dense(rows @ rows.T) if sparse.issparse(rows) else features @ (rows - features.mean).T
+    products = products - products.mean(axis=0)
+    products -= products.mean(axis=1, keepdims=True)
+    axes, _ = np.linalg.qr(features.cross(leading_eigenpairs(products, count)[1]))
+    return features.projection(with_fixed_signs(axes))
+
+
+_FITTERS: dict[str, Callable[[Matrix], Transform]] = {
+    "l2": lambda rows: UnitRows(),
+    "l1": lambda rows: UnitSums(),
+    "sqrt": lambda rows: SignedRoot(),
+    "centre": lambda rows: Centre(rows.mean(axis=0)),
+    "standardise": _fit_standardise,
+    "tf-idf": _fit_tf_idf,
+}
+_SPELLINGS = {"standardize": "standardise", "center": "centre", "tfidf": "tf-idf", "tf_idf": "tf-idf"}
+
+
+class Pca(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    pca: PositiveInt
+
+
+def _step(value: Any) -> Any:
+    if isinstance(value, Pca):
+        return value
+    if isinstance(value, dict) and [str(key).lower() for key in value] == ["pca"]:
+        (count,) = value.values()
+        if type(count) is not int or count < 1:
+            raise ValueError(f"pca needs a number of components, such as {{pca: 64}}, not {count!r}")
+        return Pca(pca=count)
+    word = str(value).strip().lower()
+    word = _SPELLINGS.get(word, word)
+    if word not in _FITTERS:
+        raise ValueError(f"unknown preprocessing step {value!r}. {suggest(value, [*_FITTERS, '{pca: 64}'])}")
+    return word
+
+
+Step: TypeAlias = Annotated[
+    Literal["l2", "l1", "sqrt", "centre", "standardise", "tf-idf"] | Pca, BeforeValidator(_step)
+]
+
+
+def fit_preprocessing(steps: Sequence[Step], training_rows: Matrix) -> Transform:
+    """Each step is fitted to what the steps before it make of the training rows."""
+    fitted: list[Transform] = []
+    rows = training_rows
+    for step in map(_step, steps):
+        rows = fitted[-1](rows) if fitted else as_float64(rows)
+        fitted.append(_fit_pca(rows, step.pca) if isinstance(step, Pca) else _FITTERS[step](rows))
+    return Chain(tuple(fitted))

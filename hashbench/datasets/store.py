@@ -1,0 +1,145 @@
+"""The dataset file: plain HDF5, as laid out in docs/datasets.md."""
+
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from hashbench.core.arrays import Bits, Indices, Matrix, dense
+from hashbench.core.errors import InputError
+from hashbench.core.files import atomic_write
+from hashbench.core.labels import as_multi_hot
+from hashbench.datasets.dataset import ROLES, Dataset, Split
+from hashbench.datasets.hdf5 import is_csr, open_hdf5, read_array, read_csr
+
+FORMAT_VERSION = 1
+_TEXT_ATTRIBUTES = ("source", "variant", "citation")
+
+
+def as_features(matrix: Matrix) -> Matrix:
+    """Single or double precision, so that no product of narrow integers can wrap."""
+    if matrix.dtype.kind not in "biuf":
+        raise InputError(f"features must be real numbers, not {matrix.dtype}.")
+    dtype = np.float32 if matrix.dtype.kind == "f" and matrix.dtype.itemsize <= 4 else np.float64
+    if isinstance(matrix, np.ndarray):
+        return np.ascontiguousarray(matrix, dtype=dtype)
+    rows = sparse.csr_array(matrix, dtype=dtype)
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return rows
+
+
+def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> None:
+    """`path` changes only once the whole file is written."""
+    views = {name: as_features(features) for name, features in dataset.views.items()}
+    labels = np.asarray(dataset.labels, dtype=bool)
+    with atomic_write(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+
+        def put(name: str, values: Any) -> None:
+            array = np.asarray(values)
+            if array.dtype.kind in "UO":
+                file.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype())
+            elif compress:
+                whole = bool(
+                    (array % 1 == 0).all()
+                )  # shuffling bytes helps whole numbers, and harms decimals
+                file.create_dataset(name, data=array, chunks=array.shape, compression=9, shuffle=whole)
+            else:
+                file[name] = array
+
+        file.attrs["format_version"] = FORMAT_VERSION
+        file.attrs["fingerprint"] = Dataset("", views, labels, []).fingerprint
+        file.attrs.update({key: getattr(dataset, key) for key in _TEXT_ATTRIBUTES})
+        for group in ("views", "splits"):
+            file.create_group(group, track_order=True)
+        for name, features in views.items():
+            if isinstance(features, np.ndarray):
+                put(f"views/{name}", features)
+            else:
+                for part in ("data", "indices", "indptr"):
+                    put(f"views/{name}/{part}", getattr(features, part))
+                file[f"views/{name}"].attrs.update(format="csr", shape=features.shape)
+        put("labels", labels.view(np.uint8))
+        put("class_names", np.array(dataset.class_names, dtype=object))
+        if dataset.item_ids is not None:
+            put("item_ids", np.array(dataset.item_ids, dtype=object))
+        for name, split in dataset.splits.items():
+            for role, rows in split.by_role().items():
+                put(f"splits/{name}/{role}", rows)
+        for name, values in dataset.attachments.items():
+            put(f"attachments/{name}", values)
+
+
+def read_dataset(path: Path) -> Dataset:
+    """The validated contents, named after the file. Only /views and /labels are required."""
+    with open_hdf5(path) as file:
+        version = file.attrs.get("format_version", FORMAT_VERSION)
+        if _text(version) != str(FORMAT_VERSION):
+            raise InputError(
+                f"it has format version {_text(version)}, not {FORMAT_VERSION}. Upgrade hashbench."
+            )
+        if not isinstance(file.get("views"), h5py.Group) or "labels" not in file:
+            raise InputError(
+                f"a dataset needs /views/NAME and /labels, but this has: {', '.join(file) or 'nothing'}. "
+                "Convert it with `hashbench data import`."
+            )
+        labels, class_names = _labels(file)
+        dataset = Dataset(
+            name=path.stem,
+            views={name: as_features(_matrix(node)) for name, node in file["views"].items()},
+            labels=labels,
+            class_names=class_names,
+            splits={name: _split(group) for name, group in file.get("splits", {}).items()},
+            item_ids=_strings(file["item_ids"]) if "item_ids" in file else None,
+            attachments=_attachments(file["attachments"]) if "attachments" in file else {},
+            **{key: _text(file.attrs.get(key, "")) for key in _TEXT_ATTRIBUTES},  # type: ignore[arg-type]
+        )
+        dataset.validate()
+    return dataset
+
+
+def _text(value: object) -> str:
+    return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def _strings(node: h5py.Dataset) -> list[str]:
+    return read_array(node).astype(str).ravel().tolist()
+
+
+def _matrix(node: h5py.HLObject) -> Matrix:
+    if is_csr(node):
+        return read_csr(node)
+    if not isinstance(node, h5py.Dataset):
+        raise InputError(f"{node.name} must be a matrix, or a group with data, indices and indptr.")
+    return read_array(node)
+
+
+def _labels(file: h5py.File) -> tuple[Bits, list[str]]:
+    values = dense(_matrix(file["labels"]))
+    names = _strings(file["class_names"]) if "class_names" in file else None
+    if values.ndim == 2 and values.shape[1] <= 1 and values.shape[1] == len(names or []):
+        return values > 0, names or []  # so few columns would be taken for class numbers
+    labels, found = as_multi_hot(values)
+    return labels, found if names is None else names
+
+
+def _split(group: h5py.Group) -> Split:
+    def rows(role: str) -> Indices:
+        if not isinstance(group, h5py.Group) or role not in group:
+            raise InputError(f"{group.name} has no {role}. A split needs train, query and database.")
+        values = read_array(group[role])
+        if values.dtype.kind not in "iuf" or (values % 1 != 0).any():
+            raise InputError(f"{group.name}/{role} must hold row numbers, from 0.")
+        return values.astype(np.intp)
+
+    return Split(*map(rows, ROLES))
+
+
+def _attachments(group: h5py.Group) -> dict[str, NDArray[Any]]:
+    names: list[str] = []
+    group.visit(names.append)
+    return {name: read_array(group[name]) for name in names if isinstance(group[name], h5py.Dataset)}
