@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hashbench.core.arrays import Floats, Indices, Matrix, dense, squared_lengths
-from hashbench.core.transforms import Transform
+from hashbench.core.transforms import Chain, Transform
 
 
 def squared_distances(rows: Matrix, others: Matrix) -> Floats:
@@ -46,3 +46,8 @@ def anchor_kernel(features: Matrix, count: int, rng: Generator, *, spread: float
     """A kernel on random training rows. Its width is `spread` times their mean squared distance."""
     anchors = dense(features[draw_rows(features.shape[0], count, rng)])
     return GaussianKernel(anchors, spread * mean_squared_distance(features, anchors))
+
+
+def kernel_or_identity(features: Matrix, count: int | None, rng: Generator) -> Transform:
+    """For a method that has a linear form, which `count=None` selects."""
+    return Chain() if count is None else anchor_kernel(features, count, rng)

@@ -1,0 +1,81 @@
+"""The Sylvester equation V G + weight L V = R, for a small G and a large Laplacian L that is never formed."""
+
+import numpy as np
+from scipy import linalg, sparse
+
+from hashbench.core.arrays import Floats, Matrix, reciprocal, squared_lengths
+from hashbench.methods.blocks.factorisation import divide_right
+from hashbench.methods.blocks.spectral import minus_low_rank
+
+MAX_STEPS = 2000
+
+
+class Laplacian:
+    """S - F F', for a sparse S and a sparse or thin F. It is positive semi-definite, and its rows sum to 0."""
+
+    def __init__(self, sparse_part: sparse.csr_array, factor: Matrix) -> None:
+        self._operator = minus_low_rank(sparse_part, factor)
+        self.diagonal: Floats = np.maximum(sparse_part.diagonal() - squared_lengths(factor), 0)
+
+    def __matmul__(self, vectors: Floats) -> Floats:
+        return self._operator @ vectors
+
+    def cost(self, vectors: Floats) -> float:
+        """tr(V' L V)."""
+        return float(np.vdot(vectors, self @ vectors))
+
+
+def solve_sylvester(
+    curvature: Floats,
+    laplacian: Laplacian,
+    weight: float,
+    targets: Floats,
+    start: Floats | None = None,
+    tolerance: float = 1e-6,
+) -> Floats:
+    """In the eigenbasis of G, each column is a system (g I + weight L) v = r. All are solved at once.
+
+    A column's mean is solved directly, as L maps constants to 0. That removes the smallest eigenvalue
+    from the iteration. The result is never worse than `start`, so an alternating method still descends.
+    """
+    if weight == 0:
+        return divide_right(targets, curvature)
+    shifts, basis = linalg.eigh(curvature, check_finite=False)
+    shifts = np.maximum(shifts, np.finfo(float).eps * shifts[-1])
+    rotated = targets @ basis
+    means = rotated.mean(axis=0)
+    guess = np.zeros_like(rotated) if start is None else (start - start.mean(axis=0)) @ basis
+    solution = _conjugate_gradients(laplacian, shifts / weight, (rotated - means) / weight, guess, tolerance)
+    return (solution + means / shifts) @ basis.T
+
+
+def column_dots(left: Floats, right: Floats) -> Floats:
+    return np.einsum("ij,ij->j", left, right)
+
+
+def _conjugate_gradients(
+    laplacian: Laplacian, shifts: Floats, targets: Floats, guess: Floats, tolerance: float
+) -> Floats:
+    """Solves (L + shift_k I) v_k = r_k among centred vectors. Jacobi's preconditioner evens out the hubs."""
+    preconditioner = 1 / (laplacian.diagonal[:, None] + shifts)
+    enough = tolerance**2 * column_dots(targets, targets * preconditioner)
+    averaging = np.full(len(targets), 1 / len(targets))
+
+    # The first step is along the guess, which scales it to fit: between rounds it may be far too long.
+    solution, residual, direction = np.zeros_like(targets), targets.copy(), guess
+    size, scratch = column_dots(residual, guess), np.empty_like(targets)
+    for step in range(MAX_STEPS):
+        image = laplacian @ direction
+        image += np.multiply(direction, shifts, out=scratch)
+        length = size * reciprocal(column_dots(direction, image))
+        solution += np.multiply(direction, length, out=scratch)
+        residual -= np.multiply(image, length, out=scratch)
+        descent = np.multiply(residual, preconditioner, out=scratch)
+        previous, size = size, column_dots(residual, descent)
+        if (size <= enough).all():
+            break
+        size[size <= enough] = 0  # a finished column rests, or rounding would lead it astray
+        descent -= averaging @ descent
+        direction *= size * reciprocal(previous) if step else 0
+        direction += descent
+    return solution

@@ -1,0 +1,59 @@
+"""Collective matrix factorisation hashing."""
+
+from numpy.random import Generator
+
+from hashbench.core.arrays import Floats
+from hashbench.core.linalg import Features
+from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.blocks.factorisation import (
+    Factorisation,
+    HashedFactor,
+    Lambda,
+    divide_right,
+    view_weights,
+)
+from hashbench.methods.parameters import Count, Positive
+
+
+class CMFH(Hasher):
+    """Collective matrix factorisation hashing (Ding, Guo and Zhou, CVPR 2014).
+
+    It alternates over V, U_t and P_t in
+
+        sum_t [lambda_t |X_t - V U_t|^2 + mu |V - X_t P_t|^2] + gamma (|V|^2 + sum_t |U_t|^2 + |P_t|^2).
+
+    The learned codes are sgn(V), and a new item's are sgn(x P_t).
+
+    Departures:
+    - The authors' code uses gamma as the ridge of every step, which does not minimise the objective.
+      So does the default. `exact: true` uses gamma / lambda_t and gamma / mu, which do.
+    - It runs 30 rounds. The authors' stopping rule ends after 24 to 31 on Wiki.
+    """
+
+    standing = Standing.CHECKED
+    citation = "ding2014cmfh"
+    cross_modal = True
+    min_views = 2
+    learns_codes = True
+    accepts_sparse = True
+
+    lam: Lambda = None
+    mu: Positive = 100.0
+    gamma: Positive = 0.01
+    exact: bool = False
+    rounds: Count = 30
+
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        ridge = None if self.exact else self.gamma
+        factors = {
+            name: HashedFactor(Features(views[name]), weight, self.gamma, self.mu, ridge)
+            for name, weight in view_weights(self.lam, views).items()
+        }
+        model = Factorisation(factors.values(), self.gamma)
+        model.start_uniform(self.n_bits, rng)
+        for _ in range(self.rounds):
+            curvature, targets = model.normal_equations()
+            self.codes_ = divide_right(targets, curvature)
+            model.refit(self.codes_)
+            self.objective_.append(model.cost())
+        self.functions_ = {name: factor.hash_function() for name, factor in factors.items()}
