@@ -1,0 +1,183 @@
+"""THH's image-topic discovery (its Algorithm 1): robust collective non-negative factorisation.
+
+Items are rows, so each matrix is the transpose of the paper's. The updates correct their own rounding,
+so they run in single precision, at twice the speed.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from hashbench.core.arrays import Floats, Matrix, dense, squared_lengths, stored_values
+from hashbench.methods.blocks.sharing import shared
+
+Singles: TypeAlias = NDArray[np.float32]
+
+SPARSE_BELOW = 0.08  # the share of non-zero values under which sparse products are the faster
+SMALLEST = np.float32(1e-12)  # an entry at zero could never grow again, and subnormal numbers are slow
+RESIDUAL_FLOOR = 1e-3  # of a typical row's length; single precision cannot measure a smaller residual
+STRONGEST_PULL = 1e20
+
+
+class Topics(NamedTuple):
+    relations: Floats  # T: items x topics
+    objective: list[float]  # Eq. 3 after each round
+
+
+def non_negative(features: Matrix) -> Matrix:
+    """Each column that holds negative values becomes two: its positive part and its negative part."""
+    if stored_values(features).min(initial=0) >= 0:
+        return features
+    signed = np.flatnonzero(dense(features.min(axis=0)) < 0)
+    if isinstance(features, np.ndarray):
+        return np.hstack([features, -features[:, signed]]).clip(min=0)
+    return sparse.hstack([features, -features[:, signed]], format="csr").maximum(0)
+
+
+class Factorisation:
+    """One view's X = T_m B'. X is held divided by `scale`, so that any unit fits single precision."""
+
+    def __init__(self, features: Matrix) -> None:
+        features = non_negative(features)
+        lengths = squared_lengths(features)
+        self.scale = float(np.sqrt(lengths.mean())) or 1.0
+        self.squared_lengths = lengths / self.scale**2
+        self.rows = _scaled_singles(features, 1 / self.scale)
+
+    def start(self, basis: Singles, relations: Singles) -> None:
+        self.basis, self.relations = basis, relations
+        self._project()
+
+    def _project(self) -> None:
+        self._projected = self.rows @ self.basis
+        self._basis_gram = self.basis.T @ self.basis
+
+    def update_basis(self, weights: Singles | None = None, repeats: int = 1) -> None:
+        """Eq. 6, where `weights` is the diagonal of Lambda as a column."""
+        weighted = self.relations if weights is None else self.relations * weights
+        moments, gram = self.rows.T @ weighted, self.relations.T @ weighted
+        for _ in range(repeats):
+            _rescale(self.basis, moments, self.basis @ gram)
+        self._project()
+
+    def update_relations(self, repeats: int) -> None:
+        for _ in range(repeats):
+            _rescale(self.relations, self._projected, self.relations @ self._basis_gram)
+
+    def update_relations_towards(self, pull: Singles, pulled_target: Singles) -> None:
+        """Eq. 7 divided through by Lambda: `pull` is alpha / Lambda, and `pulled_target` is pull * T."""
+        denominator = self.relations @ self._basis_gram
+        denominator += pull * self.relations
+        _rescale(self.relations, self._projected + pulled_target, denominator)
+
+    def residual_lengths(self) -> Floats:
+        """|x - B t| for each item, in units of `scale`, from products that the updates already made."""
+        gap = self.relations @ self._basis_gram - 2 * self._projected
+        return np.sqrt(np.maximum(self.squared_lengths + np.einsum("ij,ij->i", gap, self.relations), 0))
+
+
+def _scaled_singles(features: Matrix, factor: float) -> Matrix:
+    """Dense or sparse by its contents, so that the form of the input does not reach the codes."""
+    if np.count_nonzero(stored_values(features)) < SPARSE_BELOW * np.prod(features.shape):
+        return (sparse.csr_array(features) * factor).astype(np.float32)
+    return np.multiply(dense(features), factor, out=np.empty(features.shape, np.float32), casting="same_kind")
+
+
+def _rescale(factor: Singles, numerator: Singles, denominator: Singles) -> None:
+    """factor *= numerator / denominator. It overwrites `denominator`."""
+    np.divide(numerator, denominator, out=denominator)
+    factor *= denominator
+    np.maximum(factor, SMALLEST, out=factor)
+
+
+@shared
+def plain_factors(features: Matrix, n_topics: int, updates: int, seed: int) -> tuple[Singles, Singles]:
+    """B and T_m of ordinary non-negative factorisation, from which the paper starts.
+
+    The products with X cost the most, so each serves several updates (Gillis and Glineur, 2012).
+    """
+    rng = np.random.default_rng(seed)
+    view = Factorisation(features)
+    view.start(*(1 - rng.random((size, n_topics), dtype=np.float32) for size in view.rows.shape[::-1]))
+    for _ in range(updates):
+        view.update_basis(repeats=8)
+        view.update_relations(repeats=2)
+    return view.basis, view.relations
+
+
+@shared
+def discover_topics(
+    views: list[Matrix],
+    n_topics: int,
+    *,
+    robust: bool,
+    xi: float | None,
+    start_updates: int,
+    rounds: int,
+    updates: int,
+    seed: int,
+) -> Topics:
+    """Minimises the sum over views of |X - T_m B'|_2,1 + alpha_m |T_m - T|^2; or |.|_F^2 if not `robust`."""
+    parts = []
+    for position, features in enumerate(views):
+        factors = plain_factors(features, n_topics, start_updates, seed + position)
+        parts.append(Factorisation(features))
+        parts[-1].start(*factors)
+    alpha = np.full(len(parts), 1 / len(parts))
+    common = _weighted_mean(parts, alpha)
+    residuals = [part.residual_lengths() for part in parts]
+    objective = []
+    for _ in range(rounds):
+        for part, share, residual in zip(parts, alpha, residuals, strict=True):
+            # A lone view is its own T, and a pull towards its past would only slow it.
+            _refine(part, common, share * (len(parts) > 1), residual if robust else None, updates)
+        common = _weighted_mean(parts, alpha)
+        gaps = np.array([squared_lengths(part.relations - common).sum(dtype=float) for part in parts])
+        if xi is not None:
+            alpha = view_weights(gaps, xi)
+        residuals = [part.residual_lengths() for part in parts]
+        losses = [
+            _loss(residual, part.scale, robust) for part, residual in zip(parts, residuals, strict=True)
+        ]
+        objective.append(float(sum(losses) + alpha @ gaps))
+    return Topics(common.astype(np.float64), objective)
+
+
+def _refine(
+    part: Factorisation, common: Singles, alpha: float, residuals: Floats | None, updates: int
+) -> None:
+    """Lines 4 to 8 of Algorithm 1. Without `residuals`, Lambda is the identity."""
+    if residuals is None:
+        weights, pull = None, np.array(alpha / part.scale**2)
+    else:
+        doubled = 2 * np.maximum(residuals, RESIDUAL_FLOOR)[:, None]
+        weights, pull = (1 / doubled).astype(np.float32), alpha * doubled / part.scale
+    pull = np.minimum(pull, STRONGEST_PULL).astype(np.float32)
+    pulled_target = pull * common
+    for _ in range(updates):
+        part.update_basis(weights)
+        part.update_relations_towards(pull, pulled_target)
+
+
+def _weighted_mean(parts: list[Factorisation], alpha: Floats) -> Singles:
+    """Eq. 9."""
+    return np.sum(
+        [np.float32(share) * part.relations for part, share in zip(parts, alpha, strict=True)], axis=0
+    )
+
+
+def view_weights(gaps: Floats, xi: float) -> Floats:
+    """Eq. 13, from each view's |T_m - T|^2."""
+    gaps = np.maximum(gaps, np.finfo(float).tiny)
+    weights = (gaps.min() / gaps) ** (1 / (xi - 1))
+    return weights / weights.sum()
+
+
+def _loss(residuals: Floats, scale: float, robust: bool) -> float:
+    """Flooring a residual in Lambda amounts to rounding off the norm's corner, as Huber's loss does."""
+    if not robust:
+        return float(scale**2 * residuals @ residuals)
+    floored = np.maximum(residuals, RESIDUAL_FLOOR)
+    return float(scale * (residuals**2 / floored + floored).sum() / 2)
