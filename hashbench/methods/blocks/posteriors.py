@@ -1,0 +1,74 @@
+"""From one view's features to calibrated evidence for each class."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from hashbench.core.arrays import Bits, Floats, Matrix
+from hashbench.core.transforms import Affine, Transform
+from hashbench.methods.blocks.class_scores import regress_labels
+from hashbench.methods.blocks.sharing import shared
+
+GRAM_WORK = 2e10  # items x anchors^2, down to the fewest anchors
+FEWEST_ANCHORS = 1000
+CLASS_PULL = np.array([0.5, 4.0])  # the precision of a class's slope and intercept about the common ones
+
+
+class Evidence(NamedTuple):
+    """The log of (a class's odds given the item) / (its odds beforehand)."""
+
+    function: Transform
+    held_out: Floats  # for training rows, from fits that had not seen them
+
+
+def default_anchors(n_items: int, n_classes: int) -> int:
+    """Every item up to 2,714 of them; then fewer, for constant work, down to 1,000 or two for each class."""
+    return max(int((GRAM_WORK / n_items) ** 0.5), FEWEST_ANCHORS, 2 * n_classes)
+
+
+@shared
+def fit_evidence(features: Matrix, labels: Bits, n_anchors: int | None, seed: int) -> Evidence:
+    """Rows with no label are left out."""
+    labelled = np.flatnonzero(labels.any(axis=1))
+    if len(labelled) < len(labels):
+        features, labels = features[labelled], labels[labelled]
+    n_anchors = n_anchors or default_anchors(*labels.shape)
+    fit = regress_labels(features, labels, n_anchors, np.random.default_rng(seed))
+    slopes, intercepts = calibrate(fit.held_out, labels[fit.rows])
+    intercepts -= special.logit((labels.sum(axis=0) + 0.5) / (len(labels) + 1))
+    linear = Affine(fit.linear.weights * slopes, fit.linear.offset * slopes - intercepts)
+    return Evidence(fit.kernel.then(linear), fit.held_out * slopes + intercepts)
+
+
+def calibrate(scores: Floats, labels: Bits) -> Floats:
+    """Each class's slope and intercept, such that logistic(slope * score + intercept) is its probability.
+
+    One curve is fitted to all classes, and each class departs from it as far as its own rows justify.
+    """
+    weak = np.full(2, 1e-2)
+    # Centred on a positive slope, because a few rows' left-out scores run against their labels.
+    start = np.array([[4.0], [special.logit((labels.sum() + 0.5) / (labels.size + 1))]])
+    common = _logistic_fits(scores.reshape(-1, 1), labels.reshape(-1, 1), start, weak)
+    common[0] = common[0].clip(min=1.0)
+    return _logistic_fits(scores, labels, common, CLASS_PULL)
+
+
+def _logistic_fits(scores: Floats, labels: Bits, centre: Floats, pull: Floats) -> Floats:
+    """Newton's method for each column's slope and intercept, under a Gaussian prior about `centre`."""
+    fits = np.repeat(centre, scores.shape[1], axis=1)
+    for _ in range(50):
+        chances = special.expit(scores * fits[0] + fits[1])
+        errors, curvature = chances - labels, chances * (1 - chances)
+        gradient = np.stack([(errors * scores).sum(axis=0), errors.sum(axis=0)]) + pull[:, None] * (
+            fits - centre
+        )
+        mixed = curvature * scores
+        cross = mixed.sum(axis=0)
+        hessian = np.array([[(mixed * scores).sum(axis=0), cross], [cross, curvature.sum(axis=0)]])
+        step = np.linalg.solve(hessian.T + np.diag(pull), gradient.T[:, :, None])[:, :, 0].T
+        length = np.abs(step).max(axis=0)
+        fits -= step / np.maximum(length / 2, 1)  # a long step overshoots where the curve is flat
+        if length.max() < 1e-2:
+            break
+    return fits

@@ -1,0 +1,31 @@
+"""The baseline that any supervised hasher should beat: classify, then look up a code."""
+
+from dataclasses import dataclass
+
+from hashbench.core.arrays import Bits, Floats, Matrix, dense
+from hashbench.core.transforms import Transform
+from hashbench.methods.blocks.label_hasher import LabelHasher
+from hashbench.methods.blocks.label_sets import Prototypes
+
+
+@dataclass(frozen=True)
+class LikeliestCode(Transform):
+    """From evidence for each class to the code of the likeliest prototype."""
+
+    sets: Bits
+    shares: Floats
+    codebook: Bits
+
+    def __call__(self, features: Matrix) -> Floats:
+        posteriors = Prototypes(self.sets, self.shares).posteriors(dense(features))
+        return self.codebook[posteriors.argmax(axis=1)] * 2.0 - 1.0
+
+
+class Classifier(LabelHasher):
+    """Predicts an item's class, or its set of labels, and returns the code of that.
+
+    It has PRH's posteriors and codebook, so the gap between the two is what ranked query codes add.
+    """
+
+    def _coder(self, prototypes: Prototypes, codebook: Bits) -> Transform:
+        return LikeliestCode(prototypes.sets, prototypes.shares, codebook)
