@@ -9,5 +9,5 @@ MAX_TRIALS = 100_000
 MAX_DECLARED_BYTES = 64 * 2**30  # what one file declares, or unpacks to
 MAX_EXPANSION = 500  # unpacked size over stored size, for data past ALWAYS_UNPACKED_BYTES
 ALWAYS_UNPACKED_BYTES = 256 * 2**20
-MAX_VARIABLES = 10_000  # arrays in one HDF5 file, or members of one zip that are read
+MAX_NESTING = 16  # cells, structs and groups within one another
 MAX_POSTERIOR_CLASSES = 4096  # for prh and classifier, whose work grows with its square

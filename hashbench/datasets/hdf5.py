@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import h5py
 import numpy as np
@@ -11,19 +11,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from hashbench.core.errors import InputError
-from hashbench.core.limits import MAX_VARIABLES
 from hashbench.datasets.damage import reading
 from hashbench.datasets.sizes import check_unpacked
 
 
 @contextmanager
-def open_hdf5(path: Path, kind: str = "HDF5 file") -> Iterator[h5py.File]:
+def open_hdf5(source: Path | IO[bytes], *, place: object) -> Iterator[h5py.File]:
     """The open file, once it is known to be within the limits and to hold all its own data."""
-    with reading(path, kind), h5py.File(path, "r", locking=False) as file:
+    with reading(place, "HDF5 file"), h5py.File(source, "r", locking=False) as file:
         names: list[bytes] = []
         file.id.links.visit(names.append)
-        if len(names) > MAX_VARIABLES:
-            raise InputError(f"it holds {len(names):,} arrays, more than the limit of {MAX_VARIABLES:,}.")
         declared = 0
         for name in names:
             if file.id.links.get_info(name).type == h5py.h5l.TYPE_EXTERNAL:
@@ -34,7 +31,7 @@ def open_hdf5(path: Path, kind: str = "HDF5 file") -> Iterator[h5py.File]:
                 if node.external or node.is_virtual:
                     raise InputError(f"{node.name} is stored in another file. Copy the data into this one.")
                 declared += int(np.prod(node.shape or (), dtype=object)) * node.dtype.itemsize
-        check_unpacked(declared, path.stat().st_size)
+        check_unpacked(declared, file.id.get_filesize())
         yield file
 
 

@@ -76,7 +76,7 @@ def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> No
 
 def read_dataset(path: Path) -> Dataset:
     """The validated contents, named after the file. Only /views and /labels are required."""
-    with open_hdf5(path) as file:
+    with open_hdf5(path, place=path) as file:
         version = file.attrs.get("format_version", FORMAT_VERSION)
         if _text(version) != str(FORMAT_VERSION):
             raise InputError(
