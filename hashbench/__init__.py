@@ -1,1 +1,44 @@
-"""A benchmark harness for learning to hash."""
+"""A benchmark harness for learning to hash. docs/python.md shows these names in use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hashbench.api import make_hasher as make_hasher
+    from hashbench.api import run as run
+    from hashbench.core.errors import InputError as InputError
+    from hashbench.core.errors import Unsupported as Unsupported
+    from hashbench.datasets import Dataset as Dataset
+    from hashbench.datasets import load_dataset as load_dataset
+    from hashbench.methods.base import Hasher as Hasher
+    from hashbench.methods.contract import check_hasher as check_hasher
+    from hashbench.metrics import evaluate as evaluate
+    from hashbench.retrieval.index import Index as Index
+    from hashbench.retrieval.index import build_index as build_index
+    from hashbench.retrieval.store import load_index as load_index
+    from hashbench.retrieval.store import load_model as load_model
+    from hashbench.retrieval.store import save_index as save_index
+    from hashbench.retrieval.store import save_model as save_model
+
+# Each is imported when first used, so that the command line starts without NumPy.
+_NAMES = {
+    "api": ["make_hasher", "run"],
+    "core.errors": ["InputError", "Unsupported"],
+    "datasets": ["Dataset", "load_dataset"],
+    "methods.base": ["Hasher"],
+    "methods.contract": ["check_hasher"],
+    "metrics": ["evaluate"],
+    "retrieval.index": ["Index", "build_index"],
+    "retrieval.store": ["load_index", "load_model", "save_index", "save_model"],
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _NAMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(name for names in _NAMES.values() for name in names)

@@ -82,6 +82,7 @@ _TABLES = {
 }
 PROVENANCE_FILE = "provenance.json"
 PER_QUERY_FILE = "per_query.npz"
+FAILURE_LOG_FILE = "failures.log"
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ class Results:
     objectives: pd.DataFrame
     per_query: dict[int, Floats]  # a row number of `scores` -> each query's value; NaN where it is left out
     provenance: dict[str, Any]  # laid out by provenance.py
+    failure_log: str = ""  # the traceback of each failed trial
 
     @property
     def failed(self) -> bool:
@@ -107,6 +109,8 @@ class Results:
             ends=np.cumsum([len(self.per_query[row]) for row in rows], dtype=np.int64),
             values=np.concatenate([np.empty(0), *(self.per_query[row] for row in rows)]),
         )
+        if self.failure_log:
+            (folder / FAILURE_LOG_FILE).write_text(self.failure_log, encoding="utf-8")
         described = {"format": "hashbench-results", "format_version": FORMAT_VERSION, **self.provenance}
         (folder / PROVENANCE_FILE).write_text(json.dumps(described, indent=1) + "\n", encoding="utf-8")
 
@@ -122,7 +126,11 @@ class Results:
                 per_query = dict(zip(stored["rows"].tolist(), values, strict=False))
         except FileNotFoundError as error:
             missing = Path(error.filename).name
-            raise InputError(f"{folder} has no {missing}. Give a folder written by `hashbench run`.") from None
+            raise InputError(
+                f"{folder} has no {missing}. Give a folder written by `hashbench run`."
+            ) from None
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"cannot read the results in {folder}: {error}") from None
-        return cls(**tables, per_query=per_query, provenance=provenance)
+        log = folder / FAILURE_LOG_FILE
+        failure_log = log.read_text(encoding="utf-8") if log.exists() else ""
+        return cls(**tables, per_query=per_query, provenance=provenance, failure_log=failure_log)

@@ -65,7 +65,7 @@ class Hasher:
     def __init__(self, **parameters: Any) -> None:
         validated = validate_parameters(type(self), self.name().lower(), parameters)
         vars(self).update(validated)
-        self._parameters = validated.model_dump(by_alias=True)
+        self._parameters = validated.model_dump(mode="json", by_alias=True, fallback=repr)
         self._check_parameters()
 
     @classmethod
@@ -181,7 +181,9 @@ class Hasher:
     def _threshold(self, values: Floats, n_items: int, what: str) -> Bits:
         values = np.asarray(values)
         if values.shape != (n_items, self.n_bits):
-            raise ValueError(f"{self.name()} gave {what} of shape {values.shape}, not {(n_items, self.n_bits)}")
+            raise ValueError(
+                f"{self.name()} gave {what} of shape {values.shape}, not {(n_items, self.n_bits)}"
+            )
         if np.iscomplexobj(values) or not np.isfinite(values).all():
             raise FloatingPointError(f"{self.name()} gave {what} that are not real and finite")
         return values > 0

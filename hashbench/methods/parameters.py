@@ -5,27 +5,23 @@ from typing import Annotated, Any, ClassVar, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from hashbench.core.errors import InputError, suggest
+from hashbench.core.errors import InputError
+from hashbench.core.validation import explain
 
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 
-_RULES = ConfigDict(
-    extra="forbid", allow_inf_nan=False, validate_by_name=True, arbitrary_types_allowed=True
-)
+_RULES = ConfigDict(extra="forbid", allow_inf_nan=False, validate_by_name=True, arbitrary_types_allowed=True)
 
 
 class ParameterError(InputError):
-    """A bad parameter, which `parameter` names so that a config error can point at its line."""
+    """A bad parameter, named so that a config error can point at its line."""
 
     def __init__(self, parameter: str, message: str) -> None:
-        super().__init__(parameter, message)
+        super().__init__(message)
         self.parameter = parameter
-
-    def __str__(self) -> str:
-        return str(self.args[1])
 
 
 @cache
@@ -46,18 +42,22 @@ def parameter_model(method: type) -> type[BaseModel]:
     return create_model(method.__name__, __config__=_RULES, **fields)
 
 
+def given_name(method: type, parameter: str) -> str:
+    """A parameter's name in configs, where `lambda` is no keyword."""
+    return parameter_model(method).model_fields[parameter].alias or parameter
+
+
 def validate_parameters(method: type, name: str, given: dict[str, Any]) -> BaseModel:
     model = parameter_model(method)
+    fields = {field.alias or key: key for key, field in model.model_fields.items()}
     try:
-        return model.model_validate(given)
+        validated = model.model_validate(given)
     except ValidationError as error:
-        problem = error.errors()[0]
-    parameter = str(problem["loc"][0])
-    if problem["type"] == "extra_forbidden":
-        known = [field.alias or key for key, field in model.model_fields.items()]
-        message = f"unknown parameter {parameter!r} for {name}. {suggest(parameter, known)}"
-    elif problem["type"] == "missing":
-        message = f"{name} needs a value for its parameter {parameter!r}."
-    else:
-        message = f"{name}'s {parameter} cannot be {problem['input']!r}. {problem['msg']}."
-    raise ParameterError(parameter, message)
+        keys, message = explain(error, lambda _: fields, noun="parameter", owner=name)
+        parameter = str(keys[0])
+        named = message if repr(parameter) in message else f"{name}'s {parameter}: {message}"
+        raise ParameterError(parameter, named) from None
+    for parameter, value in given.items():
+        if isinstance(value, bool) and getattr(validated, fields.get(parameter, parameter)) is not value:
+            raise ParameterError(parameter, f"{name}'s {parameter} takes a number, not {str(value).lower()}.")
+    return validated

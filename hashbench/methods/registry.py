@@ -1,9 +1,16 @@
 """From a method's name to its class: built in, installed through an entry point, or in a user's file."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 
+from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError, suggest
 from hashbench.methods.base import Hasher
+from hashbench.methods.plugins import PluginFile
+from hashbench.methods.sources import digest_of, installed_source_digest
 
 # Each name is also the name of its module. Tables and figures keep this order.
 BUILT_IN = {
@@ -41,9 +48,74 @@ BUILT_IN = {
 }
 
 
-def find_method(name: str) -> type[Hasher]:
+@dataclass(frozen=True)
+class MethodReference:
+    """Where a method's class is. Unlike the class, it can be sent to a process that has never seen it."""
+
+    name: str  # the `method` column of results
+    module: str
+    class_name: str
+    file: PluginFile | None = None
+
+    def load(self) -> type[Hasher]:
+        try:
+            module = self.file.load() if self.file else import_module(self.module)
+        except ImportError as error:
+            raise InputError(f"cannot import the method {self.name}: {error}") from None
+        offered = {
+            name: value
+            for name, value in vars(module).items()
+            if isinstance(value, type) and issubclass(value, Hasher) and value is not Hasher
+        }
+        if self.class_name not in offered:
+            raise InputError(
+                f"{module.__file__} has no subclass of hashbench.Hasher named {self.class_name!r}. "
+                + suggest(self.class_name, offered)
+            )
+        return offered[self.class_name]
+
+    @cached_property
+    def source_digest(self) -> str:
+        """Of the code that the method runs, shared helpers included."""
+        modules = {ancestor.__module__ for ancestor in self.load().__mro__ if issubclass(ancestor, Hasher)}
+        if self.file is None:
+            return digest([installed_source_digest(module) for module in sorted(modules)])
+        installed = (modules | self.file.imported_from("hashbench")) - set(self.file.sources)
+        return digest(digest_of(self.file.sources), [installed_source_digest(m) for m in sorted(installed)])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without `source_digest`, which each process must work out from its own files."""
+        return MethodReference, (self.name, self.module, self.class_name, self.file)
+
+    def __str__(self) -> str:
+        """As a config names it."""
+        return f"{self.file.sources[self.module].path}:{self.class_name}" if self.file else self.name
+
+
+def method_names() -> list[str]:
+    """Those built in, then those installed through a `hashbench.methods` entry point."""
+    return list(BUILT_IN | _installed())
+
+
+def locate_method(name: str, relative_to: Path = Path()) -> MethodReference:
+    """`name` is a registered name in any letter case, or `file.py:Class`."""
     key = name.strip().lower()
-    if key not in BUILT_IN:
-        raise InputError(f"unknown method {name!r}. {suggest(name, BUILT_IN)}")
-    method: type[Hasher] = getattr(import_module(f"hashbench.methods.{key}"), BUILT_IN[key])
-    return method
+    if key in BUILT_IN:
+        return MethodReference(key, f"hashbench.methods.{key}", BUILT_IN[key])
+    path, _, class_name = (part.strip() for part in name.rpartition(":"))
+    if path.endswith(".py"):
+        file = PluginFile.read(relative_to / Path(path).expanduser())
+        return MethodReference(class_name.lower(), file.module, class_name, file)
+    if key.endswith(".py"):
+        raise InputError(f"name the class too, as in {name}:MyHasher (with no space after the colon).")
+    if entry := _installed().get(key):
+        return MethodReference(key, entry.module, entry.attr)
+    raise InputError(f"unknown method {name!r}. {suggest(name, method_names())}")
+
+
+def find_method(name: str) -> type[Hasher]:
+    return locate_method(name).load()
+
+
+def _installed() -> dict[str, EntryPoint]:
+    return {entry.name.lower(): entry for entry in entry_points(group="hashbench.methods")}

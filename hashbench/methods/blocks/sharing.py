@@ -23,7 +23,9 @@ class SharedWork:
     """The latest results of `@shared` functions, each with the seconds that it took."""
 
     results: OrderedDict[str, tuple[Any, float]] = field(default_factory=OrderedDict)
-    seconds_saved: float = 0.0  # a trial adds these to its own, so that reported times are those of a lone fit
+    seconds_saved: float = (
+        0.0  # a trial adds these to its own, so that reported times are those of a lone fit
+    )
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -50,9 +52,9 @@ def shared(function: Callable[P, R]) -> Callable[P, R]:
             work.results.move_to_end(key)
             work.seconds_saved += work.results[key][1]
         else:
-            start = time.process_time() + work.seconds_saved
+            start = time.thread_time() + work.seconds_saved
             result = function(*args, **kwargs)
-            work.results[key] = result, time.process_time() + work.seconds_saved - start
+            work.results[key] = result, time.thread_time() + work.seconds_saved - start
             if len(work.results) > KEPT_RESULTS:
                 work.results.popitem(last=False)
         kept: R = work.results[key][0]

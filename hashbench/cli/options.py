@@ -1,0 +1,27 @@
+"""Options that several commands take."""
+
+import click
+
+jobs = click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), help="Trials to run at once. [default: every usable core]"
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the trials on this Dask cluster.")
+parameters = click.option(
+    "-p", "--param", "settings", multiple=True, metavar="NAME=VALUE", help="Set a parameter of the method."
+)
+
+
+def parse_parameters(settings: tuple[str, ...]) -> dict[str, object]:
+    """Values are read as a config's are."""
+    from ruamel.yaml import YAML, YAMLError
+
+    parameters = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        try:
+            parameters[name.strip()] = YAML(typ="safe", pure=True).load(value)
+        except YAMLError:
+            equals = ""
+        if not equals:
+            raise click.BadParameter(f"{setting!r} is not like mu=100.", param_hint="--param")
+    return parameters

@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import click
+
+from hashbench.cli import options
+
+
+@click.command()
+@click.argument("config")
+@click.option("-o", "--out", type=click.Path(path_type=Path), help="The results folder. [default: runs/NAME]")
+@options.jobs
+@options.scheduler
+@click.option(
+    "--only", multiple=True, metavar="METHOD", help="Run only this method or label. May be repeated."
+)
+@click.option(
+    "--skip", multiple=True, metavar="METHOD", help="Leave out this method or label. May be repeated."
+)
+@click.option("--dry-run", is_flag=True, help="Show what would be trained and what is cached, and stop.")
+def run(
+    config: str,
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    only: tuple[str, ...],
+    skip: tuple[str, ...],
+    dry_run: bool,
+) -> None:
+    """Run an experiment, and write its tables and figures.
+
+    CONFIG is a YAML file, or a name from `hashbench configs`. Finished trials are cached, so running
+    it again resumes.
+    """
+    from hashbench.cli.columns import echo_columns
+    from hashbench.experiment.config_file import load_experiment
+    from hashbench.experiment.results import FAILURE_LOG_FILE
+    from hashbench.experiment.runner import RunOptions, preview
+    from hashbench.report.running import run_and_publish
+    from hashbench.report.terminal import render_terminal
+
+    experiment = load_experiment(config)
+    run_options = RunOptions(jobs, scheduler, only, skip)
+    if dry_run:
+        rows = preview(experiment, run_options)
+        total = ("All", sum(row[1] for row in rows), sum(row[2] for row in rows))
+        echo_columns(["Method", "To train", "Cached"], [*rows, total])
+        return
+    folder = out or Path("runs") / experiment.name
+    results = run_and_publish(experiment, run_options, folder)
+    click.echo(render_terminal(results))
+    click.echo(f"Tables and figures: {folder / 'index.html'}", err=True)
+    if results.failed:
+        click.echo(f"Some trials failed. Their tracebacks: {folder / FAILURE_LOG_FILE}", err=True)
+        raise SystemExit(1)

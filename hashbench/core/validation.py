@@ -1,0 +1,45 @@
+"""pydantic's errors, reworded as one sentence with a suggestion."""
+
+import re
+import reprlib
+from collections.abc import Callable, Iterable
+
+from pydantic import ValidationError
+
+from hashbench.core.errors import suggest
+
+Keys = tuple[str | int, ...]
+
+
+def explain(
+    error: ValidationError, valid_keys: Callable[[Keys], Iterable[str]], noun: str = "key", owner: str = ""
+) -> tuple[Keys, str]:
+    """The keys that lead to the fault, and what to say of it."""
+    # A misspelt key is also a missing one, and the misspelling is the cause.
+    problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    # pydantic puts the members of a union in the path too.
+    keys = tuple(key for key in problem["loc"] if isinstance(key, int) or not re.search(r"^<|\[.*\]$", key))
+    given = reprlib.repr(problem["input"])
+    of_owner = f" for {owner}" if owner else ""
+    match problem["type"]:
+        case "extra_forbidden":
+            message = f"unknown {noun} {keys[-1]!r}{of_owner}."
+            if problem["input"] is None and str(keys[-1])[:1].isdigit():
+                return keys, f"{message} Write numbers with a decimal point and no comma."
+            if problem["input"] is None and ":" in str(keys[-1]):
+                return keys, f"{message} Put a space after the colon."
+            known = list(valid_keys(keys[:-1]))
+            return keys, f"{message} {suggest(keys[-1], known)}" if known else message
+        case "missing":
+            return keys, f"the {noun} {keys[-1]!r} is missing{of_owner}."
+        case "literal_error":
+            choices = re.findall(r"'([^']*)'", problem["ctx"]["expected"])
+            if choices:
+                return keys, f"{given} is not a choice. {suggest(problem['input'], choices)}"
+        case "value_error":
+            return keys, str(problem["ctx"]["error"])
+        case "model_type" | "dict_type":
+            return keys, f"expected `key: value` pairs, not {given}."
+    if problem["input"] is None:
+        return keys, "this has no value. Give one, or remove it."
+    return keys, f"{given} will not do. {problem['msg'].replace(' after validation', '')}."

@@ -1,0 +1,2 @@
+def score_outside_rows(plan, threads):
+    return {}
