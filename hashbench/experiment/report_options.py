@@ -39,6 +39,7 @@ class ReportOptions(BaseModel):
     printed: str | None = None  # shown beside ours, if it has numbers for this dataset
     claims: list[Claim] = []
     figures: list[FigureKind] | None = None  # by default, every kind that the results can fill
+    timing: bool = False  # the table of times comes first, and is printed too
 
     @field_validator("printed")
     @classmethod

@@ -1,1 +1,1 @@
-"""From stored results to tables, figures and verdicts."""
+"""Tables, figures, statistics and verdicts, all derived from stored results."""

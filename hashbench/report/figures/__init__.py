@@ -1,0 +1,1 @@
+"""The figure model, the figures that a report holds, and their drawing."""

@@ -1,0 +1,45 @@
+"""What a run concluded, in a file small enough to keep. The summary of `reproduce` is made from these."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from hashbench.report.claims import Finding
+from hashbench.report.contents import Contents
+
+VERDICTS_FILE = "verdicts.json"
+
+
+class Verdicts(BaseModel):
+    format_version: Literal[1] = 1
+    title: str
+    dataset: str
+    failed_cells: int
+    claims: list[Finding]
+    printed_source: str = ""
+    printed_counts: dict[str, int] = {}
+    printed_reasons: list[str] = []
+
+    @classmethod
+    def of(cls, contents: Contents) -> "Verdicts":
+        provenance, printed = contents.scores.provenance, contents.printed
+        return cls(
+            title=provenance["title"] or provenance["name"],
+            dataset=provenance["dataset"]["name"],
+            failed_cells=int((contents.scores.results.cells["status"] == "failed").sum()),
+            claims=contents.findings,
+            printed_source=printed.source if printed else "",
+            printed_counts=printed.counts if printed else {},
+            printed_reasons=printed.reasons if printed else [],
+        )
+
+    @classmethod
+    def read(cls, folder: Path) -> "Verdicts | None":
+        try:
+            return cls.model_validate_json((folder / VERDICTS_FILE).read_bytes())
+        except (OSError, ValidationError):
+            return None
+
+    def write(self, folder: Path) -> None:
+        (folder / VERDICTS_FILE).write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
