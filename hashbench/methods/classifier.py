@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hashbench.core.arrays import Bits, Floats, Matrix, dense
+from hashbench.core.arrays import Bits, Floats, Matrix
 from hashbench.core.transforms import Transform
 from hashbench.methods.blocks.label_hasher import LabelHasher
 from hashbench.methods.blocks.label_sets import Prototypes
@@ -12,13 +12,11 @@ from hashbench.methods.blocks.label_sets import Prototypes
 class LikeliestCode(Transform):
     """From evidence for each class to the code of the likeliest prototype."""
 
-    sets: Bits
-    shares: Floats
+    prototypes: Prototypes
     codebook: Bits
 
     def __call__(self, features: Matrix) -> Floats:
-        posteriors = Prototypes(self.sets, self.shares).posteriors(dense(features))
-        return self.codebook[posteriors.argmax(axis=1)] * 2.0 - 1.0
+        return self.codebook[self.prototypes(features).argmax(axis=1)] - 0.5
 
 
 class Classifier(LabelHasher):
@@ -28,4 +26,4 @@ class Classifier(LabelHasher):
     """
 
     def _coder(self, prototypes: Prototypes, codebook: Bits) -> Transform:
-        return LikeliestCode(prototypes.sets, prototypes.shares, codebook)
+        return LikeliestCode(prototypes, codebook)

@@ -23,4 +23,4 @@ class PRH(LabelHasher):
     steps: Annotated[int, Field(ge=0)] = 48  # of the walk that follows; with neither, a code is a plain sign
 
     def _coder(self, prototypes: Prototypes, codebook: Bits) -> Transform:
-        return RankedCode(prototypes.sets, prototypes.shares, codebook, self.sweeps, self.steps)
+        return RankedCode(prototypes, codebook, self.sweeps, self.steps)

@@ -19,13 +19,11 @@ Singles = NDArray[np.float32]
 
 SAMPLE_QUERIES = 512
 RATE, MOMENTUM, MEMORY, HARDENING = 0.2, 0.7, 0.9, 0.1
-SHARP = 1.5
-IDEAL = 1.0
-SETTLE = True
+SHARPNESS = 1.5  # times log2(bits) / bits
 
 
 def learn_codebook(groups: LabelSets, evidence: Floats, n_bits: int, rounds: int, rng: Generator) -> Bits:
-    """A code for each of `groups.sets`. `evidence` is that of typical queries; no rounds give random codes."""
+    """A code for each of `groups.sets`. `evidence` is that of typical queries. 0 rounds leave it random."""
     prototypes = groups.prototypes
     class_codes = rng.standard_normal((groups.sets.shape[1], n_bits))
     if rounds == 0:
@@ -33,16 +31,14 @@ def learn_codebook(groups: LabelSets, evidence: Floats, n_bits: int, rounds: int
     typical = evidence[draw_rows(len(evidence), max(SAMPLE_QUERIES, len(prototypes.sets)), rng)]
     # Queries that are sure of their labels keep every prototype apart, however rare or hard to recognise.
     sure = np.eye(len(prototypes.sets))[prototypes.sets.any(axis=1)]
-    posteriors = np.vstack([prototypes.posteriors(typical), sure])
+    posteriors = np.vstack([prototypes(typical), sure])
     prospects = prototypes.prospects(posteriors)
-    sharpness = SHARP * np.log2(max(n_bits, 2)) / n_bits
+    sharpness = SHARPNESS * np.log2(max(n_bits, 2)) / n_bits
     start = (
         0.3 * prototypes.sets @ class_codes / np.sqrt(prototypes.sets.sum(axis=1, keepdims=True).clip(min=1))
     )
     queries, codes = _relax(prospects, start.astype(np.float32), sharpness, rounds)
-    if not SETTLE:
-        return codes[groups.nearest] > 0
-    return _settle(groups, posteriors, prospects, queries, codes, sharpness) > 0
+    return _settle(groups, posteriors, queries, codes, sharpness) > 0
 
 
 def _relax(prospects: Prospects, codes: Singles, sharpness: float, rounds: int) -> tuple[Singles, Singles]:
@@ -52,8 +48,10 @@ def _relax(prospects: Prospects, codes: Singles, sharpness: float, rounds: int) 
     queries *= 0.3 / (queries.std() + 1e-9)
     sides = [(side, np.zeros_like(side), np.zeros((len(side), 1), np.float32)) for side in (queries, codes)]
     for done in range(rounds):
-        push = np.exp(np.float32(sharpness) * queries @ codes.T) * irrelevant
-        gain = stakes - push / push.sum(axis=1, keepdims=True)
+        gain = np.exp(np.float32(sharpness) * queries @ codes.T)
+        gain *= irrelevant
+        gain /= -gain.sum(axis=1, keepdims=True)
+        gain += stakes
         for (side, velocity, energy), slope in zip(sides, (gain @ codes, gain.T @ queries), strict=True):
             velocity += (1 - MOMENTUM) * (slope - velocity)
             energy += (1 - MEMORY) * (np.square(slope).mean(axis=1, keepdims=True) - energy)
@@ -66,7 +64,6 @@ def _relax(prospects: Prospects, codes: Singles, sharpness: float, rounds: int) 
 def _settle(
     groups: LabelSets,
     posteriors: Floats,
-    prospects: Prospects,
     queries: Singles,
     codes: Singles,
     sharpness: float,
@@ -79,13 +76,13 @@ def _settle(
 
     prototypes = groups.prototypes
     nearness = np.exp(np.float32(sharpness) * codes @ queries.T)
-    misses = (1 + SLACK - posteriors @ prototypes.overlaps(prototypes.sets)).T
+    misses = (1 + SLACK - posteriors @ prototypes.overlaps).T
     nearness /= (prototypes.shares @ (misses * nearness)).astype(np.float32)
-    attraction = ((posteriors * reciprocal(prototypes.reach())).T @ queries).astype(np.float32)
+    attraction = ((posteriors * reciprocal(prototypes.reach)).T @ queries).astype(np.float32)
     chances, columns = posteriors.T.astype(np.float32), np.ascontiguousarray(queries.T)
     settled = codes[groups.nearest]
     for block in row_blocks(len(settled), 1024):
-        overlaps = prototypes.overlaps(groups.sets[block]).T.astype(np.float32)
+        overlaps = prototypes.overlaps_with(groups.sets[block]).astype(np.float32)
         terms = (1 + SLACK - overlaps @ chances) * nearness[groups.nearest[block]]
         settle_codes(settled[block], overlaps @ attraction, terms, columns, sharpness)
     return settled

@@ -40,7 +40,7 @@ class LabelHasher(Hasher):
         typical = np.vstack([fit.held_out for fit in evidence.values()])
         codebook = learn_codebook(groups, typical, self.n_bits, self.rounds, rng)
         coder = self._coder(groups.prototypes, codebook[groups.chosen])
-        self.codes_ = codebook[groups.of_items]
+        self.codes_ = np.where(codebook, 1.0, -1.0)[groups.of_items]
         self.functions_ = {name: fit.function.then(coder) for name, fit in evidence.items()}
 
     def _coder(self, prototypes: Prototypes, codebook: Bits) -> Transform:

@@ -1,13 +1,15 @@
 """The distinct sets of labels in a training set, and the few that stand in for all of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import sparse, special
 
-from hashbench.core.arrays import Bits, Floats, Indices, reciprocal, row_blocks, unit_rows
+from hashbench.core.arrays import Bits, Floats, Indices, Matrix, dense, reciprocal, row_blocks, unit_rows
+from hashbench.core.transforms import Transform
 
 COMMONEST = 256
 SLACK = 1e-3  # added to the chance of being irrelevant, so that it is never 0
@@ -23,40 +25,55 @@ class Prospects(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Prototypes:
+class Prototypes(Transform):
     """Label sets, and the share of the database that each stands for. With single labels, the classes."""
 
     sets: Bits
     shares: Floats
 
-    def posteriors(self, evidence: Floats) -> Floats:
-        """P(set | item), in proportion to the set's share times exp(the evidence for its classes).
+    def __call__(self, features: Matrix) -> Floats:
+        """From an item's evidence to P(set | item), which goes as share * exp(the evidence for its classes).
 
         The empty set gets none, since a query with no label finds nothing whatever its code.
         """
+        evidence = _on_grid(dense(features), 10) @ self._membership
         log_priors = np.where(self.sets.any(axis=1), np.log(self.shares), -np.inf)
-        return special.softmax(_on_grid(evidence, 10) @ self.sets.T.astype(float) + log_priors, axis=1)
+        return special.softmax(np.add(evidence, log_priors, order="C"), axis=1)
 
-    def overlaps(self, sets: Bits) -> Floats:
-        """1 where a prototype (row) shares a label with one of `sets` (column)."""
-        return np.minimum(self.sets.astype(np.float32) @ sets.T.astype(np.float32), 1, dtype=np.float64)
+    def overlaps_with(self, sets: Bits) -> Matrix:
+        """1 where one of `sets` (row) shares a label with a prototype (column)."""
+        return _compact(sets @ self._membership > 0)
 
+    @cached_property
+    def _membership(self) -> Matrix:
+        return _compact(self.sets.T)
+
+    @cached_property
+    def overlaps(self) -> Matrix:
+        return self.overlaps_with(self.sets)
+
+    @cached_property
     def reach(self) -> Floats:
         """The share of the database that is relevant to each prototype."""
-        return self.overlaps(self.sets) @ self.shares
+        return self.overlaps @ self.shares
 
     def prospects(self, posteriors: Floats) -> Prospects:
-        overlaps = self.overlaps(self.sets)
-        reach = overlaps @ self.shares
-        relevant = _on_grid(posteriors, 24) @ overlaps * self.shares
-        stakes = _on_grid(posteriors * reciprocal(reach), 24) @ overlaps * self.shares
+        def expected(weights: Floats) -> Floats:
+            return np.multiply(_on_grid(weights, 24) @ self.overlaps, self.shares, order="C")
+
+        relevant, stakes = expected(posteriors), expected(posteriors * reciprocal(self.reach))
         # Pairs of items from two prototypes that are both relevant, against their number under independence.
-        pairs = (posteriors * reach**2 - relevant * self.shares).sum(axis=1)
+        pairs = (posteriors * self.reach**2 - relevant * self.shares).sum(axis=1)
         independent = relevant.sum(axis=1) ** 2 - np.square(relevant).sum(axis=1)
         coupling = np.round(pairs / (independent + 1e-4 * relevant.max(axis=1)), 2).clip(0, 1)
         irrelevant = (1 + SLACK) * self.shares - relevant
         irrelevant /= irrelevant.sum(axis=1, keepdims=True)
         return Prospects(stakes, relevant, irrelevant.astype(np.float32), coupling)
+
+
+def _compact(flags: Bits) -> Matrix:
+    """As doubles, and sparse if that is quicker to multiply by, as it is with many classes."""
+    return sparse.csr_array(flags, dtype=float) if flags.mean() < 0.02 else flags.astype(float)
 
 
 def _on_grid(values: Floats, bits: int) -> Floats:

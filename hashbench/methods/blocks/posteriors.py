@@ -22,9 +22,9 @@ class Evidence(NamedTuple):
     held_out: Floats  # for training rows, from fits that had not seen them
 
 
-def default_anchors(n_items: int, n_classes: int) -> int:
-    """Every item up to 2,714 of them; then fewer, for constant work, down to 1,000 or two for each class."""
-    return max(int((GRAM_WORK / n_items) ** 0.5), FEWEST_ANCHORS, 2 * n_classes)
+def default_anchors(n_items: int) -> int:
+    """Every item up to 2,714 of them; then fewer, for constant work, down to 1,000."""
+    return max(int((GRAM_WORK / n_items) ** 0.5), FEWEST_ANCHORS)
 
 
 @shared
@@ -33,7 +33,7 @@ def fit_evidence(features: Matrix, labels: Bits, n_anchors: int | None, seed: in
     labelled = np.flatnonzero(labels.any(axis=1))
     if len(labelled) < len(labels):
         features, labels = features[labelled], labels[labelled]
-    n_anchors = n_anchors or default_anchors(*labels.shape)
+    n_anchors = n_anchors or default_anchors(len(labels))
     fit = regress_labels(features, labels, n_anchors, np.random.default_rng(seed))
     slopes, intercepts = calibrate(fit.held_out, labels[fit.rows])
     intercepts -= special.logit((labels.sum(axis=0) + 0.5) / (len(labels) + 1))

@@ -6,9 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from hashbench.core.arrays import Floats, Matrix, dense, stored_values, unit_rows
+from hashbench.core.linalg import leading_eigenpairs
 from hashbench.core.transforms import Transform
 
 SPARSE_BELOW = 0.05  # the share of non-zero values under which sparse products are the quicker
+DAMPED_AXES = 48
 FARTHEST = 1e9  # values are clipped here, so that their squares fit in single precision
 
 
@@ -34,15 +36,36 @@ class Scaling(Transform):
         return rows
 
 
-def candidate_scalings(sample: Matrix) -> list[Scaling]:
-    """Features as they are, their roots, their roots in rows of length 1, and standardised features.
+@dataclass(frozen=True)
+class Damping(Transform):
+    """x - x A A': shrinks a few directions, so that they do not drown the rest in every distance."""
+
+    axes: Floats
+
+    def __call__(self, features: Matrix) -> Floats:
+        return features - features @ self.axes @ self.axes.T
+
+
+def damp_leading_axes(sample: Floats) -> Damping:
+    """Brings the variance along each leading principal axis down to that along the last of them."""
+    count = max(min(DAMPED_AXES, sample.shape[1] // 2, len(sample) // 4), 1)
+    centred = sample - sample.mean(axis=0)
+    variances, mixtures = leading_eigenpairs(centred @ centred.T, count)
+    real = variances > 1e-9 * variances[0]  # the rest are rounding, if the rank is lower than `count`
+    spreads = np.sqrt(variances[real])
+    axes = centred.T @ mixtures[:, real] / spreads
+    return Damping(axes * np.sqrt(1 - spreads.min(initial=np.inf) / spreads))
+
+
+def candidate_scalings(sample: Matrix) -> list[Transform]:
+    """Features as they are, their roots, their roots in rows of length 1, standardised, and half whitened.
 
     Whether a view is kept sparse follows from its values, so its storage has no effect on the codes.
     """
     n_items, n_dims = sample.shape
     sizes = np.abs(stored_values(sample))
     sizes = sizes[sizes > 0]
-    unit = float(np.median(sizes)) if len(sizes) else 1.0
+    unit = _typical(sizes)
     keep_sparse = len(sizes) < SPARSE_BELOW * n_items * n_dims
     binary = not len(sizes) or sizes.min() == sizes.max()
 
@@ -54,19 +77,27 @@ def candidate_scalings(sample: Matrix) -> list[Scaling]:
         if standardise:
             varies = rows.min(axis=0) < rows.max(axis=0)
             factors = np.divide(1, rows.std(axis=0), out=np.zeros(n_dims), where=varies)
-        return Scaling(unit, root, unit_length, factors, np.median(rows, axis=0))
+        centre = np.median(rows, axis=0)
+        lengths = np.linalg.norm((rows - centre) * factors, axis=1)
+        return Scaling(unit, root, unit_length, factors / _typical(lengths[lengths > 1e-12]), centre)
 
-    candidates = [scaling(), scaling(root=True, unit_length=True)]
+    candidates: list[Transform] = [scaling(), scaling(root=True, unit_length=True)]
     if not binary:
         candidates.append(scaling(root=True))
-    if not keep_sparse:  # it would make the rarest words the loudest
-        candidates.append(scaling(standardise=True))
+    if not keep_sparse:  # these would make the rarest words the loudest
+        standardised = scaling(standardise=True)
+        candidates += [standardised, standardised.then(damp_leading_axes(dense(standardised(sample))))]
     return candidates
+
+
+def _typical(sizes: Floats) -> float:
+    return float(np.median(sizes)) if len(sizes) else 1.0
 
 
 def _reshaped(features: Matrix, keep_sparse: bool, unit: float, root: bool, unit_length: bool) -> Matrix:
     rows = sparse.csr_array(features, copy=True) if keep_sparse else np.array(dense(features))
     values = stored_values(rows)
+    np.clip(values, -unit * 1e100, unit * 1e100, out=values)  # so that squares are finite
     values /= unit
     if root:
         np.copysign(np.sqrt(np.abs(values)), values, out=values)

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from scipy import sparse, special
+
+from benchmarks.generated import generated_labels, generated_tags
+from hashbench.methods.blocks import kernel_ridge
+from hashbench.methods.blocks.class_scores import descend
+from hashbench.methods.blocks.posteriors import calibrate, default_anchors, fit_evidence
+
+
+def accuracy(features, classes, n_train, anchors=None):
+    labels = classes[:, None] == np.arange(classes.max() + 1)
+    evidence = fit_evidence(features[:n_train], labels[:n_train], anchors, 0).function(features[n_train:])
+    return np.mean(evidence.argmax(axis=1) == classes[n_train:])
+
+
+def test_descent_finds_the_bottom_of_a_tilted_bowl():
+    grid = list(range(10))
+    assert descend(lambda x, y: 1 + (x - 7) ** 2 + (y - x + 5) ** 2 / 4, [grid, grid], (0, 9)) == [7, 2]
+
+
+def test_calibration_recovers_each_class_s_curve():
+    rng = np.random.default_rng(0)
+    truth = np.array([[3.0, 5.0, 7.0], [-1.0, -3.0, -2.0]])
+    scores = rng.random((20_000, 3))
+    labels = rng.random(scores.shape) < special.expit(scores * truth[0] + truth[1])
+    assert calibrate(scores, labels) == pytest.approx(truth, abs=0.25)
+
+
+def test_calibration_is_finite_on_separable_classes_and_on_one_with_no_member():
+    labels = np.eye(4, dtype=bool)[np.arange(300) % 3]
+    slopes, intercepts = calibrate(labels * 1.0, labels)
+    assert (special.expit(slopes + intercepts) > 0.99).all()
+    assert (special.expit(intercepts) < 0.01).all()
+
+
+@pytest.mark.parametrize("anchors", [None, 40])
+def test_held_out_evidence_does_not_know_the_labels(anchors):
+    rng = np.random.default_rng(0)
+    labels = generated_labels(400, 4, rng)
+    evidence = fit_evidence(rng.standard_normal((400, 200)), labels, anchors, 0)
+    assert evidence.held_out.std() < 0.5  # a leak makes the evidence strong, though features are noise
+
+
+@pytest.mark.parametrize("anchors", [None, 60])
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        pytest.param(lambda x, rng: x * 1e-150, id="tiny"),
+        pytest.param(lambda x, rng: x * 1e150, id="huge"),
+        pytest.param(lambda x, rng: x + 1e8, id="offset"),
+        pytest.param(lambda x, rng: np.column_stack([x, 1e9 * rng.random(len(x))]), id="one loud column"),
+        pytest.param(lambda x, rng: np.vstack([x[:1] * 1e200, x[1:]]), id="one wild row"),
+        pytest.param(
+            lambda x, rng: x + 30 * rng.normal(size=(len(x), 5)) @ x[:5, ::-1], id="loud directions"
+        ),
+    ],
+)
+def test_classes_are_found_however_the_features_are_scaled(spoil, anchors):
+    rng = np.random.default_rng(0)
+    classes = np.arange(400) % 4
+    features = rng.standard_normal((4, 24))[classes] + 0.8 * rng.standard_normal((400, 24))
+    assert accuracy(spoil(features, rng), classes, 300, anchors) > 0.93
+
+
+def test_more_classes_than_centres_are_told_apart():
+    rng = np.random.default_rng(0)
+    classes = np.arange(1200) % 100
+    features = rng.standard_normal((100, 40))[classes] + 0.7 * rng.standard_normal((1200, 40))
+    assert accuracy(features, classes, 1000, anchors=10) > 0.95
+
+
+@pytest.mark.parametrize("anchors", [None, 50])
+def test_a_large_vocabulary_keeps_its_anchors_sparse_with_the_same_result(anchors, monkeypatch):
+    rng = np.random.default_rng(0)
+    labels = generated_labels(200, 3, rng)
+    tags = generated_tags(labels, 400, rng).astype(float)
+    expected = fit_evidence(tags, labels, anchors, 0).function(tags)
+    monkeypatch.setattr(kernel_ridge, "DENSE_ANCHOR_VALUES", 0)
+    function = fit_evidence(tags, labels, anchors, 0).function
+    assert sparse.issparse(function.steps[0].steps[1].anchors)
+    assert function(tags) == pytest.approx(expected, abs=0.01)
+
+
+def test_default_anchors_never_make_the_work_grow_faster_than_the_items():
+    assert default_anchors(2714) == 2714
+    assert default_anchors(5000) == 2000
+    assert default_anchors(20_000) == default_anchors(10**7) == 1000
