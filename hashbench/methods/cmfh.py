@@ -9,7 +9,6 @@ from hashbench.methods.blocks.factorisation import (
     Factorisation,
     HashedFactor,
     Lambda,
-    divide_right,
     view_weights,
 )
 from hashbench.methods.parameters import Count, Positive
@@ -52,8 +51,7 @@ class CMFH(Hasher):
         model = Factorisation(factors.values(), self.gamma)
         model.start_uniform(self.n_bits, rng)
         for _ in range(self.rounds):
-            curvature, targets = model.normal_equations()
-            self.codes_ = divide_right(targets, curvature)
+            self.codes_ = model.best_latent()
             model.refit(self.codes_)
             self.objective_.append(model.cost())
         self.functions_ = {name: factor.hash_function() for name, factor in factors.items()}

@@ -7,11 +7,12 @@ from scipy import sparse
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features, Ridge, polar, random_rotation, signs
 from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.blocks.discrete import update_distinct_bits
 from hashbench.methods.blocks.factorisation import Factor, Factorisation, Lambda, squared_norm, view_weights
 from hashbench.methods.blocks.graphs import hypergraph_factor, neighbourhood_incidence
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sylvester import Laplacian, solve_sylvester
-from hashbench.methods.parameters import Count, NonNegative, ParameterError, Positive
+from hashbench.methods.parameters import Count, NonNegative, ParameterError, Positive, Share
 
 # Section 3.1 of the paper.
 TWO_VIEWS = {"beta": 0.1, "gamma": 100.0, "theta": 5.0}
@@ -35,7 +36,9 @@ class HDMFH(Hasher):
     Departures:
     - The paper gives no solver. Each round minimises over U_t, G, V, R and B in turn, from a random start.
     - The paper does not define its hyperedges. Each holds one item and its k nearest neighbours in one view.
-    - Y is centred. Without that, bits drift to a constant on multi-label data (`centre_labels: false`).
+    - On multi-label data the B and G steps drive most bits to a constant, or to copies of each other.
+      So after the first round a bit keeps its values if its mean product with another bit, or with 1,
+      would pass `max_overlap` in size. The objective still falls. `max_overlap: 1` lifts the rule.
     """
 
     standing = Standing.PAPER
@@ -53,7 +56,7 @@ class HDMFH(Hasher):
     gamma: Positive | None = None
     theta: NonNegative | None = None
     k: Count = 10
-    centre_labels: bool = True
+    max_overlap: Share = 0.8
     rounds: Count = 15
 
     def _check_parameters(self) -> None:
@@ -72,7 +75,7 @@ class HDMFH(Hasher):
         model = Factorisation(
             [Factor(features[name], weights[name], gamma) for name in views], gamma
         )  # Eq. 2
-        label_model = Ridge(Features(labels, centre=self.centre_labels), gamma / (beta or 1.0))  # Eq. 5
+        label_model = Ridge(Features(labels, centre=False), gamma / (beta or 1.0))  # Eq. 5
         self.codes_ = self._alternate(model, self._hypergraphs(views), label_model, beta, rng)
         self.functions_ = {
             name: Ridge(x, theta).projection(self.codes_) for name, x in features.items()
@@ -92,9 +95,10 @@ class HDMFH(Hasher):
     ) -> Floats:
         shape = label_model.features.n_items, self.n_bits
         latent, codes = rng.standard_normal(shape), signs(rng.standard_normal(shape))
+        codes -= codes.mean(axis=0)  # or, with few classes, many bits would start constant
         rotation = random_rotation(self.n_bits, rng)
         model.refit(latent)
-        for _ in range(self.rounds):
+        for round_number in range(self.rounds):
             label_map = label_model.weights(codes) * (beta > 0)
             curvature, targets = model.normal_equations()
             curvature += self.alpha * np.eye(self.n_bits)
@@ -102,7 +106,8 @@ class HDMFH(Hasher):
             latent = solve_sylvester(curvature, graph, self.mu, targets, start=latent)
             rotation = polar(latent.T @ codes)
             from_views, from_labels = latent @ rotation, label_model.features @ label_map
-            codes = signs(self.alpha * from_views + beta * from_labels)
+            best = signs(self.alpha * from_views + beta * from_labels)
+            codes = update_distinct_bits(codes, best, self.max_overlap) if round_number else best
             model.refit(latent)
             self.objective_.append(
                 model.cost()

@@ -132,6 +132,10 @@ class Factorisation:
             targets += factor.features @ factor.pull()
         return curvature, targets
 
+    def best_latent(self) -> Floats:
+        curvature, targets = self.normal_equations()
+        return divide_right(targets, curvature)
+
     def cost(self) -> float:
         return float(self.gamma * np.trace(self._latent_gram)) + sum(f.cost() for f in self.factors)
 

@@ -11,7 +11,7 @@ MAX_STEPS = 2000
 
 
 class Laplacian:
-    """S - F F', for a sparse S and a sparse or thin F. It is positive semi-definite, and its rows sum to 0."""
+    """S - F F', with S sparse and F sparse or thin. It is positive semi-definite, and maps constants to 0."""
 
     def __init__(self, sparse_part: sparse.csr_array, factor: Matrix) -> None:
         self._operator = minus_low_rank(sparse_part, factor)

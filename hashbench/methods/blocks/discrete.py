@@ -1,0 +1,56 @@
+"""Steps for methods that keep a matrix of +1 and -1 while they train."""
+
+import numpy as np
+
+from hashbench.core.arrays import Floats
+from hashbench.core.linalg import Features, Ridge
+from hashbench.core.transforms import Affine
+
+
+def update_distinct_bits(codes: Floats, proposed: Floats, limit: float) -> Floats:
+    """Each column of `proposed` in turn, unless it would nearly copy another bit or be nearly constant.
+
+    A column stays as it is in `codes` if the mean product of the new one with another bit, or with 1,
+    would pass `limit` in size.
+    """
+    n_items, n_bits = codes.shape
+    overlap = np.abs(proposed.T @ codes) / n_items
+    overlap_if_taken = np.abs(proposed.T @ proposed) / n_items
+    imbalance = np.abs(proposed.mean(axis=0))
+    taken = np.zeros(n_bits, dtype=bool)
+    for bit in range(n_bits):
+        overlap[bit, bit] = imbalance[bit]
+        if overlap[bit].max() <= limit:
+            taken[bit] = True
+            overlap[:, bit] = overlap_if_taken[:, bit]
+    return np.where(taken, proposed, codes)
+
+
+class CodeRegression:
+    """Ridge regressions of the codes on every view. Only the bits that have changed are fitted again."""
+
+    def __init__(self, features: dict[str, Features], penalty: float, codes: Floats) -> None:
+        self._regressions = {name: Ridge(x, penalty) for name, x in features.items()}
+        self._weights = {name: np.zeros((x.n_dims, codes.shape[1])) for name, x in features.items()}
+        self._codes = np.zeros_like(codes)
+        self.predictions = np.zeros_like(codes)  # sum_t X_t W_t
+        self.refit(codes)
+
+    def refit(self, codes: Floats) -> bool:
+        """Whether any bit has changed."""
+        changed = np.flatnonzero((codes != self._codes).any(axis=0))
+        if changed.size:
+            self._codes, targets = codes, codes.take(changed, axis=1)
+            predictions = np.zeros_like(targets)
+            for name, regression in self._regressions.items():
+                self._weights[name][:, changed] = weights = regression.weights(targets)
+                predictions += regression.features @ weights
+            self.predictions[:, changed] = predictions
+        return bool(changed.size)
+
+    def cost(self) -> float:
+        """sum_t |B - X_t W_t|^2 + penalty |W_t|^2, shortened by the normal equations."""
+        return len(self._regressions) * self._codes.size - float(np.vdot(self._codes, self.predictions))
+
+    def hash_function(self, view: str) -> Affine:
+        return self._regressions[view].features.projection(self._weights[view])

@@ -1,0 +1,102 @@
+"""Composite hashing with multiple information sources."""
+
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field
+from scipy import optimize, sparse
+
+from hashbench.core.arrays import Floats, Matrix, dense, reciprocal, unit_rows
+from hashbench.core.linalg import Features, Ridge
+from hashbench.core.transforms import UnitRows
+from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.blocks.graphs import normalised_laplacian, undirected_graph
+from hashbench.methods.blocks.neighbours import Neighbours, nearest_neighbours
+from hashbench.methods.blocks.sharing import shared
+from hashbench.methods.blocks.spectral import lowest_eigenpairs, minus_low_rank, ridge_factor
+from hashbench.methods.blocks.thresholds import above_median, cut_at_median
+from hashbench.methods.parameters import Count, NonNegative, Positive
+
+
+class CHMIS(Hasher):
+    """After composite hashing with multiple information sources (Zhang, Wang and Si, SIGIR 2011).
+
+    With L the sum of the normalised Laplacians of the views' graphs of k nearest neighbours, it alternates
+    over orthonormal Z, W_t, and weights alpha that sum to 1, in
+
+        c1 tr(Z' L Z) + c2 |Z - sum_t alpha_t X_t W_t|^2 + sum_t |W_t|^2.
+
+    Rows are scaled to length 1 and then centred. With `rounds: 1` the weights stay equal.
+
+    Departures:
+    - Only the paper's abstract was at hand. The formulas are recalled, and every default is ours.
+    - The paper hashes an item from all its views. Here each view is hashed alone, as THH's comparison
+      does it: x W_t is cut at its own training medians.
+    """
+
+    title = "CHMIS-AW"
+    standing = Standing.RECONSTRUCTION
+    citation = "zhang2011chmis"
+    cross_modal = True
+    min_views = 2
+    learns_codes = True
+    accepts_sparse = True
+
+    c1: NonNegative = 1.0
+    c2: Positive = 1.0
+    k: Count = 7
+    rounds: Count = 3
+    sample_size: Annotated[int, Field(ge=2)] | None = 10_000
+
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        rows = [unit_rows(matrix) for matrix in views.values()]
+        graphs = [self_tuned_graph(nearest_neighbours(matrix, self.k, self.notes_)) for matrix in rows]
+        smoothness = self.c1 * sum(map(normalised_laplacian, graphs))
+        embedding, weights, self.objective_ = _alternate(rows, smoothness, self.c2, self.n_bits, self.rounds)
+        self.codes_ = above_median(embedding)
+        self.functions_ = {}
+        for name, matrix, block in zip(views, rows, weights, strict=True):
+            self.functions_[name] = UnitRows().then(cut_at_median(block, matrix))
+            if not block.any():
+                self.notes_.append(f"view {name!r} was given no weight, so its codes are constant")
+
+
+def self_tuned_graph(neighbours: Neighbours) -> sparse.csr_array:
+    """Weights exp(-d_ij^2 / (s_i s_j)), with s the distance to the last neighbour. Where s is 0 they are 1."""
+    scale = reciprocal(np.sqrt(neighbours.distances[:, -1]))
+    exponents = neighbours.distances * scale[:, None] * scale[neighbours.indices]
+    return undirected_graph(neighbours.indices, np.exp(-exponents))
+
+
+@shared
+def _alternate(
+    views: list[Matrix], smoothness: sparse.csr_array, c2: float, n_bits: int, rounds: int
+) -> tuple[Floats, list[Floats], list[float]]:
+    """Z, each W_t, and the objective after each round. Eliminating W leaves an eigenproblem in Z."""
+    local = smoothness / c2 + sparse.eye_array(smoothness.shape[0])
+    starts = np.cumsum([matrix.shape[1] for matrix in views[:-1]])
+    alpha, objective = np.full(len(views), 1 / len(views)), []
+    for _ in range(rounds):
+        joined = Features(
+            np.hstack([share * dense(matrix) for share, matrix in zip(alpha, views, strict=True)])
+        )
+        costs, embedding = lowest_eigenpairs(
+            minus_low_rank(local, ridge_factor(joined, 1 / c2)), n_bits, tolerance=1e-7
+        )
+        weights = np.split(Ridge(joined, 1 / c2).weights(embedding), starts)
+        objective.append(c2 * float(costs.sum()))
+        alpha = best_mixture([Features(x) @ w - embedding for x, w in zip(views, weights, strict=True)])
+    return embedding, weights, objective
+
+
+def best_mixture(errors: list[Floats]) -> Floats:
+    """The weights, not negative and summing to 1, that make the mixed error smallest.
+
+    Least squares with the sum as one more equation finds them up to a positive factor.
+    """
+    triangle = np.linalg.qr(np.column_stack([error.ravel() for error in errors]), mode="r")
+    weights = optimize.nnls(np.vstack([triangle, np.ones(len(errors))]), np.r_[np.zeros(len(triangle)), 1.0])[
+        0
+    ]
+    return weights / weights.sum()
