@@ -10,4 +10,7 @@ MAX_DECLARED_BYTES = 64 * 2**30  # what one file declares, or unpacks to
 MAX_EXPANSION = 500  # unpacked size over stored size, for data past ALWAYS_UNPACKED_BYTES
 ALWAYS_UNPACKED_BYTES = 256 * 2**20
 MAX_NESTING = 16  # cells, structs and groups within one another
+MAX_LINE_CHARACTERS = 2**24
+MAX_DOWNLOAD_BYTES = 2**30
 MAX_POSTERIOR_CLASSES = 4096  # for prh and classifier, whose work grows with its square
+MAX_DATABASE_ITEMS = 2**31 - 1  # scored in one call

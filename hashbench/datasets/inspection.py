@@ -17,11 +17,11 @@ def zero_rows(features: Matrix) -> Bits:
     return features.count_nonzero(axis=1) == 0
 
 
-def _row_hashes(features: Matrix, rows: Indices) -> Iterator[int]:
+def row_hashes(features: Matrix, rows: Indices) -> Iterator[int]:
     for block in row_blocks(len(rows), 1024):
         part = features[rows[block]]
         if isinstance(part, np.ndarray):
-            yield from map(xxh3_64_intdigest, np.ascontiguousarray(part + 0))  # adding 0 turns -0.0 into 0.0
+            yield from map(xxh3_64_intdigest, np.add(part, 0.0, order="C"))  # adding 0 turns -0.0 into 0.0
         else:
             part.eliminate_zeros()
             entries = np.column_stack([part.indices, part.data]).tobytes()
@@ -31,9 +31,9 @@ def _row_hashes(features: Matrix, rows: Indices) -> Iterator[int]:
 
 def duplicate_queries(features: Matrix, split: Split) -> int:
     """How many queries have the same features as some database item. Rows of zeros do not count."""
-    searched = set(_row_hashes(features, split.database))
+    searched = set(row_hashes(features, split.database))
     queries = split.query[~zero_rows(features[split.query])]
-    return sum(row in searched for row in _row_hashes(features, queries))
+    return sum(row in searched for row in row_hashes(features, queries))
 
 
 def summarise(dataset: Dataset) -> dict[str, Any]:

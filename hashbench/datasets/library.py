@@ -1,10 +1,16 @@
-"""Finding, loading and saving datasets by name."""
+"""Finding, fetching, loading and saving datasets by name."""
 
+import logging
+import os
 import re
+from dataclasses import replace as with_fields
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.files import data_folder
+from hashbench.datasets.catalogue import CATALOGUE, find_entry, identify
+from hashbench.datasets.catalogue_entries import Entry
 from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.store import read_dataset, write_dataset
 
@@ -16,29 +22,89 @@ class MissingDataset(InputError):
 
 
 def present_datasets() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(data_folder().glob("[!.]*.h5"))} | BUNDLED
+    return BUNDLED | {path.stem: path for path in sorted(data_folder().glob("[!.]*.h5"))}
+
+
+def how_to_get(entry: Entry) -> str:
+    return f"Run: hashbench data fetch {entry.name}" if entry.download else entry.manual_steps
 
 
 def locate_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetch: bool = False) -> Path:
-    present = present_datasets()
-    if str(name_or_path) in present:
-        return present[str(name_or_path)]
-    path = relative_to / Path(name_or_path).expanduser()
+    """With `fetch`, a missing catalogue entry is downloaded, unless HASHBENCH_OFFLINE=1."""
+    name, present = str(name_or_path).strip(), present_datasets()
+    if name in present:
+        return present[name]
+    path = relative_to / Path(name).expanduser()
     if path.is_file():
         return path
-    raise MissingDataset(f"no dataset {str(name_or_path)!r}. {suggest(name_or_path, present)}")
+    entry = find_entry(name)
+    for other, found in present.items():
+        if other.lower() == name.lower() or (entry and find_entry(other) is entry):
+            return found
+    if entry and entry.download and fetch and not _is_offline():
+        return fetch_dataset(entry.name)
+    if entry:
+        raise MissingDataset(f"dataset {entry.name} is not in {data_folder()}. {how_to_get(entry)}")
+    if path.suffix.lower() in (".h5", ".hdf5") or Path(name).name != name:
+        raise MissingDataset(f"{path}: no such dataset file.")
+    raise MissingDataset(
+        f"there is no dataset {name!r} in {data_folder()}. {suggest(name, [*present, *CATALOGUE])} "
+        f"To add your own, run: hashbench data import FILE --name {name}"
+    )
 
 
 def load_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetch: bool = False) -> Dataset:
-    return read_dataset(locate_dataset(name_or_path, relative_to=relative_to, fetch=fetch))
+    """A validated dataset, from the data folder by name or from an .h5 file by path."""
+    return identify(read_dataset(locate_dataset(name_or_path, relative_to=relative_to, fetch=fetch)))
+
+
+def destination(name: str, *, replace: bool = False) -> Path:
+    """Where a dataset of this name may be written. Ask before long work, so as to fail early."""
+    if not re.fullmatch(r"\w[\w.+-]{0,99}", name):
+        raise InputError(f"{name!r} cannot name a dataset. Use up to 100 letters, digits and _ . + -")
+    if name.lower() in BUNDLED:
+        raise InputError(f"{name} is the name of a bundled dataset. Choose another.")
+    path = data_folder() / f"{name}.h5"
+    if path.exists() and not replace:
+        raise InputError(f"dataset {name} already exists, at {path}. Choose another name, or add --replace.")
+    return path
 
 
 def save_dataset(dataset: Dataset, *, replace: bool = False) -> Path:
-    if not re.fullmatch(r"\w[\w.+-]{0,99}", dataset.name):
-        raise InputError(f"{dataset.name!r} cannot name a dataset.")
-    path = data_folder() / f"{dataset.name}.h5"
-    if path.exists() and not replace:
-        raise InputError(f"{path} exists. Choose another name, or pass --replace.")
+    """Into the data folder. A dataset that was there is untouched until the new one is whole."""
+    path = destination(dataset.name, replace=replace)
     dataset.validate()
     write_dataset(dataset, path)
     return path
+
+
+def _is_offline() -> bool:
+    return os.environ.get("HASHBENCH_OFFLINE", "").strip().lower() not in ("", "0", "false", "no")
+
+
+def fetch_dataset(name: str, *, url: str | None = None, replace: bool = False) -> Path:
+    """Download, check and convert a catalogue entry. `url` is another copy of the same file."""
+    # Imported here, so that loading a dataset does not pay for an HTTP client and every importer.
+    from hashbench.datasets.downloading import DownloadFailed, download
+    from hashbench.datasets.importers.importing import import_dataset
+
+    if (entry := find_entry(name)) is None:
+        raise InputError(f"{name!r} is not in the catalogue. {suggest(name, CATALOGUE)}")
+    destination(entry.name, replace=replace)
+    if entry.download is None:
+        raise MissingDataset(f"{entry.name} has no download that can be checked. {entry.manual_steps}")
+    if _is_offline():
+        raise MissingDataset(
+            f"HASHBENCH_OFFLINE forbids downloading {entry.name}. By hand: {entry.manual_steps}"
+        )
+    source = with_fields(entry.download, url=url or entry.download.url)
+    logging.getLogger(__name__).info(f"Downloading {entry.name} from {source.url}")
+    with TemporaryDirectory(prefix="hashbench-") as folder:
+        file = Path(folder) / entry.download.url.rpartition("/")[2]
+        try:
+            download(source, file)
+        except DownloadFailed as error:
+            raise MissingDataset(f"{error} Nothing was saved. By hand: {entry.manual_steps}") from None
+        dataset = import_dataset([file], entry.name).dataset
+    # Another run may have fetched it meanwhile, which is no error.
+    return save_dataset(with_fields(dataset, source=entry.download.url), replace=True)

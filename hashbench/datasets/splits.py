@@ -42,7 +42,7 @@ def describe_split(spec: str | DrawnSplit) -> str:
 
 def split_warnings(dataset: Dataset, split: Split, views: Iterable[str]) -> list[str]:
     """What a reader of scores on this split should know."""
-    warnings = []
+    warnings = list(dataset.mismatches)
     for view in views:
         if count := duplicate_queries(dataset.views[view], split):
             warnings.append(

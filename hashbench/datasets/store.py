@@ -74,15 +74,28 @@ def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> No
             put(f"attachments/{name}", values)
 
 
+def is_dataset_file(path: Path) -> bool:
+    if not h5py.is_hdf5(path) or path.suffix.lower() == ".mat":
+        return False
+    with open_hdf5(path, place=path) as file:
+        return _has_layout(file)
+
+
+def _has_layout(file: h5py.File) -> bool:
+    return isinstance(file.get("views"), h5py.Group) and "labels" in file
+
+
 def read_dataset(path: Path) -> Dataset:
     """The validated contents, named after the file. Only /views and /labels are required."""
+    if path.suffix.lower() in (".mat", ".npz", ".npy", ".csv", ".txt", ".zip"):
+        raise InputError(f"{path}: this is not a dataset yet. Run: hashbench data import {path} --name NAME")
     with open_hdf5(path, place=path) as file:
         version = file.attrs.get("format_version", FORMAT_VERSION)
         if _text(version) != str(FORMAT_VERSION):
             raise InputError(
                 f"it has format version {_text(version)}, not {FORMAT_VERSION}. Upgrade hashbench."
             )
-        if not isinstance(file.get("views"), h5py.Group) or "labels" not in file:
+        if not _has_layout(file):
             raise InputError(
                 f"a dataset needs /views/NAME and /labels, but this has: {', '.join(file) or 'nothing'}. "
                 "Convert it with `hashbench data import`."

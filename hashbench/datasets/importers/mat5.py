@@ -43,7 +43,7 @@ def read_mat5(content: bytes, place: object) -> Iterator[tuple[str, Value]]:
     while rest:
         kind, size = parser.tag(rest)
         if kind not in (_MATRIX, _COMPRESSED) and size > len(rest) and unpacked:
-            # Neither a type nor a length: a shorter file was written over a longer one. MATLAB opens these.
+            # Neither a type nor a length: a shorter file was written over a longer one.
             logging.getLogger(__name__).warning(
                 f"{place}: ignored {len(rest):,} stray bytes after its variables."
             )

@@ -90,3 +90,13 @@ def refuse_impostors(file: SourceFile) -> bytes:
             "this is a rar, 7z or gzip archive. Unpack it first; only zips are read as they are."
         )
     return start
+
+
+def by_name(files: Iterable[SourceFile]) -> dict[str, SourceFile]:
+    """By file name in lower case. Of several with one name, the first."""
+    return {file.location.name.lower(): file for file in reversed(list(files))}
+
+
+def is_among_release(file: SourceFile, folders: set[str]) -> bool:
+    """Whether it was merely found under one of a release's own `folders`."""
+    return not file.named and not folders.isdisjoint(file.location.parent.parts[-3:])
