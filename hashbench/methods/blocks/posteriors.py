@@ -1,18 +1,36 @@
 """From one view's features to calibrated evidence for each class."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from hashbench.core.arrays import Bits, Floats, Matrix
-from hashbench.core.transforms import Affine, Transform
+from hashbench.core.arrays import Bits, Floats, Matrix, dense
+from hashbench.core.transforms import Chain, Transform
 from hashbench.methods.blocks.class_scores import regress_labels
 from hashbench.methods.blocks.sharing import shared
 
 GRAM_WORK = 2e10  # items x anchors^2, down to the fewest anchors
 FEWEST_ANCHORS = 1000
-CLASS_PULL = np.array([0.5, 4.0])  # the precision of a class's slope and intercept about the common ones
+SOFTNESS = 0.1  # scores this near 0 or 1 are mostly noise
+CLASS_PULL = np.array([100.0, 10.0])  # the precision of a class's slope and intercept about the common ones
+
+
+def soft_logit(scores: Floats) -> Floats:
+    """The logit of a score well inside (0, 1), continued past the ends, where a regression strays."""
+    return np.arcsinh(scores / SOFTNESS) - np.arcsinh((1 - scores) / SOFTNESS)
+
+
+@dataclass(frozen=True)
+class Link(Transform):
+    """From a regression's scores to evidence."""
+
+    slopes: Floats
+    intercepts: Floats
+
+    def __call__(self, features: Matrix) -> Floats:
+        return soft_logit(dense(features)) * self.slopes + self.intercepts
 
 
 class Evidence(NamedTuple):
@@ -35,10 +53,9 @@ def fit_evidence(features: Matrix, labels: Bits, n_anchors: int | None, seed: in
         features, labels = features[labelled], labels[labelled]
     n_anchors = n_anchors or default_anchors(len(labels))
     fit = regress_labels(features, labels, n_anchors, np.random.default_rng(seed))
-    slopes, intercepts = calibrate(fit.held_out, labels[fit.rows])
-    intercepts -= special.logit((labels.sum(axis=0) + 0.5) / (len(labels) + 1))
-    linear = Affine(fit.linear.weights * slopes, fit.linear.offset * slopes - intercepts)
-    return Evidence(fit.kernel.then(linear), fit.held_out * slopes + intercepts)
+    slopes, intercepts = calibrate(soft_logit(fit.held_out), labels[fit.rows])
+    link = Link(slopes, intercepts - special.logit((labels.sum(axis=0) + 0.5) / (len(labels) + 1)))
+    return Evidence(Chain((fit.kernel, fit.linear, link)), link(fit.held_out))
 
 
 def calibrate(scores: Floats, labels: Bits) -> Floats:
@@ -46,11 +63,11 @@ def calibrate(scores: Floats, labels: Bits) -> Floats:
 
     One curve is fitted to all classes, and each class departs from it as far as its own rows justify.
     """
-    weak = np.full(2, 1e-2)
+    weak = np.array([0.5, 0.01])
     # Centred on a positive slope, because a few rows' left-out scores run against their labels.
-    start = np.array([[4.0], [special.logit((labels.sum() + 0.5) / (labels.size + 1))]])
+    start = np.array([[0.5], [0.0]])
     common = _logistic_fits(scores.reshape(-1, 1), labels.reshape(-1, 1), start, weak)
-    common[0] = common[0].clip(min=1.0)
+    common[0] = common[0].clip(min=0.1)
     return _logistic_fits(scores, labels, common, CLASS_PULL)
 
 
@@ -67,7 +84,7 @@ def _logistic_fits(scores: Floats, labels: Bits, centre: Floats, pull: Floats) -
         cross = mixed.sum(axis=0)
         hessian = np.array([[(mixed * scores).sum(axis=0), cross], [cross, curvature.sum(axis=0)]])
         step = np.linalg.solve(hessian.T + np.diag(pull), gradient.T[:, :, None])[:, :, 0].T
-        length = np.abs(step).max(axis=0)
+        length = 4 * np.abs(step[0]) + np.abs(step[1])  # about the most that a logit moves
         fits -= step / np.maximum(length / 2, 1)  # a long step overshoots where the curve is flat
         if length.max() < 1e-2:
             break

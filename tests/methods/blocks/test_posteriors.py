@@ -5,7 +5,7 @@ from scipy import sparse, special
 from benchmarks.generated import generated_labels, generated_tags
 from hashbench.methods.blocks import kernel_ridge
 from hashbench.methods.blocks.class_scores import descend
-from hashbench.methods.blocks.posteriors import calibrate, default_anchors, fit_evidence
+from hashbench.methods.blocks.posteriors import calibrate, default_anchors, fit_evidence, soft_logit
 
 
 def accuracy(features, classes, n_train, anchors=None):
@@ -21,17 +21,18 @@ def test_descent_finds_the_bottom_of_a_tilted_bowl():
 
 def test_calibration_recovers_each_class_s_curve():
     rng = np.random.default_rng(0)
-    truth = np.array([[3.0, 5.0, 7.0], [-1.0, -3.0, -2.0]])
-    scores = rng.random((20_000, 3))
+    truth = np.array([[0.5, 1.0, 1.5], [-1.0, 0.0, 1.0]])
+    scores = rng.uniform(-3, 3, (20_000, 3))
     labels = rng.random(scores.shape) < special.expit(scores * truth[0] + truth[1])
-    assert calibrate(scores, labels) == pytest.approx(truth, abs=0.25)
+    assert calibrate(scores, labels) == pytest.approx(truth, abs=0.06)
 
 
 def test_calibration_is_finite_on_separable_classes_and_on_one_with_no_member():
     labels = np.eye(4, dtype=bool)[np.arange(300) % 3]
-    slopes, intercepts = calibrate(labels * 1.0, labels)
-    assert (special.expit(slopes + intercepts) > 0.99).all()
-    assert (special.expit(intercepts) < 0.01).all()
+    scores = soft_logit(labels * 1.0)
+    slopes, intercepts = calibrate(scores, labels)
+    assert np.isfinite([slopes, intercepts]).all()
+    assert special.expit(scores * slopes + intercepts) == pytest.approx(labels * 1.0, abs=0.01)
 
 
 @pytest.mark.parametrize("anchors", [None, 40])
