@@ -26,7 +26,7 @@ _TONES = {"holds": "good", "fails": "bad"}
 @dataclass(frozen=True)
 class Finding:
     statement: str
-    verdict: str  # holds, fails, within noise or not run
+    verdict: str  # holds, holds where run, fails, within noise or not run
     ahead: int = 0
     level: int = 0
     behind: int = 0
@@ -82,9 +82,10 @@ def _judge(scores: Scores, claim: Claim, measure: Measure) -> Finding:
         *[worst.column.task] * (len(scores.tasks) > 1),
     ]
     absent = len(rivals) * len(columns) - len(tests)
+    holds = "holds where run" if absent else "holds"
     return Finding(
         statement,
-        "fails" if behind else "holds" if ahead == len(tests) else "within noise",
+        "fails" if behind else holds if ahead == len(tests) else "within noise",
         ahead,
         len(tests) - ahead - behind,
         behind,

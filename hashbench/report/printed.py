@@ -20,8 +20,8 @@ TOLERANCE = 0.01
 SPLIT_SLACK = 0.02  # papers round their shares, and count a few items differently
 RULE = (
     f"A cell matches if ours is within {TOLERANCE:g}, or within two deviations over seeds, of the printed "
-    "number, and otherwise differs. It is not comparable (n/c) if the data, the protocol or the method is not "
-    "the paper's."
+    "number, and otherwise differs. It is not comparable (n/c) if the data, the protocol or the method is "
+    "not the paper's."
 )
 _TONES = {"matches": "good", "differs": "bad"}
 
@@ -41,11 +41,16 @@ class PrintedTable(BaseModel):
 
 
 @dataclass(frozen=True)
-class PrintedComparison:
+class Tally:
     source: str
+    counts: dict[str, int]  # of cells, by verdict
+    reasons: list[str]  # why some are not comparable
+
+
+@dataclass(frozen=True)
+class PrintedComparison:
     table: Table
-    counts: dict[str, int]  # by verdict
-    reasons: list[str]  # why cells are not comparable
+    tally: Tally
 
 
 @cache
@@ -89,8 +94,8 @@ def compare_printed(printed: PrintedTable, scores: Scores | None) -> PrintedComp
     )
     headings = [Heading(title, f"{bits} bits") for bits in printed.bits for title in ("printed", "ours")]
     reasons = [note for cell in judged if cell.data["verdict"] == "not comparable" for note in cell.notes]
-    table = Table("printed", f"Beside {printed.source}", caption, headings, rows)
-    return PrintedComparison(printed.source, table, counts, list(dict.fromkeys(reasons)))
+    table = Table("printed", f"{printed.source}, printed and ours", caption, headings, rows)
+    return PrintedComparison(table, Tally(printed.source, counts, list(dict.fromkeys(reasons))))
 
 
 def _not_run(notes: tuple[str, ...] = ()) -> Cell:
@@ -124,7 +129,7 @@ def _data_obstacles(printed: PrintedTable, scores: Scores) -> list[str]:
     if not dataset["catalogue_name"]:
         obstacles.append(f"this data does not match the catalogue's {dataset['name']}")
     other_views = [
-        f"{view} {size}-d in the paper and {f'{ours}-d' if (ours := dataset['views'].get(view)) else 'none'} here"
+        f"{view} has {size} dimensions in the paper and {dataset['views'].get(view, 'none')} here"
         for view, size in printed.views.items()
         if dataset["views"].get(view) != size
     ]

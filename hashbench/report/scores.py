@@ -111,8 +111,8 @@ class Scores:
         # They are stored by row number. Where queries are left out, their plain mean need not be the score.
         if score.empty_queries != "skip" and abs(values.mean() - score.value) > 1e-6:
             raise InputError(
-                f"results.csv, line {score.Index + 2}: this is not the score that the run stored there, so the "
-                "file was sorted or edited. Run the config again: its trials are cached."
+                f"results.csv, line {score.Index + 2}: this is not the score that the run stored there, "
+                "so the file was sorted or edited. Run the config again: its trials are cached."
             )
         return values
 

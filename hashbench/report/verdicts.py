@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from hashbench.report.claims import Finding
 from hashbench.report.contents import Contents
+from hashbench.report.printed import Tally
 
 VERDICTS_FILE = "verdicts.json"
 
@@ -17,9 +18,7 @@ class Verdicts(BaseModel):
     dataset: str
     failed_cells: int
     claims: list[Finding]
-    printed_source: str = ""
-    printed_counts: dict[str, int] = {}
-    printed_reasons: list[str] = []
+    printed: Tally | None
 
     @classmethod
     def of(cls, contents: Contents) -> "Verdicts":
@@ -29,9 +28,7 @@ class Verdicts(BaseModel):
             dataset=provenance["dataset"]["name"],
             failed_cells=int((contents.scores.results.cells["status"] == "failed").sum()),
             claims=contents.findings,
-            printed_source=printed.source if printed else "",
-            printed_counts=printed.counts if printed else {},
-            printed_reasons=printed.reasons if printed else [],
+            printed=printed and printed.tally,
         )
 
     @classmethod

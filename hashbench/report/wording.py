@@ -46,7 +46,7 @@ def sentences(*parts: str) -> str:
 
 
 def setting(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def settings(values: Mapping[str, Any]) -> str:

@@ -9,15 +9,16 @@ import pandas as pd
 
 from hashbench.experiment.report_options import FigureKind
 from hashbench.report import wording
-from hashbench.report.figures.model import Chart, HeatMap, Line, LinePanel
+from hashbench.report.figures.model import Chart, HeatMap, Line, LinePanel, Naming
 from hashbench.report.figures.sensitivity import sensitivity_panels
 from hashbench.report.figures.styles import assign_styles
 from hashbench.report.scores import Column, Measure, Scores
 
 MOST_PANELS = 12  # in one figure, which then fits a page
 MOST_GRID_CURVES = 16  # past this, the points of grids are drawn only as sensitivity
-LEAST_ANSWERED = 0.1  # at smaller radii, precision rests on too few queries to draw
+LEAST_RECALL = 0.01  # below it, precision rests on a few items, and its swings would set the scale
 
+_NAMING: dict[str, Naming] = {"bits": "ends", "time-accuracy": "points", "sensitivity": "title"}
 _CURVE_KEYS = ["protocol", "task", "bits", "label"]
 
 
@@ -57,13 +58,13 @@ class Charts:
 
     def _precision_recall(self, measure: Measure) -> Iterator[Chart]:
         def line(label: str, curve: pd.DataFrame) -> Line:
-            kept = curve[curve["answered"] >= LEAST_ANSWERED]
+            kept = curve[curve["recall"] >= LEAST_RECALL]
             extra = {"radius": kept["at"].tolist(), "answered": kept["answered"].tolist()}
             return self._line(label, kept["recall"], kept["precision"], **extra)
 
         caption = (
-            "One point for each Hamming radius. Precision is the mean over the queries that retrieve anything, "
-            f"and is drawn where at least {LEAST_ANSWERED:.0%} of them do; recall is the mean over all. "
+            f"Each curve follows the Hamming radius, from a recall of {LEAST_RECALL:g}. Precision is the mean "
+            "over the queries that retrieve anything, and recall the mean over all. "
             f"{wording.describe_ranking(measure._replace(ties=''))}"
         )
         panels = self._curve_panels(measure, "radius", "Recall", line)
@@ -85,11 +86,10 @@ class Charts:
         panels = []
         for _, task, bits in self.scores.columns(measure):
             found = {label: by_key.get((measure.protocol, task, bits, label)) for label in self.labels}
-            lines = [line(label, curve) for label, curve in found.items() if curve is not None]
+            drawn = (line(label, curve) for label, curve in found.items() if curve is not None)
+            lines = [curve for curve in drawn if curve.x]
             title = f"{wording.arrow(task)}, {wording.counted(bits, 'bit')}"
-            panels.append(
-                LinePanel(title, x_label, "Precision", {"task": task, "bits": bits}, lines, scale=task)
-            )
+            panels.append(LinePanel(title, x_label, "Precision", {"task": task, "bits": bits}, task, lines))
         return panels
 
     def _bits(self, measure: Measure) -> Iterator[Chart]:
@@ -105,7 +105,7 @@ class Charts:
                     lines.append(Line(label, self.styles[label], scores.bits, means, deviations))
             ticks = {float(bits): str(bits) for bits in scores.bits}
             panels.append(
-                LinePanel(wording.arrow(task), "Bits", metric, {"task": task}, lines, ticks, log_x=True)
+                LinePanel(wording.arrow(task), "Bits", metric, {"task": task}, task, lines, ticks, log_x=True)
             )
         bars = "Bars reach one deviation each way." * (len(scores.provenance["seeds"]) > 1)
         caption = wording.sentences(wording.describe_measure(measure), bars)
@@ -113,12 +113,11 @@ class Charts:
 
     def _sensitivity(self, measure: Measure) -> Iterator[Chart]:
         caption = (
-            f"{wording.metric_name(measure.metric)} at each point of the grids. These are scores on the queries, "
-            f"so the best one is not a tuned result. {wording.describe_measure(measure)}"
+            f"{wording.metric_name(measure.metric)} at each point of the grids. These are scores on the "
+            f"queries, so the best one is not a tuned result. {wording.describe_measure(measure)}"
         )
         panels = sensitivity_panels(self.scores, measure)
-        charts = self._paged("sensitivity", "Sensitivity to parameters", measure, caption, panels)
-        return (replace(chart, legend=False, columns=min(chart.columns, 3)) for chart in charts)
+        return self._paged("sensitivity", "Sensitivity to parameters", measure, caption, panels)
 
     def _time_accuracy(self, measure: Measure) -> Iterator[Chart]:
         scores, metric = self.scores, wording.metric_name(measure.metric)
@@ -136,7 +135,9 @@ class Charts:
             title = f"{wording.arrow(task)}, {wording.counted(column.bits, 'bit')}"
             keys = {"task": task, "bits": column.bits}
             panels.append(
-                LinePanel(title, "Training time (s)", metric, keys, lines * (len(lines) > 1), log_x=True)
+                LinePanel(
+                    title, "Training time (s)", metric, keys, task, lines * (len(lines) > 1), log_x=True
+                )
             )
         caption = (
             f"Processor time on one thread. Up and to the left is better. {wording.describe_measure(measure)}"
@@ -154,10 +155,10 @@ class Charts:
                 if len(fit) > 1
             ]
             title = f"{label}, {wording.counted(bits, 'bit')}"
-            panels.append(LinePanel(title, "Round", "Objective", {"bits": bits}, lines, whole_x=True))
+            panels.append(LinePanel(title, "Round", "Objective", {"bits": bits}, "", lines, by_round=True))
         title = f"Convergence on {wording.dataset_name(self.scores)}"
         caption = "Each method's own objective after each round of training, with one curve for each fit."
-        return _pages(Chart("convergence", title, caption, panels, 0, legend=False))
+        return _pages(Chart("convergence", title, caption, panels, 0, "title"))
 
     def _line(self, label: str, x: Sequence[float], y: Sequence[float], **extra: object) -> Line:
         return Line(label, self.styles[label], list(x), list(y), extra=extra)
@@ -167,11 +168,24 @@ class Charts:
     ) -> Iterator[Chart]:
         scores = self.scores
         name = wording.file_stem(scores, kind, protocol=measure.protocol)
-        caption = wording.sentences(caption, wording.describe_data(scores), wording.describe_seeds(scores))
-        in_a_row = len(scores.bits) if kind.startswith("precision") and len(scores.tasks) > 1 else 0
-        return _pages(
-            Chart(name, wording.heading(scores, subject, measure.protocol), caption, panels, in_a_row)
+        title = wording.heading(scores, subject, measure.protocol)
+        caption = wording.sentences(
+            caption, self._exceptions(measure), wording.describe_data(scores), wording.describe_seeds(scores)
         )
+        naming = _NAMING.get(kind, "legend")
+        in_a_row = len(scores.bits) if naming == "legend" and len(scores.tasks) > 1 else 0
+        return _pages(Chart(name, title, caption, panels, in_a_row, naming))
+
+    def _exceptions(self, measure: Measure) -> str:
+        """What the tables say in footnotes, and a figure must not hide."""
+        cells = self.scores.results.cells
+        cells = cells[(cells["protocol"] == measure.protocol) & cells["label"].isin(self.labels)]
+        recoded = (cells["status"] == "done") & (cells["database_codes"] != measure.protocol)
+        lists = {
+            f"The database is not wholly {measure.protocol} for": cells.loc[recoded, "label"].unique(),
+            "Some trials failed for": cells.loc[cells["status"] == "failed", "label"].unique(),
+        }
+        return " ".join(f"{lead} {', '.join(labels)}." for lead, labels in lists.items() if len(labels))
 
 
 def _pages(chart: Chart) -> Iterator[Chart]:

@@ -11,6 +11,8 @@ from matplotlib.textpath import text_to_path
 from hashbench.report.escaping import code_point, plain
 
 MAIN_FONT = "DejaVu Sans"  # comes with matplotlib
+POINTS = 7.5
+LINE_HEIGHT = 0.135  # inches
 
 
 def font_families(texts: Iterable[str]) -> list[str]:

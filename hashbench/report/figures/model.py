@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
 
 from hashbench.report.figures.styles import Style
+
+# Where a curve is named: in a legend, at its end, beside its one point, or by its panel's title.
+Naming = Literal["legend", "ends", "points", "title"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Panel:
     x_label: str
     y_label: str
     keys: Mapping[str, object]  # name the panel in the CSV file
+    scale: str  # panels of scores that name the same scale share their range
 
 
 @dataclass(frozen=True)
@@ -31,8 +36,10 @@ class LinePanel(Panel):
     lines: Sequence[Line]
     x_ticks: Mapping[float, str] | None = None
     log_x: bool = False
-    whole_x: bool = False
-    scale: str = ""  # panels that name the same scale share their y limits
+    by_round: bool = False  # whole numbers on the x axis, and plain thin lines
+
+    def plotted(self) -> list[float]:
+        return [value for line in self.lines for value in line.y]
 
     def frames(self) -> Iterator[pd.DataFrame]:
         for line in self.lines:
@@ -48,6 +55,9 @@ class HeatMap(Panel):
     values: Sequence[Sequence[float]]  # a row for each of y_values; NaN where there is no score
     value_label: str
 
+    def plotted(self) -> list[float]:
+        return [value for row in self.values for value in row]
+
     def frames(self) -> Iterator[pd.DataFrame]:
         for y, row in zip(self.y_values, self.values, strict=True):
             yield pd.DataFrame(
@@ -62,11 +72,24 @@ class Chart:
     caption: str
     panels: Sequence[LinePanel | HeatMap]
     columns: int
-    legend: bool = True
+    naming: Naming
 
     @property
     def lines(self) -> list[Line]:
         return [line for panel in self.panels if isinstance(panel, LinePanel) for line in panel.lines]
+
+    @property
+    def texts(self) -> list[str]:
+        """All that may hold a user's words."""
+        texts = [line.label for line in self.lines]
+        for panel in self.panels:
+            ticks = (
+                [*panel.x_values, *panel.y_values]
+                if isinstance(panel, HeatMap)
+                else (panel.x_ticks or {}).values()
+            )
+            texts += [panel.title, panel.x_label, panel.y_label, *ticks]
+        return texts
 
     def frame(self) -> pd.DataFrame:
         return pd.concat([frame for panel in self.panels for frame in panel.frames()], ignore_index=True)

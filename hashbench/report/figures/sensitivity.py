@@ -46,7 +46,9 @@ def _grid_panels(scores: Scores, column: Column, rows: list[dict[str, Any]]) -> 
         if len(varied) > 1:
             across, down = values[varied[0]], values[varied[1]]
             cells = [[means[x, y] for x in across] for y in down]
-            yield HeatMap(title, varied[0], varied[1], keys | {"label": group}, across, down, cells, metric)
+            yield HeatMap(
+                title, varied[0], varied[1], keys | {"label": group}, column.task, across, down, cells, metric
+            )
         else:
             across = values[varied[0]]
             deviations = [(samples[x,] and samples[x,].deviation) or math.nan for x in across]
@@ -54,4 +56,4 @@ def _grid_panels(scores: Scores, column: Column, rows: list[dict[str, Any]]) -> 
             line = Line(
                 group, style, range(len(across)), [means[x,] for x in across], deviations, {varied[0]: across}
             )
-            yield LinePanel(title, varied[0], metric, keys, [line], dict(enumerate(across)))
+            yield LinePanel(title, varied[0], metric, keys, column.task, [line], dict(enumerate(across)))

@@ -13,7 +13,7 @@ from hashbench.methods.registry import BUILT_IN
 
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#999933", "#332288")
 _MARKERS = "os^Dv<P>Xph"  # their number is coprime with that of the colours, so no pair repeats early
-_DASHES = ((), (4, 1.5), (1.2, 1.2), (5, 1.3, 1.2, 1.3))
+_DASHES = ((), (4, 1.5), (1.5, 1), (5, 1.3, 1.2, 1.3))
 _LOOKS = len(_COLOURS) * len(_MARKERS)
 
 
@@ -22,6 +22,7 @@ class Style:
     colour: str
     marker: str
     dashes: tuple[float, ...] = ()
+    hollow: bool = False
     bold: bool = False
 
 
@@ -35,7 +36,9 @@ _RESERVED = {
 
 def _look(number: int) -> Style:
     turn, colour = divmod(number % _LOOKS, len(_COLOURS))
-    return Style(_COLOURS[colour], _MARKERS[number % len(_MARKERS)], _DASHES[turn % len(_DASHES)])
+    return Style(
+        _COLOURS[colour], _MARKERS[number % len(_MARKERS)], _DASHES[turn % len(_DASHES)], hollow=turn % 2 == 1
+    )
 
 
 METHOD_STYLES = _RESERVED | {

@@ -1,0 +1,18 @@
+extends: hdmfh-table2-wiki
+title: HDMFH's ablations and convergence, on Wiki
+assumptions:
+  - Those of hdmfh-table2-wiki hold here too.
+  - The paper has no ablations. Each row here sets the weight of one term of its objective to 0.
+  - With alpha = 0, neither the factorisation nor the hypergraph reaches the codes, so only the labels do.
+bits: [16, 32, 64]
+methods:
+  - {name: hdmfh, label: No hypergraph, params: {mu: 0}}
+  - {name: hdmfh, label: No labels, params: {beta: 0}}
+  - {name: hdmfh, label: Labels only, params: {alpha: 0}}
+  - {name: hdmfh, label: HDMFH}
+report:
+  claims:
+    - {statement: The hypergraph helps HDMFH, better: HDMFH, than: No hypergraph}
+    - {statement: Labels help HDMFH, better: HDMFH, than: No labels}
+    - {statement: HDMFH beats codes made from labels alone, better: HDMFH, than: Labels only}
+  figures: [bits, convergence]

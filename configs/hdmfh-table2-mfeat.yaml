@@ -1,0 +1,12 @@
+extends: hdmfh-table2-pascal-voc
+title: HDMFH's comparison (Table 2), on mfeat
+assumptions:
+  - The paper does not use mfeat. This is its protocol, with its parameters for two modalities.
+  - The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
+  - Pixel averages (pix) stand for the image, and Fourier coefficients (fou) for the text.
+  - The two views differ widely in scale, so every row is scaled to unit length.
+dataset: mfeat
+split: standard
+views: [pix, fou]
+preprocess: {all: l2}
+tasks: [fou->pix, pix->fou]

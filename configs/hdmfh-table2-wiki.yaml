@@ -1,0 +1,7 @@
+extends: hdmfh-table2-pascal-voc
+title: HDMFH's comparison (Table 2), on Wiki
+assumptions:
+  - The paper does not use Wiki. This is its protocol, with its parameters for two modalities.
+  - The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
+dataset: wiki
+split: standard

@@ -1,0 +1,6 @@
+extends: thh-table3-wiki
+title: THH Fig. 4, precision against scope on Wiki
+assumptions:
+  - Those of thh-table3-wiki hold here too.
+  - The figure's values were not available to us, so none is shown beside ours.
+report: {figures: [precision-scope]}

@@ -1,0 +1,11 @@
+extends: thh-table3-wiki
+title: THH Fig. 7, assistance from text on Wiki
+assumptions:
+  - Those of thh-table3-wiki hold here too.
+  - The figure's values were not available to us, so none is shown beside ours.
+methods:
+  - {name: thh, label: THH-VisualOnly, params: {visual_only: true}}
+  - {name: thh, label: THH}
+report:
+  claims: [{statement: Text helps THH, better: THH, than: THH-VisualOnly}]
+  figures: [bits]

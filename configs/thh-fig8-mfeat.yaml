@@ -1,0 +1,9 @@
+extends: thh-fig8-wiki
+title: THH's sensitivity to parameters (Fig. 8), on mfeat
+assumptions:
+  - Those of thh-table3-mfeat hold here too.
+  - The panels are those of thh-fig8-wiki.
+dataset: mfeat
+views: [pix, fou]
+preprocess: {all: l2}
+tasks: pix->pix

@@ -1,0 +1,11 @@
+extends: thh-table3-wiki
+title: THH Table VI, the l2,1 norm on Wiki
+assumptions:
+  - Those of thh-table3-wiki hold here too.
+methods:
+  - {name: thh, label: THH-F, params: {norm: frobenius}}
+  - {name: thh, label: THH}
+report:
+  printed: thh-norm
+  claims: [{statement: "The l2,1 norm helps THH", better: THH, than: THH-F}]
+  figures: []

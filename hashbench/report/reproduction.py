@@ -1,0 +1,73 @@
+"""Running the bundled configs, each into a folder of its own, and summing up what they found."""
+
+import logging
+from collections.abc import Collection
+from pathlib import Path
+
+from hashbench.core.errors import InputError, suggest
+from hashbench.datasets import locate_dataset
+from hashbench.experiment.config_file import Experiment, bundled_configs, load_experiment
+from hashbench.experiment.runner import RunOptions, run_experiment
+from hashbench.report.folders import check_folder
+from hashbench.report.publishing import check_output_folder, publish
+from hashbench.report.summary import SUMMARY_PAGES, Outcome, State, Summary
+from hashbench.report.verdicts import Verdicts
+
+logger = logging.getLogger(__name__)
+
+
+def reproduce(folder: Path, options: RunOptions, only: Collection[str] = ()) -> Summary:
+    """Run the configs named in `only`, or all. The summary also covers the folders of earlier runs."""
+    experiments = {name: load_experiment(path) for name, path in bundled_configs().items()}
+    for name in only:
+        if name not in experiments:
+            raise InputError(f"there is no bundled config {name!r}. {suggest(name, experiments)}")
+    chosen = {name: experiment for name, experiment in experiments.items() if name in only or not only}
+    check_folder(folder, SUMMARY_PAGES)
+    for name in chosen:
+        check_output_folder(folder / name)
+    missing = _missing_data(chosen.values())
+    runnable = [name for name, experiment in chosen.items() if experiment.config.dataset not in missing]
+    outcomes = []
+    for name, experiment in experiments.items():
+        state, detail = State.NO_DATA if name in chosen else State.NOT_CHOSEN, ""
+        if name in runnable:
+            logger.info("[%d/%d] %s", runnable.index(name) + 1, len(runnable), name)
+            state, detail = _run(experiment, options, folder / name)
+        outcomes.append(Outcome(name, experiment.config, state, detail, Verdicts.read(folder / name)))
+    summary = Summary(outcomes, missing)
+    summary.write(folder)
+    return summary
+
+
+def _missing_data(experiments: Collection[Experiment]) -> dict[str, str]:
+    """How to get each dataset that is neither here nor could be fetched."""
+    missing = {}
+    for dataset in dict.fromkeys(experiment.config.dataset for experiment in experiments):
+        try:
+            locate_dataset(dataset, fetch=True)
+        except InputError as error:
+            missing[dataset] = str(error)
+    return missing
+
+
+def _run(experiment: Experiment, options: RunOptions, folder: Path) -> tuple[State, str]:
+    try:
+        results = run_experiment(experiment, options)
+    except InputError as error:
+        logger.warning("%s", error)  # data that one config cannot use should not stop the others
+        return State.REFUSED, str(error)
+    state = State.FAILED if results.failed else State.DONE
+    earlier = Verdicts.read(folder)
+    other_data = (
+        earlier and earlier.dataset == experiment.config.dataset != results.provenance["dataset"]["name"]
+    )
+    if other_data or (earlier and results.failed and not earlier.failed_cells):
+        attempt = folder.with_name(f"{folder.name}.attempt")
+        publish(results, attempt)
+        return (
+            State.FAILED if results.failed else State.OTHER_DATA,
+            f"This run's output is in {attempt.name}.",
+        )
+    publish(results, folder)
+    return state, ""
