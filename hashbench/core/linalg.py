@@ -8,17 +8,24 @@ from scipy import linalg
 from hashbench.core.arrays import Floats, Matrix, dense
 from hashbench.core.transforms import Affine
 
+EPSILON = float(np.finfo(float).eps)
+
 
 class Features:
-    """A training matrix X, less its column means if `centre`. Sparse rows are never made dense."""
+    """A training matrix X, less its column means if `centre`. Sparse rows are never made dense.
 
-    def __init__(self, matrix: Matrix, *, centre: bool = True) -> None:
+    With `overwrite`, a dense matrix is centred in place, which saves a copy of it.
+    """
+
+    def __init__(self, matrix: Matrix, *, centre: bool = True, overwrite: bool = False) -> None:
         self.n_items, self.n_dims = matrix.shape
         self.mean: Floats = matrix.mean(axis=0) if centre else np.zeros(self.n_dims)
         # Dense rows are centred outright, since a large mean would cancel digits in every product.
         self._outright = centre and isinstance(matrix, np.ndarray)
         self._implicit = centre and not self._outright
-        self._rows = matrix - self.mean if self._outright else matrix
+        self._rows = matrix
+        if self._outright:
+            self._rows = np.subtract(matrix, self.mean, out=matrix if overwrite else None)
 
     def __matmul__(self, weights: Floats) -> Floats:
         """X W."""
@@ -39,6 +46,23 @@ class Features:
         """X' X."""
         gram = dense(self._rows.T @ self._rows)
         return gram - self.n_items * np.outer(self.mean, self.mean) if self._implicit else gram
+
+    def principal_axes(self, count: int) -> Floats:
+        """The leading right singular vectors as columns: `count` of them, or as many as the rank."""
+        wide = self.n_dims > self.n_items
+        gram = self._item_gram() if wide else self.gram
+        values, vectors = leading_eigenpairs(gram, min(count, len(gram)))
+        # Centring leaves rounding errors in proportion to the mean: in the products, or only in the rows.
+        cancelled = self.n_items * (self.mean @ self.mean) * (1 if self._implicit else EPSILON)
+        real = values > max(len(gram), 64) * EPSILON * (values[0] + cancelled)
+        if wide:
+            return with_fixed_signs(self.cross(vectors[:, real]) / np.sqrt(values[real]))
+        return vectors[:, real]
+
+    def _item_gram(self) -> Floats:
+        """X X'."""
+        gram = dense(self._rows @ self._rows.T)
+        return doubly_centred(gram) if self._implicit else gram
 
     def projection(self, weights: Floats) -> Affine:
         """The map that does to a new row what `self @ weights` does to the training rows."""
@@ -68,7 +92,7 @@ def factor_regularised(gram: Floats, penalty: float) -> tuple[Floats, bool]:
 
     A penalty below the rounding error of `gram` is raised to it, or a singular `gram` would not factor.
     """
-    rounding = len(gram) * np.finfo(float).eps * gram.diagonal().max(initial=0.0)
+    rounding = len(gram) * EPSILON * gram.diagonal().max(initial=0.0)
     shifted = gram + (max(penalty, rounding) or 1.0) * np.eye(len(gram))
     return linalg.cholesky(shifted, lower=True, overwrite_a=True, check_finite=False), True
 
@@ -81,8 +105,18 @@ def solve_regularised(gram: Floats, moments: Floats, penalty: float) -> Floats:
 def leading_eigenpairs(symmetric: Floats, count: int) -> tuple[Floats, Floats]:
     """The largest eigenvalues, in falling order, and their eigenvectors as columns."""
     size = len(symmetric)
-    values, vectors = linalg.eigh(symmetric, subset_by_index=(size - count, size - 1), check_finite=False)
-    return values[::-1], with_fixed_signs(vectors[:, ::-1])
+    if count > size // 8:  # divide and conquer then finds all of them sooner than bisection finds these
+        values, vectors = linalg.eigh(symmetric, driver="evd", check_finite=False)
+    else:
+        values, vectors = linalg.eigh(symmetric, subset_by_index=(size - count, size - 1), check_finite=False)
+    return values[::-1][:count], with_fixed_signs(vectors[:, ::-1][:, :count])
+
+
+def doubly_centred(symmetric: Floats) -> Floats:
+    """J S J, where J removes the mean: the Gram matrix of centred points. It takes a stack of matrices too."""
+    centred = symmetric - symmetric.mean(axis=-1, keepdims=True)
+    centred -= centred.mean(axis=-2, keepdims=True)
+    return centred
 
 
 def with_fixed_signs(vectors: Floats) -> Floats:
@@ -93,6 +127,12 @@ def with_fixed_signs(vectors: Floats) -> Floats:
 
 def polar(matrix: Floats) -> Floats:
     """The nearest matrix with orthonormal columns: P Q', where matrix = P S Q'. It solves Procrustes."""
+    if matrix.shape[0] < matrix.shape[1]:
+        return polar(matrix.T).T
+    # M (M'M)^-1/2 takes a third of the SVD's time, but squares the condition number.
+    squares, axes = np.linalg.eigh(matrix.T @ matrix)
+    if squares.size and squares[0] > 1e-6 * squares[-1]:
+        return (matrix @ (axes / np.sqrt(squares))) @ axes.T
     left, _, right = linalg.svd(matrix, full_matrices=False, check_finite=False)
     return left @ right
 
@@ -104,3 +144,7 @@ def random_rotation(size: int, rng: np.random.Generator) -> Floats:
 def signs(values: Floats) -> Floats:
     """+1 where a value is positive, else -1."""
     return (values > 0) * 2.0 - 1.0
+
+
+def column_dots(left: Floats, right: Floats) -> Floats:
+    return np.einsum("ij,ij->j", left, right)

@@ -5,11 +5,12 @@ from typing import Annotated
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
+from scipy import sparse
 
 from hashbench.core.arrays import Floats
-from hashbench.core.errors import Unsupported
-from hashbench.core.linalg import Features, leading_eigenpairs, polar, random_rotation, signs
+from hashbench.core.linalg import Features, polar, random_rotation, signs
 from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.blocks.axes import leading_axes
 
 
 class ITQ(Hasher):
@@ -27,16 +28,26 @@ class ITQ(Hasher):
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         features = Features(views[self.view_])
-        if self.n_bits > features.n_dims:
-            raise Unsupported(f"cannot make {self.n_bits} bits from {features.n_dims} dimensions")
-        _, axes = leading_eigenpairs(features.gram, self.n_bits)
-        rotation = self._rotate_towards_corners(features @ axes, random_rotation(self.n_bits, rng))
+        axes = leading_axes(features, self.n_bits)
+        start = random_rotation(self.n_bits, rng)[: axes.shape[1]]  # rows past the rank would multiply zeros
+        rotation = self._rotate_towards_corners(features @ axes, start)
         self.functions_ = {self.view_: features.projection(axes @ rotation)}
 
     def _rotate_towards_corners(self, components: Floats, rotation: Floats) -> Floats:
-        constant = components.size + np.vdot(components, components)
+        """Few bits flip in a round, so V'B is corrected for those alone. Signs need only single precision."""
+        energy = np.vdot(components, components)
+        singles = (components / (np.sqrt(energy) or 1.0)).astype(np.float32)
+        bits = singles @ rotation.astype(np.float32) > 0
+        agreement = components.T @ signs(bits)
         for _ in range(self.rounds):
-            agreement = components.T @ signs(components @ rotation)
             rotation = polar(agreement)
-            self.objective_.append(float(constant - 2 * np.vdot(agreement, rotation)))
+            self.objective_.append(float(bits.size + energy - 2 * np.vdot(agreement, rotation)))
+            previous, bits = bits, singles @ rotation.astype(np.float32) > 0
+            flipped = np.flatnonzero(bits != previous)
+            if not flipped.size:
+                break
+            change = sparse.coo_array(
+                (2 * signs(bits.ravel()[flipped]), divmod(flipped, self.n_bits)), bits.shape
+            )
+            agreement += (change.T @ components).T
         return rotation

@@ -70,3 +70,11 @@ def component_vectors(graph: sparse.csr_array, entries: Floats) -> sparse.csr_ar
     lengths = np.sqrt(np.bincount(component, entries**2))
     columns = directed_graph(component[:, None], entries * reciprocal(lengths)[component], count)
     return columns[:, np.flatnonzero(lengths)]
+
+
+def normalised_hypergraph_laplacian(
+    incidence: sparse.csr_array, weights: Floats | None = None
+) -> sparse.csr_array:
+    """I - A A', formed outright. That suits small hyperedges only."""
+    factor = normalised_hypergraph_factor(incidence, weights)
+    return (sparse.eye_array(factor.shape[0]) - factor @ factor.T).tocsr()

@@ -51,3 +51,22 @@ def upper_tiles(n_items: int) -> Iterator[tuple[slice, slice]]:
     """The tiles of a symmetric matrix on and above its diagonal, in row-major order."""
     blocks = list(row_blocks(n_items, TILE))
     return ((some, others) for first, some in enumerate(blocks) for others in blocks[first:])
+
+
+def distance_tile(rows: Matrix, some: slice, others: slice) -> Floats:
+    """Euclidean distances. Those within rounding of zero become zero first, as the root would magnify them."""
+    left, right = rows[some], rows[others]
+    squares = squared_distances(left, right)
+    squares[squares <= ROUNDING * np.add.outer(squared_lengths(left), squared_lengths(right))] = 0
+    return np.sqrt(squares, out=squares)
+
+
+@shared
+def mean_distance(rows: Matrix) -> float:
+    """The mean Euclidean distance between two different items. It is 1 if all coincide, so that it can divide."""
+    n_items = rows.shape[0]
+    tiles = upper_tiles(n_items)
+    total = sum(
+        distance_tile(rows, some, others).sum() * (1 if some == others else 2) for some, others in tiles
+    )
+    return float(total / (n_items * (n_items - 1))) or 1.0

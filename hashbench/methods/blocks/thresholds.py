@@ -1,9 +1,11 @@
 """Where a real-valued projection is cut into bits."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from hashbench.core.arrays import Floats, Matrix
-from hashbench.core.transforms import Affine
+from hashbench.core.arrays import Floats, Matrix, dense
+from hashbench.core.transforms import Affine, Transform
 
 SAME_VALUE = 1e-10  # as a share of a column's largest magnitude
 
@@ -44,5 +46,19 @@ def with_constant_bits(columns: Floats, n_bits: int, notes: list[str], cause: st
     """Weights or codes, filled up to `n_bits` columns with zeros. A note gives the count and the `cause`."""
     surplus = n_bits - columns.shape[1]
     if surplus:
-        notes.append(f"{surplus} of the {n_bits} bits {'is' if surplus == 1 else 'are'} constant: {cause}")
+        notes.append(constant_bits_note(surplus, n_bits, cause))
     return np.pad(columns, ((0, 0), (0, surplus)))
+
+
+def constant_bits_note(count: int, n_bits: int, cause: str) -> str:
+    return f"{count} of the {n_bits} bits {'is' if count == 1 else 'are'} constant: {cause}"
+
+
+@dataclass(frozen=True)
+class Cosine(Transform):
+    """cos(x) + offset, which cuts a projection into stripes."""
+
+    offset: Floats | float = 0.0
+
+    def __call__(self, features: Matrix) -> Floats:
+        return np.cos(dense(features)) + self.offset

@@ -1,0 +1,138 @@
+"""Anchor graph hashing."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field
+from scipy import sparse
+
+from hashbench.core.arrays import Floats, Indices, Matrix, dense, reciprocal, row_blocks
+from hashbench.core.errors import Unsupported
+from hashbench.core.linalg import leading_eigenpairs
+from hashbench.core.transforms import Affine, Transform
+from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.blocks.graphs import directed_graph
+from hashbench.methods.blocks.kernels import draw_rows, squared_distances
+from hashbench.methods.blocks.thresholds import constant_bits_note
+from hashbench.methods.parameters import Count
+
+TRIVIAL = 0.999  # each component of the graph has an eigenvalue of 1; the original drops all from here up
+NEGLIGIBLE = 1e-10
+TIE_BREAK = 1e-9  # far above an eigenvector's rounding error, and far below its real entries
+
+
+@dataclass(frozen=True)
+class AnchorWeights(Transform):
+    """z(x): exp(-|x - c|^2 / width) on the s nearest anchors c, scaled to sum to 1."""
+
+    anchors: Floats
+    s: int
+    width: float
+
+    def __call__(self, features: Matrix) -> sparse.csr_array:
+        return self.from_nearest(*nearest_anchors(features, self.anchors, self.s))
+
+    def from_nearest(self, indices: Indices, distances: Floats) -> sparse.csr_array:
+        weights = np.exp((distances[:, :1] - distances) / self.width)  # shifted, or a far item gives 0 / 0
+        return directed_graph(indices, weights / weights.sum(axis=1, keepdims=True), len(self.anchors))
+
+
+@dataclass(frozen=True)
+class SecondLayer(Transform):
+    """Each value y, and then how far it lies outwards of `upper` if positive, or else of `lower`."""
+
+    upper: Floats
+    lower: Floats
+
+    def __call__(self, features: Matrix) -> Floats:
+        values = dense(features)
+        return np.hstack([values, np.where(values > 0, values - self.upper, self.lower - values)])
+
+
+class AGH(Hasher):
+    """Anchor graph hashing (Liu, Wang, Kumar and Chang, ICML 2011).
+
+    Z ties each item to its s nearest k-means centres, and A = Z diag(Z'1)^-1 Z' stands for the neighbour
+    graph. It minimises tr(Y'(I - A) Y) over centred, uncorrelated Y. With two layers, each eigenvector
+    gives a second bit, which splits both sides of the first again.
+
+    Departure: where an eigenvector is zero, as on another component of the graph, the seed decides
+    the bit. The original leaves it to the sign of the rounding error.
+    """
+
+    standing = Standing.CHECKED
+    citation = "liu2011agh"
+    accepts_sparse = True
+
+    layers: Literal[1, 2] = 1
+    anchors: Annotated[int, Field(ge=2)] = 300  # m; at most one for each item
+    s: Annotated[int, Field(ge=2)] = 2
+    kmeans_rounds: Count = 5
+
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        rows = views[self.view_]
+        count = self._eigenvector_count(min(self.anchors, rows.shape[0]))
+        anchors = k_means(rows, self.anchors, self.kmeans_rounds, rng)
+        indices, distances = nearest_anchors(rows, anchors, min(self.s, len(anchors)))
+        to_anchors = AnchorWeights(anchors, indices.shape[1], np.sqrt(distances[:, -1]).mean() ** 2 or 1.0)
+        z = to_anchors.from_nearest(indices, distances)
+        weights = eigenfunctions(z, count, rng)
+        if surplus := self.n_bits - self.layers * weights.shape[1]:
+            self.notes_.append(constant_bits_note(surplus, self.n_bits, "the anchor graph's rank is too low"))
+            weights = np.pad(weights, ((0, 0), (0, count - weights.shape[1])))
+        function = to_anchors.then(Affine(weights))
+        if self.layers == 2:
+            function = function.then(second_layer(z, z @ weights))
+        self.functions_ = {self.view_: function}
+
+    def _eigenvector_count(self, n_anchors: int) -> int:
+        count, odd = divmod(self.n_bits, self.layers)
+        if odd:
+            raise Unsupported(f"two layers need an even number of bits, not {self.n_bits}")
+        if count >= n_anchors:
+            raise Unsupported(f"cannot make {self.n_bits} bits from {n_anchors} anchors")
+        return count
+
+
+def nearest_anchors(rows: Matrix, anchors: Floats, count: int) -> tuple[Indices, Floats]:
+    """Each row's nearest anchors in order, and its squared distances to them."""
+    indices, distances = np.empty((rows.shape[0], count), np.intp), np.empty((rows.shape[0], count))
+    for block in row_blocks(rows.shape[0], 1024):
+        table = squared_distances(rows[block], anchors)
+        items = np.arange(len(table))
+        for rank in range(count):
+            indices[block, rank] = nearest = table.argmin(axis=1)
+            distances[block, rank] = table[items, nearest]
+            table[items, nearest] = np.inf
+    return indices, distances
+
+
+def k_means(rows: Matrix, count: int, rounds: int, rng: Generator) -> Floats:
+    """Lloyd's algorithm from random rows. A centre that loses all its items is dropped."""
+    centres = dense(rows[draw_rows(rows.shape[0], count, rng)])
+    for _ in range(rounds):
+        members = directed_graph(nearest_anchors(rows, centres, 1)[0], n_columns=len(centres))
+        sizes = members.sum(axis=0)
+        centres = dense(members.T @ rows)[sizes > 0] / sizes[sizes > 0, None]
+    return centres
+
+
+def eigenfunctions(z: sparse.csr_array, count: int, rng: Generator) -> Floats:
+    """W, such that Z W holds the smoothest eigenvectors of A that are not trivial, at variance 1."""
+    scale = reciprocal(np.sqrt(z.sum(axis=0)))
+    values, vectors = leading_eigenpairs(dense(z.T @ z) * np.outer(scale, scale), len(scale))
+    kept = np.flatnonzero((values < TRIVIAL) & (values > NEGLIGIBLE))[:count]
+    trivial = vectors[:, values >= TRIVIAL]
+    tie_breaks = TIE_BREAK * trivial @ (trivial.T @ rng.standard_normal((len(scale), len(kept))))
+    return scale[:, None] * (vectors[:, kept] + tie_breaks) * np.sqrt(z.shape[0] / values[kept])
+
+
+def second_layer(z: sparse.csr_array, values: Floats) -> SecondLayer:
+    """The two thresholds that cut the least graph weight while the shifted values sum to zero."""
+    positive = (values > 0).astype(float)
+    pulled = positive - z @ (reciprocal(z.sum(axis=0))[:, None] * (z.T @ positive))  # (I - A) p
+    beta = (pulled * np.abs(values)).sum(axis=0) * reciprocal((pulled * positive).sum(axis=0))
+    share, mass = positive.mean(axis=0), 2 * (positive * values).mean(axis=0)
+    return SecondLayer(upper=mass + (1 - share) * beta, lower=share * beta - mass)

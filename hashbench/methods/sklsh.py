@@ -1,0 +1,42 @@
+"""Locality-sensitive hashing for shift-invariant kernels."""
+
+import numpy as np
+from numpy.random import Generator
+
+from hashbench.core.arrays import Floats, Matrix
+from hashbench.core.transforms import Affine
+from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.blocks.kernels import draw_rows, squared_distances
+from hashbench.methods.blocks.thresholds import Cosine
+from hashbench.methods.parameters import Count, Positive
+
+PROBES = 128  # items from which the bandwidth is estimated
+
+
+class SKLSH(Hasher):
+    """Shift-invariant kernel hashing (Raginsky and Lazebnik, NIPS 2009).
+
+    A bit is the sign of cos(w.x + phi) + t, with w normal of deviation 1 / sigma, and phi and t uniform.
+    Hamming distance then grows as the Gaussian kernel of bandwidth sigma falls.
+    """
+
+    standing = Standing.CHECKED
+    citation = "raginsky2009sklsh"
+    accepts_sparse = True
+
+    sigma: Positive | None = None  # by default the mean distance to the k-th nearest training item
+    k: Count = 50
+
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        rows = views[self.view_]
+        sigma = self.sigma or neighbourhood_radius(rows, self.k, rng)
+        frequencies = rng.standard_normal((rows.shape[1], self.n_bits)) / sigma
+        phases, offsets = rng.uniform(0, 2 * np.pi, self.n_bits), rng.uniform(-1, 1, self.n_bits)
+        self.functions_ = {self.view_: Affine(frequencies, phases).then(Cosine(offsets))}
+
+
+def neighbourhood_radius(rows: Matrix, k: int, rng: Generator) -> float:
+    distances = squared_distances(rows[draw_rows(rows.shape[0], PROBES, rng)], rows)
+    rank = min(k, rows.shape[0] - 1)  # rank 0 is the probe itself
+    distances.partition(rank, axis=1)
+    return float(np.sqrt(distances[:, rank]).mean()) or 1.0
