@@ -5,6 +5,7 @@ is not bool, names each item's class by number or by text. A list of lists or se
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,10 +25,21 @@ class Memberships:
     items: Indices
     classes: NDArray[Any]
     n_columns: int | None = None  # None while `classes` holds the user's own numbers or names
+    names: NDArray[Any] | None = None  # of the columns, once those have been numbered
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """As the user gave it."""
+        return (self.n_items, self.n_columns or 0) if self.names is None else (self.n_items,)
+
+    @property
+    def unlabelled(self) -> int:
+        return int(np.count_nonzero(self.starts[1:] == self.starts[:-1]))
 
     def numbered(self, names: NDArray[Any]) -> "Memberships":
-        return Memberships(self.n_items, self.items, np.searchsorted(names, self.classes), len(names))
+        return Memberships(self.n_items, self.items, np.searchsorted(names, self.classes), len(names), names)
 
+    @cached_property
     def starts(self) -> Indices:
         """Where each item's pairs begin, and where the last item's end."""
         return np.concatenate([[0], np.bincount(self.items, minlength=self.n_items).cumsum()])
@@ -65,8 +77,8 @@ def share_classes(query_labels: Any, database_labels: Any) -> tuple[Memberships,
         database = _as_columns_of(query, database, "database_labels")
     if query.n_columns != database.n_columns:
         raise InputError(
-            f"query_labels has shape {(query.n_items, query.n_columns)} and database_labels "
-            f"{(database.n_items, database.n_columns)}. Both need a row for each item and the same columns."
+            f"query_labels has shape {query.shape} and database_labels {database.shape}. "
+            "Both need a row for each item and the same classes as columns."
         )
     return query, database
 

@@ -14,3 +14,4 @@ MAX_LINE_CHARACTERS = 2**24
 MAX_DOWNLOAD_BYTES = 2**30
 MAX_POSTERIOR_CLASSES = 4096  # for prh and classifier, whose work grows with its square
 MAX_DATABASE_ITEMS = 2**31 - 1  # scored in one call
+MAX_SHEET_PHOTOS = 200

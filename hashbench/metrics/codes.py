@@ -1,6 +1,7 @@
 """Binary codes in any usual form, checked and packed into 64-bit words."""
 
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from numbers import Integral
 from typing import Any
 
@@ -12,11 +13,12 @@ from hashbench.core.arrays import row_blocks
 from hashbench.core.errors import InputError
 from hashbench.core.limits import MAX_BITS
 
-_ENTRIES_IN_CACHE = 2**16
+_BYTES_IN_CACHE = 2**18
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
-class Codes:
+class PackedCodes:
     """Rows of `np.packbits` bytes, padded with zeros to whole words."""
 
     words: NDArray[np.uint64]
@@ -32,27 +34,61 @@ class Codes:
     def unpacked(self) -> NDArray[np.bool_]:
         return np.unpackbits(self.words.view(np.uint8), axis=1, count=self.n_bits).view(bool)
 
-    def count_distinct(self) -> int:
-        width = self.words.shape[1]
-        keys = np.sort(self.words.view(np.uint64 if width == 1 else f"V{8 * width}").ravel())
-        return 1 + int(np.count_nonzero(keys[1:] != keys[:-1]))
+    def bit_places(self) -> NDArray[np.intp]:
+        """For each bit of a code, 64 times its word plus its power of two in that word."""
+        bits = np.arange(self.n_bits)
+        return bits ^ (7 if np.little_endian else 63)
 
-    def count_constant_bits(self) -> int:
-        varying = np.bitwise_or.reduce(self.words) ^ np.bitwise_and.reduce(self.words)
+    def __getitem__(self, rows: slice) -> "PackedCodes":
+        return PackedCodes(self.words[rows], self.n_bits)
+
+    def unset_parities(self) -> NDArray[np.uint8]:
+        """1 for each code with an odd number of unset bits."""
+        return (np.bitwise_count(reduce(np.bitwise_xor, self.words.T)) + self.n_bits % 2) & 1
+
+    @cached_property
+    def columns(self) -> NDArray[np.uint64]:
+        return np.ascontiguousarray(self.words.T)
+
+    @cached_property
+    def distinct(self) -> int:
+        keys = self.words[:, 0]
+        if self.words.shape[1] == 1:
+            return 1 + int(np.count_nonzero(np.diff(np.sort(keys))))
+        for column in self.words.T[1:]:  # sorting a hash is many times faster than sorting rows
+            keys = keys * _MIXER
+            keys = (keys ^ (keys >> np.uint64(32))) * _MIXER + column
+        order = np.argsort(keys)
+        repeats = np.flatnonzero(np.diff(keys[order]) == 0)
+        if np.array_equal(self.words.take(order[repeats], 0), self.words.take(order[repeats + 1], 0)):
+            return len(self) - len(repeats)
+        return len(np.unique(self.words, axis=0))
+
+    @cached_property
+    def constant_bits(self) -> int:
+        varying = [np.bitwise_or.reduce(column) ^ np.bitwise_and.reduce(column) for column in self.words.T]
         return self.n_bits - int(np.bitwise_count(varying).sum())
 
 
 def as_words(rows: NDArray[np.uint8]) -> NDArray[np.uint64]:
     """It may share memory with `rows`."""
-    if padding := -rows.shape[1] % 8:
-        rows = np.pad(rows, ((0, 0), (0, padding)))
-    return np.require(np.ascontiguousarray(rows).view(np.uint64), requirements="A")
+    rows, n_bytes = (
+        np.require(rows, requirements="CW"),
+        rows.shape[1],
+    )  # numba compiles anew for read-only arrays
+    if n_bytes % 8 == 0:
+        return np.require(rows.view(np.uint64), requirements="A")
+    words = np.zeros((len(rows), n_bytes // 8 + 1), dtype=np.uint64)
+    words.view(np.uint8)[:, :n_bytes].view(f"V{n_bytes}")[:] = rows.view(f"V{n_bytes}")  # a row at a time
+    return words
 
 
 def pack_codes(
     codes: Any, name: str, *, threshold: float | None = None, packed_bits: int | None = None
-) -> Codes:
+) -> PackedCodes:
     """Rows of 0/1, -1/+1 or bool; or real values and a `threshold`; or bytes that hold `packed_bits` bits."""
+    if isinstance(codes, PackedCodes):
+        return codes
     values = _as_matrix(codes, name)
     if packed_bits is not None:
         if threshold is not None:
@@ -66,8 +102,11 @@ def pack_codes(
     if threshold is not None and not np.isfinite(threshold):
         raise InputError(f"threshold must be a finite number, not {threshold}.")
 
+    if values.dtype == bool and n_bits % 8 == 0 and values.flags.c_contiguous and threshold is None:
+        return PackedCodes(as_words(np.packbits(values).reshape(n_items, -1)), n_bits)
+
     rows = np.empty((n_items, -(-n_bits // 8)), dtype=np.uint8)
-    block_size = min(n_items, _ENTRIES_IN_CACHE // n_bits * 8 // values.itemsize + 1)
+    block_size = min(n_items, _BYTES_IN_CACHE // (n_bits * values.itemsize))
     bits = np.zeros((block_size, 8 * rows.shape[1]), dtype=bool)  # whole bytes pack fastest as one long row
     low = 0 if values.dtype.kind in "bu" else None  # what stands for an unset bit, once one has been seen
     for block in row_blocks(n_items, block_size):
@@ -86,7 +125,7 @@ def pack_codes(
         if not valid:
             raise _not_binary(values, name)
         rows[block] = np.packbits(bits[: len(part)]).reshape(len(part), -1)
-    return Codes(as_words(rows), n_bits)
+    return PackedCodes(as_words(rows), n_bits)
 
 
 def _as_matrix(codes: Any, name: str) -> NDArray[Any]:
@@ -103,12 +142,12 @@ def _as_matrix(codes: Any, name: str) -> NDArray[Any]:
     return values
 
 
-def _from_bytes(values: NDArray[Any], name: str, n_bits: int) -> Codes:
+def _from_bytes(values: NDArray[Any], name: str, n_bits: int) -> PackedCodes:
     if not isinstance(n_bits, Integral) or not 1 <= n_bits <= MAX_BITS:
         raise InputError(f"packed_bits must be a whole number from 1 to {MAX_BITS:,}, not {n_bits!r}.")
     if values.shape[1] != -(-n_bits // 8):
         raise InputError(
-            f"{name} has shape {values.shape}, but packed_bits of {n_bits} needs {-(-n_bits // 8)} bytes a row."
+            f"{name} has shape {values.shape}, but packed_bits {n_bits} needs {-(-n_bits // 8)} bytes a row."
         )
     if values.dtype not in (np.uint8, np.int8) and (
         others := np.count_nonzero(~np.isin(values, np.arange(256)))
@@ -122,7 +161,7 @@ def _from_bytes(values: NDArray[Any], name: str, n_bits: int) -> Codes:
                 f"{name}: {stray:,} rows have bits set past the {n_bits} of packed_bits. Pack with the first "
                 f"bit highest, as np.packbits does, or set packed_bits to {n_bits + spare}."
             )
-    return Codes(as_words(rows), int(n_bits))
+    return PackedCodes(as_words(rows), int(n_bits))
 
 
 def _not_binary(values: NDArray[Any], name: str) -> InputError:

@@ -1,13 +1,158 @@
-"""How every kernel is compiled."""
+"""How every kernel is compiled, and the processor's operations that numba lacks.
 
-from typing import Any
+A vector is `VECTOR_WORDS` 64-bit words. LLVM maps it to the registers that the processor has (AVX-512, AVX2,
+SSE, NEON), so nothing here names an instruction set. Numba notices edits to a kernel's own file only: after
+changing this one, delete the `*.nbi` files in `__pycache__`.
+"""
 
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from llvmlite import ir
 from numba import njit, types
-from numba.extending import intrinsic
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+VECTOR_WORDS = 8
+
+_WORDS = ir.VectorType(ir.IntType(64), VECTOR_WORDS)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use. Numba caches beside the source or, if that is read-only, in the user's cache."""
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:  # neither place can be written
+        return njit(**options)(function)
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel. It is compiled into its callers, and cannot be called from Python."""
+    return register_jitable(forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_vector = _VectorType("hashbench_vector")
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _WORDS)
+
+
+def _call(builder: Any, name: str, result: Any, value: Any) -> Any:
+    """Call an LLVM intrinsic that is overloaded on the vector type of its argument."""
+    name = f"llvm.{name}.v{value.type.count}{value.type.element}"
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [value.type]), name)
+    return builder.call(function, [value])
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    start = context.make_array(signature.args[0])(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(start, [args[1]]), _WORDS.as_pointer())
 
 
 @intrinsic
 def popcount(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.ctpop(args[0]), _WORDS.element)
+
+    return types.int64(word), emit
+
+
+@intrinsic
+def lowest_set_bit(_: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, args: builder.cttz(args[0], cgutils.true_bit)
+
+
+@intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    """The vector that starts at a flat index of a C-ordered array. Bounds are not checked."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=1)
+
+    return _vector(array, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args), align=1)
+
+    return types.void(array, types.intp, _vector), emit
+
+
+@intrinsic
+def zeros(_: Any) -> Any:
+    return _vector(), lambda context, builder, signature, args: ir.Constant(_WORDS, None)
+
+
+@intrinsic
+def any_set(_: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        merged = _call(builder, "vector.reduce.or", _WORDS.element, args[0])
+        return builder.icmp_unsigned("!=", merged, merged.type(0))
+
+    return types.boolean(_vector), emit
+
+
+def _shuffle(builder: Any, first: Any, second: Any, start: int, size: int) -> Any:
+    places = ir.Constant(ir.VectorType(ir.IntType(32), size), list(range(start, start + size)))
+    return builder.shuffle_vector(first, second, places)
+
+
+def _halves(builder: Any, vector: Any) -> list[Any]:
+    return [_shuffle(builder, vector, vector, start, VECTOR_WORDS // 2) for start in (0, VECTOR_WORDS // 2)]
+
+
+@intrinsic
+def count_into(_: Any, counter: Any, vector: Any) -> Any:
+    """Add a vector's set bits to a counter that began as `zeros()`.
+
+    Half of the counter holds unpaired bits, and half counts pairs: a full adder is cheaper than a popcount.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        (unpaired, pairs), (left, right) = (_halves(builder, each) for each in args)
+        odd = builder.xor(left, right)
+        carry = builder.or_(builder.and_(left, right), builder.and_(odd, unpaired))
+        pairs = builder.add(pairs, _call(builder, "ctpop", carry.type, carry))
+        return _shuffle(builder, builder.xor(odd, unpaired), pairs, 0, VECTOR_WORDS)
+
+    return _vector(_vector, _vector), emit
+
+
+@intrinsic
+def total(_: Any, counter: Any) -> Any:
+    """The bits that `count_into` has added."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        unpaired, pairs = _halves(builder, args[0])
+        sums = builder.add(_call(builder, "ctpop", unpaired.type, unpaired), builder.add(pairs, pairs))
+        return _call(builder, "vector.reduce.add", _WORDS.element, sums)
+
+    return types.int64(_vector), emit
+
+
+def _define_operator(python_operator: Any, instruction: str) -> None:
+    @lower_builtin(python_operator, _VectorType, _VectorType)
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return getattr(builder, instruction)(*args)
+
+    @type_callable(python_operator)
+    def typing(_: Any) -> Any:
+        return lambda left, right: _vector if left == right == _vector else None
+
+
+_define_operator(operator.and_, "and_")
+_define_operator(operator.or_, "or_")
+_define_operator(operator.xor, "xor")

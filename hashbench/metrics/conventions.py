@@ -1,8 +1,10 @@
 """The names of the metrics, and the settings on which published scores differ."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from numbers import Integral
+from typing import Literal, get_args
 
 from hashbench.core.errors import InputError, suggest
 
@@ -37,7 +39,34 @@ def parse_metric(name: str | Metric) -> Metric:
     )
 
 
-def check_setting(name: str, value: object, choices: Any) -> None:
-    """`choices` is one of the Literal types above."""
-    if value not in get_args(choices):
-        raise InputError(f"{name}: unknown value {value!r}. {suggest(value, get_args(choices))}")
+@dataclass(frozen=True)
+class Request:
+    """What to score, and under which settings."""
+
+    metrics: list[Metric]
+    scopes: list[int]
+    ties: Ties
+    ap_divisor: ApDivisor
+    empty_queries: EmptyQueries
+
+    @classmethod
+    def checked(
+        cls,
+        metrics: str | Iterable[str | Metric],
+        scopes: Iterable[int],
+        ties: Ties,
+        ap_divisor: ApDivisor,
+        empty_queries: EmptyQueries,
+    ) -> "Request":
+        for name, value, choices in (
+            ("ties", ties, get_args(Ties)),
+            ("ap_divisor", ap_divisor, get_args(ApDivisor)),
+            ("empty_queries", empty_queries, get_args(EmptyQueries)),
+        ):
+            if value not in choices:
+                raise InputError(f"{name}: unknown value {value!r}. {suggest(value, choices)}")
+        scopes = list(scopes) if isinstance(scopes, Iterable) else [scopes]
+        if not all(isinstance(scope, Integral) and 0 < int(scope) < 10**15 for scope in scopes):
+            raise InputError(f"scopes must be whole numbers of at least 1, not {scopes}.")
+        names = [metrics] if isinstance(metrics, str | Metric) else metrics
+        return cls([*map(parse_metric, names)], [*map(int, scopes)], ties, ap_divisor, empty_queries)

@@ -3,32 +3,13 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
-import numpy as np
-
-from hashbench.core.arrays import Floats, Indices
+from hashbench.core.arrays import Floats
 from hashbench.core.errors import InputError
-from hashbench.core.labels import share_classes
-from hashbench.metrics.codes import pack_codes
-from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Metric, Ties, check_setting, parse_metric
-from hashbench.metrics.tallies import Tallies, tally
-from hashbench.metrics.workers import thread_count
-
-
-@dataclass(frozen=True)
-class Curve:
-    """Means over the queries, at each scope or Hamming radius.
-
-    `answered` is the share of queries that retrieve anything. Precision is the mean over those, or 0 if
-    there are none; recall is the mean over all.
-    """
-
-    at: Indices
-    precision: Floats
-    recall: Floats
-    answered: Floats
+from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Metric, Request, Ties, parse_metric
+from hashbench.metrics.scores import Curve
+from hashbench.metrics.task import RetrievalTask
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,73 +59,53 @@ def evaluate(
 ) -> Evaluation:
     """Rank the database by Hamming distance from each query, and score the rankings.
 
-    Two items are relevant to each other when they share a label.
+    Codes have a row for each item, of 0/1, -1/+1 or bool. Real values need a `threshold`, above which a bit
+    is set; rows of `np.packbits` need `packed_bits`, their length. Labels are class numbers, text or a
+    multi-hot matrix, and two items are relevant to each other when they share a label.
+
+    metrics: `map`, `map@R`, `precision@N` or `recall@N`.
+    ties: items at one distance count as the mean over all their orders (`expected`), in database order
+        (`index`), with the relevant first (`optimistic`) or with the relevant last (`pessimistic`).
+    ap_divisor: AP@R divides by the `hits` in the top R, by the `min` of R and all relevant items, or by all
+        `relevant` items.
+    empty_queries: a query with no hit has an AP of `zero`, or is left out (`skip`).
+    scopes: the cut-offs of the scope curve.
+    threads: by default, every usable core. Results do not depend on it.
+    warn: whether to emit the result's `warnings` as well.
     """
-    check_setting("ties", ties, Ties)
-    check_setting("ap_divisor", ap_divisor, ApDivisor)
-    check_setting("empty_queries", empty_queries, EmptyQueries)
-    wanted = [parse_metric(name) for name in ([metrics] if isinstance(metrics, str | Metric) else metrics)]
-    scopes = list(scopes)
-    if not all(isinstance(scope, Integral) and scope > 0 for scope in scopes):
-        raise InputError(f"scopes must be whole numbers of at least 1, not {scopes}.")
-    query = pack_codes(query_codes, "query_codes", threshold=threshold, packed_bits=packed_bits)
-    database = pack_codes(database_codes, "database_codes", threshold=threshold, packed_bits=packed_bits)
-    labels = share_classes(query_labels, database_labels)
-    if query.n_bits != database.n_bits or (len(query), len(database)) != tuple(m.n_items for m in labels):
-        raise InputError(f"shapes differ: {query.shape}, {database.shape}, {[m.n_items for m in labels]}")
-    n = len(database)
-    cutoffs = np.unique([n, *(min(c or n, n) for c in [*scopes, *(m.cutoff for m in wanted)])])
-    for_ap = np.isin(cutoffs, [min(m.cutoff or n, n) for m in wanted if m.kind == "map"]).astype(np.intp)
-    tallies = tally(query, database, *labels, cutoffs, for_ap, ties, thread_count(threads))
-    scored = {str(m): score(tallies, m, ap_divisor, empty_queries) for m in wanted}
-    precision, recall, answered = tallies.radius_sums
-    distinct = database.count_distinct()
-    notes = ["the database has one distinct code, so scores are at chance level"] if distinct == 1 else []
-    if warn:
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
-    return Evaluation(
-        {k: v[0] for k, v in scored.items()},
-        {k: v[1] for k, v in scored.items()},
-        {k: v[2] for k, v in scored.items() if k.startswith("map")},
-        Curve(
-            np.array(scopes, dtype=np.intp),
-            *(
-                np.array([score(tallies, Metric(kind, s), ap_divisor, empty_queries)[0] for s in scopes])
-                for kind in ("precision", "recall")
-            ),
-            np.ones(len(scopes)),
-        ),
-        Curve(
-            np.arange(query.n_bits + 1),
-            precision / np.maximum(answered, 1),
-            recall / len(query),
-            answered / len(query),
-        ),
-        distinct,
-        database.count_constant_bits(),
-        notes,
+    request = Request.checked(metrics, scopes, ties, ap_divisor, empty_queries)
+    task = RetrievalTask.checked(
+        query_codes,
+        database_codes,
+        query_labels,
+        database_labels,
+        threads,
+        threshold=threshold,
+        packed_bits=packed_bits,
     )
+    evaluation = evaluate_task(task, request)
+    for warning in evaluation.warnings if warn else ():
+        warnings.warn(warning, stacklevel=2)
+    return evaluation
 
 
-def score(
-    tallies: Tallies, metric: Metric, ap_divisor: ApDivisor, empty_queries: EmptyQueries
-) -> tuple[float, Floats, float]:
-    cutoff = min(metric.cutoff or tallies.cutoffs[-1], tallies.cutoffs[-1])
-    column = np.searchsorted(tallies.cutoffs, cutoff)
-    relevant = np.maximum(tallies.relevant, 1)
-    if metric.kind != "map":
-        values = tallies.hits[:, column] / (cutoff if metric.kind == "precision" else relevant)
-        return float(values.mean()), values, 0.0
-    if ap_divisor == "hits":
-        values = tallies.precision_mean[:, column].copy()
-    else:
-        values = tallies.precision_sum[:, column] / (
-            np.minimum(relevant, cutoff) if ap_divisor == "min" else relevant
-        )
-    any_hit = tallies.any_hit[:, column]
-    without_hit = float((1 - any_hit).sum())
-    if empty_queries == "zero":
-        return float(values.mean()), values, without_hit
-    mean = float(values.sum() / any_hit.sum()) if any_hit.any() else 0.0
-    return mean, np.divide(values, any_hit, out=np.full(len(values), np.nan), where=any_hit > 0), without_hit
+def evaluate_task(task: RetrievalTask, request: Request) -> Evaluation:
+    from hashbench.metrics.tallying import tally  # loads numba
+
+    metrics = request.metrics
+    tallies = tally(task, [*metrics, *(Metric("precision", scope) for scope in request.scopes)], request.ties)
+    scores = {
+        str(metric): tallies.score(metric, request.ap_divisor, request.empty_queries) for metric in metrics
+    }
+    return Evaluation(
+        scores={name: score.value for name, score in scores.items()},
+        per_query={name: score.per_query for name, score in scores.items()},
+        queries_without_hit={
+            str(metric): tallies.queries_without_hit(metric) for metric in metrics if metric.kind == "map"
+        },
+        scope_curve=tallies.scope_curve(request.scopes),
+        radius_curve=tallies.radius_curve(),
+        distinct_codes=task.database.distinct,
+        constant_bits=task.database.constant_bits,
+        warnings=task.warnings(tallies.queries_without_relevant),
+    )

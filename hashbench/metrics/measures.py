@@ -2,17 +2,15 @@
 
 import numpy as np
 
-from hashbench.core.arrays import Floats, Indices
-from hashbench.metrics.compiling import kernel
-
-# What is tallied for each query and cut-off. Under `expected` each is a mean over the orders of tied items.
-HITS, PRECISION_SUM, PRECISION_MEAN, ANY_HIT = range(4)
+from hashbench.core.arrays import Bits, Floats, Indices
+from hashbench.metrics.compiling import kernel, step
+from hashbench.metrics.scores import ANY_HIT, HITS, PRECISION_MEAN, PRECISION_SUM
 
 _NEGLIGIBLE = 1e-20
 
 
 def harmonic_numbers(n: int) -> Floats:
-    """H[0..n] in row 0, and in row 1 the rounding errors, which would swamp differences of near neighbours."""
+    """H[0..n] in row 0, and in row 1 its rounding errors, which would swamp a small difference."""
     terms = 1 / np.arange(1.0, n + 1)
     table = np.zeros((2, n + 1))
     np.cumsum(terms, out=table[0, 1:])
@@ -20,7 +18,7 @@ def harmonic_numbers(n: int) -> Floats:
     return table
 
 
-@kernel
+@step
 def _precision_sum(harmonic: Floats, ahead: int, hits_ahead: float, items: int, hits: float) -> float:
     """The expected sum of precisions at the hits among shuffled items (McSherry and Najork, ECIR 2008)."""
     if hits == 0:
@@ -33,7 +31,7 @@ def _precision_sum(harmonic: Floats, ahead: int, hits_ahead: float, items: int, 
 
 @kernel
 def tally_runs(
-    items: Indices, relevant: Indices, cutoffs: Indices, for_ap: Indices, harmonic: Floats, out: Floats
+    items: Indices, relevant: Indices, cutoffs: Indices, for_ap: Bits, harmonic: Floats, out: Floats
 ) -> None:
     """Fill out[query, cut-off, tally]. A query's ranking is a row of runs, each of which is shuffled.
 
@@ -54,7 +52,7 @@ def tally_runs(
             # The hits h in the places left are hypergeometric. Walk up from the mode, then down from it.
             mode = float((places + 1) * (relevant[query, run] + 1) // (n + 2))
             total = sums = means = any_hit = 0.0
-            h, weight, step = mode, 1.0, 1.0
+            h, weight, direction = mode, 1.0, 1.0
             while True:
                 if weight > _NEGLIGIBLE:
                     total += weight
@@ -63,15 +61,31 @@ def tally_runs(
                         sums += weight * precisions
                         means += weight * precisions / (hits_ahead + h)
                         any_hit += weight
-                elif step > 0:
-                    h, weight, step = mode, 1.0, -1.0
+                elif direction > 0:
+                    h, weight, direction = mode, 1.0, -1.0
                 else:
                     break
-                if step > 0:
+                if direction > 0:
                     weight *= (r - h) * (places - h) / ((h + 1) * (n - r - places + h + 1))
                 else:
                     weight *= h * (n - r - places + h) / ((r - h + 1) * (places - h + 1))
-                h += step
+                h += direction
             out[query, column, PRECISION_SUM] = sums / total
             out[query, column, PRECISION_MEAN] = means / total
             out[query, column, ANY_HIT] = any_hit / total
+
+
+@kernel
+def add_radius_sums(table: Indices, sums: Floats) -> None:
+    """Add each query's precision, recall and whether it retrieves anything to sums[0..2, radius]."""
+    for query in range(len(table)):
+        relevant = retrieved = hits = 0
+        for radius in range(table.shape[1]):
+            relevant += table[query, radius, 1]
+        for radius in range(table.shape[1]):
+            hits += table[query, radius, 1]
+            retrieved += table[query, radius, 0] + table[query, radius, 1]
+            if hits:
+                sums[0, radius] += hits / retrieved
+                sums[1, radius] += hits / relevant
+            sums[2, radius] += retrieved > 0

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from hashbench.core.errors import InputError
 
@@ -28,3 +28,7 @@ def in_threads(function: Callable[[Job], Result], jobs: Iterable[Job], threads: 
         return [function(job) for job in jobs]
     with ThreadPoolExecutor(threads) as pool:  # on Ctrl-C, `map` cancels the jobs that have not started
         return list(pool.map(function, jobs))
+
+
+def together(threads: int, *functions: Callable[[], Any]) -> list[Any]:
+    return in_threads(lambda function: function(), functions, threads)

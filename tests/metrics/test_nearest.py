@@ -1,0 +1,59 @@
+import faiss
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hashbench.core.errors import InputError
+from hashbench.metrics import nearest as module
+from hashbench.metrics.nearest import nearest
+
+
+def draw(seed, n_rows, n_bytes, below=256):
+    return np.random.default_rng(seed).integers(0, below, (n_rows, n_bytes), dtype=np.uint8)
+
+
+@given(
+    st.integers(1, 40),
+    st.integers(1, 900),
+    st.sampled_from([2, 3, 8, 16]),
+    st.sampled_from([1, 2, 256]),
+    st.integers(1, 1000),
+    st.integers(1, 5),
+)
+def test_equals_a_stable_sort(monkeypatch, n_queries, n_items, n_bytes, below, top, threads):
+    monkeypatch.setattr(module, "_BYTES_A_THREAD", 1)
+    queries, database = draw(0, n_queries, n_bytes), draw(n_items, n_items, n_bytes, below)
+    every = np.unpackbits(queries[:, None] ^ database, axis=2).sum(axis=2)
+    distances, rows = nearest(queries, database, top, threads=threads)
+    np.testing.assert_array_equal(rows, every.argsort(axis=1, kind="stable")[:, :top])
+    np.testing.assert_array_equal(distances, np.sort(every)[:, :top])
+
+
+@pytest.mark.parametrize("n_bytes", [2, 8, 13, 128])
+def test_distances_are_those_of_faiss(n_bytes):
+    queries, database = draw(0, 9, n_bytes), draw(1, 30_000, n_bytes)
+    index = faiss.IndexBinaryFlat(8 * n_bytes)
+    index.add(database)
+    np.testing.assert_array_equal(nearest(queries, database, 100)[0], index.search(queries, 100)[0])
+
+
+def test_strided_and_empty_input_and_the_callers_arrays():
+    database = draw(0, 50, 8)
+    assert nearest(database[::2], np.asfortranarray(database), 1)[1].ravel().tolist() == [*range(0, 50, 2)]
+    assert nearest(database[:0], database, 3)[0].shape == (0, 3)
+    assert nearest(database, database[:0], 3)[1].shape == (50, 0)
+    assert database.flags.writeable
+
+
+@pytest.mark.parametrize(
+    ("queries", "top", "message"),
+    [
+        (draw(0, 2, 4), 1, "code lengths differ"),
+        (np.ones((2, 8)), 1, "uint8"),
+        (draw(0, 2, 8), 0, "top must"),
+    ],
+)
+def test_bad_input(queries, top, message):
+    with pytest.raises(InputError, match=message):
+        nearest(queries, draw(1, 5, 8), top)
