@@ -89,7 +89,7 @@ def _latex_character(character: str) -> str:
         return _LATEX.get(character, character)
     if character.isspace():
         return " "
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     if base.isascii() and base.isalpha() and all(accent in _ACCENTS for accent in accents):
         for accent in accents:
             base = f"\\{_ACCENTS[accent]}{{{base}}}"

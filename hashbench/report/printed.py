@@ -67,7 +67,7 @@ def find_printed(name: str | None, dataset: str) -> PrintedTable | None:
 def compare_results(scores: Scores) -> PrintedComparison | None:
     dataset = scores.provenance["dataset"]
     printed = find_printed(scores.options.printed, dataset["catalogue_name"] or dataset["name"])
-    return printed and compare_printed(printed, scores)
+    return compare_printed(printed, scores) if printed else None
 
 
 def compare_printed(printed: PrintedTable, scores: Scores | None) -> PrintedComparison:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from hashbench.core.errors import InputError, suggest
 from hashbench.datasets import locate_dataset
+from hashbench.datasets.catalogue import find_entry
+from hashbench.datasets.library import how_to_get
 from hashbench.experiment.config_file import Experiment, bundled_configs, load_experiment
 from hashbench.experiment.runner import RunOptions, run_experiment
 from hashbench.report.folders import check_folder
@@ -43,11 +45,15 @@ def reproduce(folder: Path, options: RunOptions, only: Collection[str] = ()) -> 
 def _missing_data(experiments: Collection[Experiment]) -> dict[str, str]:
     """How to get each dataset that is neither here nor could be fetched."""
     missing = {}
-    for dataset in dict.fromkeys(experiment.config.dataset for experiment in experiments):
+    for dataset, name in {experiment.config.dataset: experiment.name for experiment in experiments}.items():
         try:
             locate_dataset(dataset, fetch=True)
         except InputError as error:
-            missing[dataset] = str(error)
+            entry = find_entry(dataset)
+            if entry and entry.download:
+                logger.info("%s", error)  # says why a download failed
+            # Not the error's own words, which name this user's folders: the page may be shared.
+            missing[dataset] = how_to_get(entry) if entry else f"For the steps, run: hashbench configs {name}"
     return missing
 
 

@@ -47,7 +47,7 @@ class Outcome:
     def awaiting_data(self) -> printed.PrintedComparison | None:
         """Its printed numbers, if we have none to put beside them."""
         numbers = None if self.verdicts else printed.find_printed(self.config.report.printed, self.dataset)
-        return numbers and printed.compare_printed(numbers, None)
+        return printed.compare_printed(numbers, None) if numbers else None
 
     def own(self, row: Row) -> Row:
         """With a link to the report behind it."""

@@ -28,7 +28,7 @@ class Verdicts(BaseModel):
             dataset=provenance["dataset"]["name"],
             failed_cells=int((contents.scores.results.cells["status"] == "failed").sum()),
             claims=contents.findings,
-            printed=printed and printed.tally,
+            printed=printed.tally if printed else None,
         )
 
     @classmethod

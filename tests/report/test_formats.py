@@ -129,11 +129,12 @@ def test_a_long_wide_table_fits_the_pages_of_a_two_column_paper(make_results, tm
 
 def test_the_page_loads_in_chromium_alone_and_without_errors(folder, tmp_path):
     shutil.copy(folder / "index.html", tmp_path)
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
+    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     done = run(
         program("chromium"),
-        *(f"--{flag}" for flag in [*flags.split(), "disable-sync", *["no-sandbox"] * as_root]),
+        *["--headless", "--no-first-run", *["--no-sandbox"] * as_root],
+        *(f"--disable-{feature}" for feature in quiet),
         f"--user-data-dir={tmp_path / 'profile'}",
         "--enable-logging=stderr",
         "--dump-dom",

@@ -63,8 +63,8 @@ class Charts:
             return self._line(label, kept["recall"], kept["precision"], **extra)
 
         caption = (
-            f"Each curve follows the Hamming radius, from a recall of {LEAST_RECALL:g}. Precision is the mean "
-            "over the queries that retrieve anything, and recall the mean over all. "
+            f"Each curve follows the Hamming radius, from a recall of {LEAST_RECALL:g}. Precision is the "
+            "mean over the queries that retrieve anything, and recall the mean over all. "
             f"{wording.describe_ranking(measure._replace(ties=''))}"
         )
         panels = self._curve_panels(measure, "radius", "Recall", line)

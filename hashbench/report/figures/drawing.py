@@ -118,7 +118,7 @@ def _rows_share_an_axis(chart: Chart) -> bool:
 
 def _limits(chart: Chart) -> dict[str, tuple[float, float]]:
     """The range of each named scale."""
-    values = defaultdict(list)
+    values: dict[str, list[float]] = defaultdict(list)
     for panel in chart.panels:
         if panel.scale:
             values[panel.scale] += [value for value in panel.plotted() if math.isfinite(value)]

@@ -81,12 +81,11 @@ def _staggered(x: Sequence[float], phase: float) -> list[int]:
 
 def draw_heat_map(axes: Axes, panel: HeatMap, limits: tuple[float, float], width: float) -> None:
     values = np.ma.masked_invalid(panel.values)
-    mesh = axes.pcolormesh(values, cmap="Blues", clim=limits, edgecolors="white", linewidth=0.5)
+    axes.pcolormesh(values, cmap="Blues", clim=limits, edgecolors="white", linewidth=0.5)
     size = _points_to_fit(width / len(panel.x_values), len("0.000"))
     for (row, column), value in np.ndenumerate(panel.values):
-        known = math.isfinite(value)
-        colour = "white" if known and mesh.norm(value) > 0.6 else "black"
-        text = f"{value:.3f}" if known else "–"
+        colour = "white" if value > 0.4 * limits[0] + 0.6 * limits[1] else "black"
+        text = f"{value:.3f}" if math.isfinite(value) else "–"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center_baseline", size=size, color=colour)
     _label_x(axes, [column + 0.5 for column in range(len(panel.x_values))], panel.x_values, width)
     axes.set_yticks(np.arange(len(panel.y_values)) + 0.5, [drawable(text) for text in panel.y_values])

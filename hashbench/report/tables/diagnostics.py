@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from statistics import fmean
 
-import numpy as np
-
 from hashbench.report import wording
 from hashbench.report.scores import Column, Measure, Scores
 from hashbench.report.tables.accuracy import bit_headings, method_rows
@@ -23,8 +21,8 @@ def timing_table(scores: Scores) -> Table:
     rows = method_rows(
         scores,
         scores.measures[0],
-        partial(_trial_cells, scores, "fit_seconds", 1, _three_figures),
-        partial(_trial_cells, scores, "encode_seconds", 1000, _three_figures),
+        partial(_trial_cells, scores, "fit_seconds", 1, "{:,.3f}".format),
+        partial(_trial_cells, scores, "encode_seconds", 1000, "{:,.3f}".format),
     )
     headings = bit_headings(scores, "Training (s)") + bit_headings(scores, "Encoding (ms)")
     return Table("timing", f"Time on {wording.dataset_name(scores)}", caption, headings, rows)
@@ -86,10 +84,6 @@ def _miss_cells(scores: Scores, column: Column) -> dict[str, Cell]:
         for label, sample in scores.samples(column).items()
     }
     return {label: Cell(_one_decimal(mean), data={"": mean}) for label, mean in means.items() if mean >= 0}
-
-
-def _three_figures(value: float) -> str:
-    return np.format_float_positional(round(value, 4), precision=3, fractional=False, trim="-")
 
 
 def _one_decimal(value: float) -> str:

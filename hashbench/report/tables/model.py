@@ -52,7 +52,7 @@ class Table:
     @cached_property
     def footnotes(self) -> dict[str, str]:
         """Each note's mark, in reading order."""
-        notes = (note for row in self.rows for part in (row, *row.cells) for note in part.notes)
+        notes = (note for row in self.rows for note in sum((cell.notes for cell in row.cells), row.notes))
         return dict(zip(dict.fromkeys(notes), _marks(), strict=False))
 
     def marks(self, part: Row | Cell) -> str:

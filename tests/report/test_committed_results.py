@@ -1,0 +1,43 @@
+"""The numbers under results/ are still what the code gives.
+
+One seed at one length of the four main comparisons is trained again, which reaches every method of both
+papers' tables. If a change is meant to move them, run `make reproduce` and commit what it writes.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from hashbench.core.spreadsheets import read_csv
+from hashbench.datasets import save_dataset
+from hashbench.datasets.importers.importing import import_dataset
+from hashbench.experiment.config_file import bundled_configs, load_experiment
+from hashbench.experiment.results import SCORE_COLUMNS
+from hashbench.experiment.runner import RunOptions, run_experiment
+
+RESULTS = Path(__file__).parents[2] / "results"
+SEED, BITS = 0, 16
+TOLERANCE = 0.01  # of mAP. The same seed gives the same codes, but another processor may round differently.
+
+
+@pytest.mark.skipif(not (RESULTS / "README.md").exists(), reason="needs the output of `make reproduce`")
+@pytest.mark.parametrize(
+    "name", ["thh-table3-mfeat", "hdmfh-table2-mfeat", "thh-table3-wiki", "cross-modal-wiki"]
+)
+def test_committed_scores_are_reproduced(name, real_file):
+    experiment = load_experiment(bundled_configs()[name], {"seeds": [SEED], "bits": [BITS]})
+    if experiment.config.dataset == "wiki":
+        save_dataset(import_dataset([real_file("wiki/wikiData.mat")], "wiki").dataset)
+    committed = read_csv(RESULTS / name / "results.csv", SCORE_COLUMNS).query(
+        f"seed == {SEED} and bits == {BITS}"
+    )
+    ours = run_experiment(experiment, RunOptions(jobs=1)).scores
+    keys = ["label", "task", "protocol", "metric"]
+    both = committed[[*keys, "value"]].merge(
+        ours[[*keys, "value"]], "outer", keys, suffixes=(" committed", " now")
+    )
+    moved = both[~((both["value now"] - both["value committed"]).abs() <= TOLERANCE)]
+    assert len(both) > 0
+    assert moved.empty, (
+        f"these scores of {name} moved by more than {TOLERANCE}:\n{moved.to_string(index=False)}"
+    )

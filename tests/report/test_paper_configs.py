@@ -1,0 +1,55 @@
+"""The bundled configs agree with the printed numbers and the claims, and run to the end."""
+
+import sys
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from hashbench.datasets.catalogue import CATALOGUE
+from hashbench.experiment.config_file import bundled_configs, load_experiment
+from hashbench.experiment.rows import expand_rows
+from hashbench.report.printed import SPLIT_SLACK, find_printed
+from hashbench.report.verdicts import Verdicts
+
+EXPERIMENTS = {name: load_experiment(path) for name, path in bundled_configs().items()}
+WITHOUT_DATA = ("nus-wide", "mirflickr", "pascal-voc", "xmedia")
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_a_config_has_every_row_and_column_that_it_is_judged_on(name):
+    config = EXPERIMENTS[name].config
+    labels = {row.label for row in expand_rows(config, EXPERIMENTS[name].origins)}
+    for claim in config.report.claims:
+        assert {claim.better, *claim.than} <= labels
+    if printed := find_printed(config.report.printed, config.dataset):
+        assert (config.metrics, config.database_codes) == ([printed.metric], [printed.database_codes])
+        assert (config.bits, config.tasks) == (printed.bits, list(printed.values))
+        assert all(set(rows) == labels for rows in printed.values.values())
+        entry = CATALOGUE[config.dataset]
+        split = entry.splits[config.split] if isinstance(config.split, str) else config.split
+        queries = split.query if isinstance(split.query, int) else split.query * entry.items
+        assert queries == pytest.approx(printed.split["query"], rel=SPLIT_SLACK)
+
+
+@pytest.fixture(scope="module")
+def paper_shapes():
+    sys.path.insert(0, str(Path(__file__).parents[2] / "benchmarks"))
+    yield import_module("paper_shapes")
+    sys.path.pop(0)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, e in EXPERIMENTS.items() if e.config.dataset in WITHOUT_DATA]
+)
+def test_a_config_runs_to_the_end_on_a_little_generated_data(name, paper_shapes, tmp_path):
+    config, entry = EXPERIMENTS[name].config, paper_shapes.paper_configs()[name]
+    small = replace(entry, items=200, views={view: min(size, 40) for view, size in entry.views.items()})
+    split = {"query": 20, "train": 100, "database": "rest" if name.startswith("thh") else "train"}
+    results = paper_shapes.run_on_generated(name, small, tmp_path, 1, split=split, seeds=[0], bits=[16])
+    assert set(results.cells["status"]) == {"done"}
+    assert set(results.scores["dataset"]) == {f"generated-200x{entry.classes}"}
+    verdicts = Verdicts.read(tmp_path / name)
+    assert verdicts.printed is None
+    assert [claim.verdict != "not run" for claim in verdicts.claims] == [True] * len(config.report.claims)

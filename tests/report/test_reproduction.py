@@ -1,0 +1,112 @@
+"""`hashbench reproduce` and `hashbench configs`, on a few tiny configs in place of the bundled ones."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from hashbench.datasets import load_dataset, save_dataset
+from hashbench.report import reproduction
+
+SETTINGS = """
+split: {query: 50, train: 200, database: train}
+views: [fou]
+bits: 8
+seeds: [0, 1, 2]
+methods: [random, pcah]
+report:
+  printed: thh-norm
+  claims: [{statement: PCAH beats chance, better: PCAH}]
+  figures: []
+"""
+
+
+@pytest.fixture
+def out(tmp_path, monkeypatch):
+    paths = {}
+    for name, dataset in {"bundled": "mfeat", "mine": "digits", "awaited": "nus-wide"}.items():
+        paths[name] = tmp_path / f"{name}.yaml"
+        paths[name].write_text(f"title: On {dataset}\ndataset: {dataset}{SETTINGS}")
+    monkeypatch.setattr(reproduction, "bundled_configs", lambda: paths)
+    return tmp_path / "results"
+
+
+def save_digits(view="fou"):
+    mfeat = load_dataset("mfeat")
+    save_dataset(replace(mfeat, name="digits", views={view: mfeat.views["fou"]}), replace=True)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_it_runs_what_it_can_and_says_how_to_get_the_rest(cli, out, tmp_path):
+    done = cli("reproduce", "--out", out, "--jobs", 1)
+    assert done.exit_code == 0
+    assert {path.name for path in out.iterdir() if path.is_dir()} == {"bundled"}
+    page = (out / "README.md").read_text(encoding="utf-8")
+    for text in (done.stdout, page, (out / "index.html").read_text(encoding="utf-8")):
+        assert "holds" in text
+        assert "not run" in text
+        assert "hashbench data import FOLDER --name nus-wide" in text
+        assert str(tmp_path) not in text
+    assert "[PCAH beats chance](bundled/report.md)" in page
+    assert "0.5447" in page  # a printed number, shown though ours is not run
+
+
+def test_results_whose_data_has_gone_are_kept_with_their_verdicts(cli, out, tmp_path):
+    save_digits()
+    cli("reproduce", "mine", "--out", out, "--jobs", 1)
+    before = contents(out / "mine")
+    shutil.rmtree(tmp_path / "data")
+    done = cli("reproduce", "mine", "--out", out, "--jobs", 1)
+    assert (done.exit_code, contents(out / "mine")) == (0, before)
+    assert "holds" in done.stdout
+    assert "Kept from an earlier run" in done.stdout
+
+
+@pytest.mark.parametrize("fault", ["failure", "other data"])
+def test_good_results_are_not_replaced_by_a_worse_attempt(cli, out, monkeypatch, fault):
+    cli("reproduce", "bundled", "--out", out, "--jobs", 1)
+    before, run_experiment = contents(out / "bundled"), reproduction.run_experiment
+
+    def run_badly(*arguments):
+        results = run_experiment(*arguments)
+        if fault == "failure":
+            results.cells.loc[0, "status"] = "failed"
+        else:
+            results.provenance["dataset"]["name"] = "mfeat-nonstandard"
+        return results
+
+    monkeypatch.setattr(reproduction, "run_experiment", run_badly)
+    done = cli("reproduce", "bundled", "--out", out, "--jobs", 1)
+    assert (done.exit_code, contents(out / "bundled")) == (int(fault == "failure"), before)
+    assert (out / "bundled.attempt" / "index.html").exists()
+    assert "bundled.attempt" in done.stdout
+
+
+def test_data_that_one_config_cannot_use_does_not_stop_the_others(cli, out):
+    save_digits(view="other")
+    done = cli("reproduce", "--out", out, "--jobs", 1)
+    assert done.exit_code == 2
+    assert "refused" in done.stdout
+    assert (out / "bundled" / "results.csv").exists()
+
+
+def test_bad_input_is_refused_before_anything_runs(cli, out):
+    assert "Did you mean 'bundled'?" in cli("reproduce", "bundeld", "--out", out).stderr
+    out.mkdir()
+    (out / "README.md").write_text("mine")
+    assert cli("reproduce", "--out", out).exit_code == 2
+    assert list(contents(out).values()) == [b"mine"]
+
+
+def test_configs_lists_each_with_the_state_of_its_data(cli):
+    rows = {line.split()[0]: line.split()[1:3] for line in cli("configs").stdout.splitlines()}
+    assert rows["quickstart"] == ["mfeat", "present"]
+    assert rows["thh-table3-wiki"] == ["wiki", "missing"]
+
+
+def test_configs_prints_one(cli):
+    assert "dataset: wiki" in cli("configs", "thh-table3-wiki").stdout
+    assert "Did you mean 'quickstart'?" in cli("configs", "quikstart").stderr
