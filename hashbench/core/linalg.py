@@ -3,12 +3,19 @@
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
-from hashbench.core.arrays import Floats, Matrix, dense
+from hashbench.core.arrays import Bits, Floats, Matrix, dense, stored_values
 from hashbench.core.transforms import Affine
 
 EPSILON = float(np.finfo(float).eps)
+SPARSE_BELOW = 0.08  # the share of non-zero values under which sparse products are the faster
+
+
+def in_fastest_form(matrix: Matrix) -> Matrix:
+    """Dense or sparse by its contents. The form in which it came then cannot reach a result either."""
+    mostly_zeros = np.count_nonzero(stored_values(matrix)) < SPARSE_BELOW * np.prod(matrix.shape)
+    return sparse.csr_array(matrix) if mostly_zeros else dense(matrix)
 
 
 class Features:
@@ -113,7 +120,7 @@ def leading_eigenpairs(symmetric: Floats, count: int) -> tuple[Floats, Floats]:
 
 
 def doubly_centred(symmetric: Floats) -> Floats:
-    """J S J, where J removes the mean: the Gram matrix of centred points. It takes a stack of matrices too."""
+    """J S J, where J removes the mean: the Gram matrix of centred points. It takes a stack of them too."""
     centred = symmetric - symmetric.mean(axis=-1, keepdims=True)
     centred -= centred.mean(axis=-2, keepdims=True)
     return centred
@@ -141,7 +148,7 @@ def random_rotation(size: int, rng: np.random.Generator) -> Floats:
     return polar(rng.standard_normal((size, size)))
 
 
-def signs(values: Floats) -> Floats:
+def signs(values: Floats | Bits) -> Floats:
     """+1 where a value is positive, else -1."""
     return (values > 0) * 2.0 - 1.0
 

@@ -57,7 +57,7 @@ class GraphAblation(TopicHasher):
         self._keep(relaxed_codes, Ridge(features, self.gamma).weights(relaxed_codes), ordered[0])
 
     def _smooth(self, topics: Floats, cost: LinearOperator, features: Features) -> Floats:
-        """Eq. 28 by conjugate gradients. The preconditioner is exact for Delta = I, so beta costs no steps."""
+        """Eq. 28 by conjugate gradients. The preconditioner is exact for Delta = I, whatever beta is."""
         ratio = self.beta / (1 + self.mu)
         ridge = Ridge(features, (1 + ratio) * self.gamma)
 

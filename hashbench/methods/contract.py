@@ -16,6 +16,7 @@ from hashbench.methods.base import Hasher
 
 N_ITEMS, N_CLASSES, N_BITS = 150, 5, 16
 Codes = dict[str, Bits]
+Check = Callable[["Subject"], None]
 
 
 class ContractError(AssertionError):
@@ -165,12 +166,13 @@ def ignores_labels(subject: Subject) -> None:
 
 FITS = "fits and tells items apart"
 SEEDED = "the same seed gives the same codes"
-NEED_SEEDING = {  # these compare two fits, so they would only repeat a failure of SEEDED
+# These compare two fits, so they would only repeat a failure of SEEDED.
+NEED_SEEDING: dict[str, Check] = {
     "takes float32 input": partial(takes_type, "float32"),
     "takes integer input": partial(takes_type, "uint8"),
     "never sees labels": ignores_labels,
 }
-CHECKS: dict[str, Callable[[Subject], None]] = {
+CHECKS: dict[str, Check] = {
     FITS: tells_items_apart,
     SEEDED: repeats_with_its_seed,
     "an item's code does not depend on its batch": ignores_the_batch,

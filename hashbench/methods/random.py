@@ -32,7 +32,7 @@ class RowFingerprint(Transform):
         column_salts, word_salts = salts[: features.shape[1]], salts[features.shape[1] :: WORD]
         words = scramble(_checksums(features, column_salts)[:, None] ^ word_salts)
         bits = np.unpackbits(words.astype("<u8").view(np.uint8), axis=1, count=self.n_bits)
-        return bits - 0.5
+        return bits.astype(np.float64)
 
 
 def _checksums(features: Matrix, salts: np.ndarray) -> np.ndarray:
@@ -61,4 +61,4 @@ class Random(Hasher):
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         self.functions_ = {name: RowFingerprint(int(rng.integers(2**62)), self.n_bits) for name in views}
-        self.codes_ = rng.integers(0, 2, (len(labels), self.n_bits), dtype=np.int8) - 0.5
+        self.codes_ = rng.uniform(-1, 1, (len(labels), self.n_bits))

@@ -4,11 +4,15 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from hashbench.core.arrays import Floats, Indices, Matrix, row_blocks, squared_lengths
+from hashbench.core.linalg import in_fastest_form
 from hashbench.methods.blocks.kernels import squared_distances
 from hashbench.methods.blocks.sharing import shared
 
+EXACT_UP_TO = 10_000  # dense rows
+RECALL_PROBES = 100
 TILE = 512
 ROUNDING = 2.0**-47  # of |a|^2 + |b|^2 - 2 a.b, as a share of |a|^2 + |b|^2
 
@@ -23,28 +27,81 @@ class Neighbours(NamedTuple):
 def nearest_neighbours(rows: Matrix, k: int, notes: list[str] | None = None) -> Neighbours:
     """The `k` nearest other rows, or all if there are fewer, with their SQUARED Euclidean distances.
 
-    Pass uncentred rows, so that equal distances stay equal. If the search is approximate, it says so
-    in `notes`.
+    Pass uncentred rows, so that equal distances stay equal. The search is exact for rows that are mostly
+    zeros, and for up to EXACT_UP_TO others. Past that it is approximate, and says so in `notes`.
     """
-    return _exact_neighbours(rows, k)
+    found, recall = _search(rows, k)
+    if recall is not None and notes is not None:
+        notes.append(
+            f"its neighbour graph is approximate, with a recall of about {round(recall * 20) / 20:.0%}"
+        )
+    return found
 
 
 @shared
-def _exact_neighbours(rows: Matrix, k: int) -> Neighbours:
+def _search(features: Matrix, k: int) -> tuple[Neighbours, float | None]:
+    rows = in_fastest_form(features)
+    if not isinstance(rows, np.ndarray):
+        return _sparse_neighbours(rows, k), None
+    if len(rows) > EXACT_UP_TO:
+        found = _approximate_neighbours(rows, k)
+        return found, _recall(rows, found)
     noise = ROUNDING * squared_lengths(rows)
-    return nearest_by(lambda some, others: squared_distances(rows[some], rows[others]), noise, k)
+    return nearest_by(lambda some, others: squared_distances(rows[some], rows[others]), noise, k), None
+
+
+def _empty_lists(n_items: int, k: int) -> Neighbours:
+    shape = n_items, max(min(k, n_items - 1), 0)
+    return Neighbours(np.zeros(shape, dtype=np.intp), np.full(shape, np.inf))
 
 
 def nearest_by(distances: Callable[[slice, slice], Floats], noise: Floats, k: int) -> Neighbours:
     """Exact neighbours under any symmetric distance. `noise` is each item's share of its rounding error."""
     from hashbench.methods.blocks.selection import offer_tile
 
-    shape = len(noise), min(k, len(noise) - 1)
-    found = Neighbours(np.zeros(shape, dtype=np.intp), np.full(shape, np.inf))
+    found = _empty_lists(len(noise), k)
     if found.indices.size:
         for some, others in upper_tiles(len(noise)):
             offer_tile(np.ascontiguousarray(distances(some, others)), some.start, others.start, noise, *found)
     return found
+
+
+def _sparse_neighbours(rows: sparse.csr_array, k: int) -> Neighbours:
+    from hashbench.methods.blocks.selection import search_inverted_index, settled
+
+    found, lengths = _empty_lists(rows.shape[0], k), squared_lengths(rows)
+    shortest_first = np.argsort([settled(length, 0.0) for length in lengths], kind="stable")
+    by_row, by_column = (
+        (matrix.indptr.astype(np.intp), matrix.indices.astype(np.intp), matrix.data.copy())  # one signature
+        for matrix in (rows, rows.tocsc())
+    )
+    if found.indices.size:
+        search_inverted_index(by_row, by_column, lengths, shortest_first, ROUNDING * lengths, *found)
+    return found
+
+
+def _approximate_neighbours(rows: Floats, k: int) -> Neighbours:
+    from hashbench.methods.blocks.candidates import candidate_blocks
+    from hashbench.methods.blocks.selection import offer_candidates
+
+    found = _empty_lists(len(rows), k)
+    for items, candidates in candidate_blocks(rows, 4 * k + 40):
+        offer_candidates(rows, items, candidates, *found)
+    # An item whose nearest cells are almost empty, such as an outlier, is compared with all the others.
+    for item in np.flatnonzero(np.isinf(found.distances[:, -1])):
+        found.distances[item] = np.inf
+        offer_candidates(rows, np.array([item]), np.arange(len(rows))[None], *found)
+    return found
+
+
+def _recall(rows: Floats, found: Neighbours) -> float:
+    """The share of the neighbours found that are as near as the true k-th, for some evenly spaced items."""
+    probes, k = np.linspace(0, len(rows) - 1, RECALL_PROBES, dtype=np.intp), found.indices.shape[1]
+    distances = squared_distances(rows[probes], rows)
+    reached = np.take_along_axis(distances, found.indices[probes], axis=1)
+    distances.partition(k, axis=1)  # the probe itself comes first
+    noise = 2 * ROUNDING * squared_lengths(rows[probes])
+    return float(np.mean(reached <= (distances[:, k] * (1 + 1e-9) + noise)[:, None]))
 
 
 def upper_tiles(n_items: int) -> Iterator[tuple[slice, slice]]:
@@ -54,7 +111,7 @@ def upper_tiles(n_items: int) -> Iterator[tuple[slice, slice]]:
 
 
 def distance_tile(rows: Matrix, some: slice, others: slice) -> Floats:
-    """Euclidean distances. Those within rounding of zero become zero first, as the root would magnify them."""
+    """Euclidean distances. A square within rounding of zero is zeroed, as the root would magnify it."""
     left, right = rows[some], rows[others]
     squares = squared_distances(left, right)
     squares[squares <= ROUNDING * np.add.outer(squared_lengths(left), squared_lengths(right))] = 0
@@ -63,7 +120,7 @@ def distance_tile(rows: Matrix, some: slice, others: slice) -> Floats:
 
 @shared
 def mean_distance(rows: Matrix) -> float:
-    """The mean Euclidean distance between two different items. It is 1 if all coincide, so that it can divide."""
+    """The mean Euclidean distance between two items. It is 1 if all coincide, so that it can divide."""
     n_items = rows.shape[0]
     tiles = upper_tiles(n_items)
     total = sum(

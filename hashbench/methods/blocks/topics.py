@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from hashbench.core.arrays import Floats, Matrix, dense, squared_lengths, stored_values
+from hashbench.core.linalg import in_fastest_form
 from hashbench.methods.blocks.sharing import shared
 
 Singles: TypeAlias = NDArray[np.float32]
 
-SPARSE_BELOW = 0.08  # the share of non-zero values under which sparse products are the faster
 SMALLEST = np.float32(1e-12)  # an entry at zero could never grow again, and subnormal numbers are slow
 RESIDUAL_FLOOR = 1e-3  # of a typical row's length; single precision cannot measure a smaller residual
 STRONGEST_PULL = 1e20
@@ -40,11 +40,11 @@ class Factorisation:
     """One view's X = T_m B'. X is held divided by `scale`, so that any unit fits single precision."""
 
     def __init__(self, features: Matrix) -> None:
-        features = non_negative(features)
+        features = in_fastest_form(non_negative(features))
         lengths = squared_lengths(features)
         self.scale = float(np.sqrt(lengths.mean())) or 1.0
         self.squared_lengths = lengths / self.scale**2
-        self.rows = _scaled_singles(features, 1 / self.scale)
+        self.rows = (features / self.scale).astype(np.float32)
 
     def start(self, basis: Singles, relations: Singles) -> None:
         self.basis, self.relations = basis, relations
@@ -76,13 +76,6 @@ class Factorisation:
         """|x - B t| for each item, in units of `scale`, from products that the updates already made."""
         gap = self.relations @ self._basis_gram - 2 * self._projected
         return np.sqrt(np.maximum(self.squared_lengths + np.einsum("ij,ij->i", gap, self.relations), 0))
-
-
-def _scaled_singles(features: Matrix, factor: float) -> Matrix:
-    """Dense or sparse by its contents, so that the form of the input does not reach the codes."""
-    if np.count_nonzero(stored_values(features)) < SPARSE_BELOW * np.prod(features.shape):
-        return (sparse.csr_array(features) * factor).astype(np.float32)
-    return np.multiply(dense(features), factor, out=np.empty(features.shape, np.float32), casting="same_kind")
 
 
 def _rescale(factor: Singles, numerator: Singles, denominator: Singles) -> None:
