@@ -12,7 +12,7 @@ from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import Features, Ridge, polar, signs
 from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.factorisation import Factor, Factorisation
-from hashbench.methods.blocks.kernels import anchor_kernel
+from hashbench.methods.blocks.kernels import kernel_features
 from hashbench.methods.parameters import Count, NonNegative, Positive, Share
 
 BASIS_RIDGE = 1e-3
@@ -55,10 +55,7 @@ class BATCH(Hasher):
                 f"cannot make {self.n_bits} uncorrelated bits from {len(labels)} training items"
             )
         counts = np.pad(np.atleast_1d(self.anchors), (0, len(views)), mode="edge")
-        kernels = {
-            name: anchor_kernel(views[name], count, rng) for name, count in zip(views, counts, strict=False)
-        }
-        features = {name: Features(kernels[name](matrix)) for name, matrix in views.items()}
+        kernels, features = kernel_features(views, counts, rng)
         factors = [Factor(x, (1 - self.eta) / len(views), 0.0, BASIS_RIDGE) for x in features.values()]
         factors.append(Factor(Features(labels, centre=False), self.eta, 0.0, BASIS_RIDGE))
         self.codes_ = self._alternate(Factorisation(factors, 0.0), unit_rows(labels), rng)

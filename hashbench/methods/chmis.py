@@ -63,7 +63,7 @@ class CHMIS(Hasher):
 
 
 def self_tuned_graph(neighbours: Neighbours) -> sparse.csr_array:
-    """Weights exp(-d_ij^2 / (s_i s_j)), with s the distance to the last neighbour. Where s is 0 they are 1."""
+    """Weights exp(-d_ij^2 / (s_i s_j)), or 1 where an s is 0. s is the distance to the last neighbour."""
     scale = reciprocal(np.sqrt(neighbours.distances[:, -1]))
     exponents = neighbours.distances * scale[:, None] * scale[neighbours.indices]
     return undirected_graph(neighbours.indices, np.exp(-exponents))

@@ -1,14 +1,16 @@
 """Cross-modal discrete hashing."""
 
+from itertools import repeat
+
 import numpy as np
 from numpy.random import Generator
 
 from hashbench.core.arrays import Floats, reciprocal, scale_rows, unit_rows
-from hashbench.core.linalg import Features, signs
+from hashbench.core.linalg import signs
 from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.discrete import CodeRegression
 from hashbench.methods.blocks.factorisation import squared_norm
-from hashbench.methods.blocks.kernels import kernel_or_identity
+from hashbench.methods.blocks.kernels import kernel_features
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 
@@ -22,7 +24,7 @@ class CMDH(Hasher):
     F_t is view t, or its Gaussian kernel features if `anchors` is a number.
 
     Departures:
-    - Neither the paper's text nor its code was at hand. The objective's exact form and every default are ours.
+    - Neither the paper's text nor its code was at hand. The objective's form and all defaults are ours.
     - Nothing in the objective keeps bits apart. A note counts those that are constant or repeated.
     """
 
@@ -40,11 +42,10 @@ class CMDH(Hasher):
     rounds: Count = 20
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
-        kernels = {name: kernel_or_identity(matrix, self.anchors, rng) for name, matrix in views.items()}
+        kernels, features = kernel_features(views, repeat(self.anchors), rng)
         root = _affinity_root(labels)
         start = signs(rng.standard_normal((len(labels), self.n_bits)))
         codes = signs(root @ (root.T @ (start - start.mean(axis=0))))
-        features = {name: Features(kernels[name](matrix)) for name, matrix in views.items()}
         regression = CodeRegression(features, self.epsilon, codes)
         for _ in range(self.rounds):
             self.codes_ = codes = signs(root @ (root.T @ codes) + self.eta * regression.predictions)

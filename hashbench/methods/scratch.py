@@ -1,5 +1,7 @@
 """Scalable discrete matrix factorisation hashing."""
 
+from itertools import repeat
+
 import numpy as np
 from numpy.random import Generator
 
@@ -15,7 +17,7 @@ from hashbench.methods.blocks.factorisation import (
     squared_norm,
     view_weights,
 )
-from hashbench.methods.blocks.kernels import kernel_or_identity
+from hashbench.methods.blocks.kernels import kernel_features
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 
@@ -48,9 +50,9 @@ class SCRATCH(Hasher):
     rounds: Count = 20
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
-        kernels = {name: kernel_or_identity(matrix, self.anchors, rng) for name, matrix in views.items()}
+        kernels, features = kernel_features(views, repeat(self.anchors), rng)
         factors = {
-            name: HashedFactor(Features(kernels[name](views[name])), weight, self.gamma, self.mu)
+            name: HashedFactor(features[name], weight, self.gamma, self.mu)
             for name, weight in view_weights(self.lam, views).items()
         }
         label_factor = Factor(Features(labels, centre=False), self.alpha, self.gamma)

@@ -21,7 +21,7 @@ class SMFH(Hasher):
 
     Departures:
     - The V step is solved by conjugate gradients, so time and memory are linear in the number of items.
-    - It runs 10 rounds. The authors' stopping rule ends after 8 to 11 on Wiki, but depends on the data's scale.
+    - It runs 10 rounds. The authors' stopping rule, which depends on scale, ends after 8 to 11 on Wiki.
     - Identical rows can be neighbours. The authors' code drops those edges.
     """
 

@@ -1,11 +1,13 @@
 """Squared distances to a few points, and the Gaussian kernel on anchors."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
 from hashbench.core.arrays import Floats, Indices, Matrix, dense, squared_lengths
+from hashbench.core.linalg import Features
 from hashbench.core.transforms import Chain, Transform
 
 
@@ -48,6 +50,13 @@ def anchor_kernel(features: Matrix, count: int, rng: Generator, *, spread: float
     return GaussianKernel(anchors, spread * mean_squared_distance(features, anchors))
 
 
-def kernel_or_identity(features: Matrix, count: int | None, rng: Generator) -> Transform:
-    """For a method that has a linear form, which `count=None` selects."""
-    return Chain() if count is None else anchor_kernel(features, count, rng)
+def kernel_features(
+    views: dict[str, Matrix], counts: Iterable[int | None], rng: Generator
+) -> tuple[dict[str, Transform], dict[str, Features]]:
+    """Each view's anchor kernel, and its centred training features. A count of None leaves a view linear."""
+    kernels: dict[str, Transform] = {}
+    features = {}
+    for (name, rows), count in zip(views.items(), counts, strict=False):
+        kernels[name] = Chain() if count is None else anchor_kernel(rows, count, rng)
+        features[name] = Features(kernels[name](rows), overwrite=count is not None)
+    return kernels, features

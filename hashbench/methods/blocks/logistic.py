@@ -4,8 +4,7 @@ import numpy as np
 from scipy import linalg
 
 from hashbench.core.arrays import Floats, reciprocal
-from hashbench.core.linalg import factor_regularised
-from hashbench.methods.blocks.sylvester import column_dots
+from hashbench.core.linalg import column_dots, factor_regularised
 
 MAX_STEPS = 500
 

@@ -1,4 +1,4 @@
-"""The lasso, and dictionaries of bounded atoms, in Gram space. Importing this module loads numba."""
+"""The lasso, and dictionaries of bounded atoms. Importing this module loads numba."""
 
 import numpy as np
 from numba import njit
@@ -9,6 +9,7 @@ from hashbench.core.arrays import Floats, row_blocks
 
 Singles = NDArray[np.float32]
 
+BLOCK = 32  # items whose work fits in the cache together
 DICTIONARY_TOLERANCE = 1e-3  # of the atoms' movement in one pass
 MAX_PASSES = 500
 NEGLIGIBLE_MOVE = 1e-6  # squared, and relative: the curvature along a shorter move is rounding error
@@ -19,89 +20,109 @@ def sparse_codes(signals: Floats, atoms: Floats, rho: float, steps: int) -> spar
     """For each row z, `steps` of FISTA from 0 on |z - s H|^2 / 2 + rho max|H z'| |s|_1.
 
     So `rho` is a share of the penalty at which s would be 0. The unconverged result is sensitive to
-    rounding, so each row is worked alone, and not by BLAS, whose rounding depends on the batch.
+    rounding, so BLAS is not used: it rounds a row differently by its place in the batch.
     """
-    gram, columns = (atoms @ atoms.T).astype(np.float32), np.ascontiguousarray(atoms.T, dtype=np.float32)
-    blocks = []
-    for block in row_blocks(len(signals), 1024):
-        codes = _fista(np.ascontiguousarray(signals[block], dtype=np.float32), columns, gram, rho, steps)
+    spare = 0, -atoms.shape[1] % 8  # `_multiply` takes two items and eight dimensions at a time
+    padded = np.ascontiguousarray(np.pad(signals, [(0, len(signals) % 2), spare]), dtype=np.float32)
+    rows = np.ascontiguousarray(np.pad(atoms, [(0, 0), spare]), dtype=np.float32)
+    columns, values, places = rows.T.copy(), [], []
+    for block in row_blocks(len(padded), BLOCK):
+        codes = _fista(padded[block], rows, columns, rho, steps).ravel()
         used = np.flatnonzero(codes != 0)
-        blocks.append(
-            sparse.csr_array((codes.flat[used], np.divmod(used, len(atoms))), codes.shape, np.float64)
-        )
-    return sparse.vstack(blocks, format="csr")
+        values.append(codes[used])
+        places.append(used + block.start * len(atoms))
+    entries = np.concatenate(values), np.divmod(np.concatenate(places), len(atoms))
+    return sparse.csr_array(entries, (len(signals), len(atoms)), np.float64)
 
 
 @njit(cache=True, nogil=True, fastmath=FAST)
-def _fista(signals: Singles, columns: Singles, gram: Singles, rho: float, steps: int) -> Singles:
-    """Each point's product with the Gram matrix is carried along, so a step needs only one, and that sparse.
+def _fista(signals: Singles, atoms: Singles, columns: Singles, rho: float, steps: int) -> Singles:
+    """Residuals z - s H are carried along, so a step needs one dense product for the block.
 
-    The inverse step size starts at 1. A step that meets more curvature than that is taken again, with the
-    larger of the curvature and twice the inverse step size.
+    An item's inverse step size starts at 1. A step that meets more curvature than that is taken again,
+    with the larger of the curvature and twice the inverse step size.
     """
-    n_atoms, zero = len(gram), np.float32(0)
-    codes, used = (
-        np.zeros((len(signals), n_atoms), dtype=np.float32),
-        np.empty(n_atoms + len(columns), np.uint32),
+    n_items, n_atoms, n_dims = len(signals), len(atoms), atoms.shape[1]
+    codes, ahead = np.zeros((n_items, n_atoms), np.float32), np.zeros((n_items, n_atoms), np.float32)
+    residuals, ahead_residuals, pulls = signals.copy(), signals.copy(), np.empty_like(codes)
+    _multiply(signals, columns, pulls)
+    trial, residual, used = (
+        np.empty(n_atoms, np.float32),
+        np.empty(n_dims, np.float32),
+        np.empty(n_atoms, np.uint32),
     )
-    work = np.empty((6, n_atoms), dtype=np.float32)
-    target, code_image, ahead, ahead_image, trial, trial_image = (
-        work[0],
-        work[1],
-        work[2],
-        work[3],
-        work[4],
-        work[5],
-    )
-    for item in range(len(signals)):
-        work[:] = 0
-        _combine_rows(signals[item], columns, used, target)
-        code, penalty = codes[item], np.float32(rho * np.abs(target).max())
-        inverse_step, pace = 1.0, 1.0
-        for _ in range(steps):
+    penalties = np.array([rho * np.abs(pull).max() for pull in pulls])
+    inverse_steps, pace = np.ones(n_items), 1.0
+    for _ in range(steps):
+        next_pace = (1 + np.sqrt(1 + 4 * pace**2)) / 2
+        momentum, pace = np.float32((pace - 1) / next_pace), next_pace
+        for i in range(n_items):
             while True:
-                step = np.float32(1 / inverse_step)
-                cut = step * penalty
-                for j in range(n_atoms):
-                    free = ahead[j] + step * (target[j] - ahead_image[j])
-                    trial[j] = free - min(max(free, -cut), cut)
-                _combine_rows(trial, gram, used, trial_image)
-                bend = length = zero
-                for j in range(n_atoms):
-                    move = trial[j] - ahead[j]
-                    bend += move * (trial_image[j] - ahead_image[j])
-                    length += move * move
-                if length <= NEGLIGIBLE_MOVE * cut * cut or not bend > inverse_step * length:
+                step, cut = np.float32(1 / inverse_steps[i]), np.float32(penalties[i] / inverse_steps[i])
+                bend = length = np.float32(0)
+                for k in range(n_atoms):
+                    free = ahead[i, k] + step * pulls[i, k]
+                    trial[k] = free - (cut if free > cut else -cut if free < -cut else free)
+                    length += (trial[k] - ahead[i, k]) ** 2
+                _residual(signals[i], trial, atoms, used, residual)
+                for d in range(n_dims):
+                    bend += (residual[d] - ahead_residuals[i, d]) ** 2
+                if length <= NEGLIGIBLE_MOVE * cut * cut or not bend > inverse_steps[i] * length:
                     break
-                inverse_step = max(2 * inverse_step, bend / length)
-            next_pace = (1 + np.sqrt(1 + 4 * pace**2)) / 2
-            momentum, pace = np.float32((pace - 1) / next_pace), next_pace
-            for j in range(n_atoms):
-                ahead[j], code[j] = trial[j] + momentum * (trial[j] - code[j]), trial[j]
-            for j in range(n_atoms):
-                ahead_image[j] = trial_image[j] + momentum * (trial_image[j] - code_image[j])
-                code_image[j] = trial_image[j]
+                inverse_steps[i] = max(2 * inverse_steps[i], bend / length)
+            _advance(trial, momentum, codes[i], ahead[i])
+            _advance(residual, momentum, residuals[i], ahead_residuals[i])
+        _multiply(ahead_residuals, columns, pulls)
     return codes
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
-def _combine_rows(weights: Singles, rows: Singles, used: NDArray[np.uint32], total: Singles) -> None:
-    """total = weights @ rows, skipping zero weights. Four rows at a time save loads and stores of `total`."""
+def _multiply(left: Singles, right: Singles, out: Singles) -> None:
+    """out = left @ right, with every row summed in the same order."""
+    out[:] = 0
+    for first in range(0, len(right), 8):
+        slab = right[first : first + 8]  # stays in the nearest cache while the items pass
+        for i in range(0, len(left), 2):
+            a, b, out_a, out_b = _eight(left[i], first), _eight(left[i + 1], first), out[i], out[i + 1]
+            for k in range(len(out_a)):
+                sum_a, sum_b = out_a[k], out_b[k]
+                for d in range(8):
+                    sum_a += a[d] * slab[d, k]
+                    sum_b += b[d] * slab[d, k]
+                out_a[k], out_b[k] = sum_a, sum_b
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _eight(row: Singles, at: int) -> tuple[np.float32, ...]:
+    """As a tuple, which the compiler keeps in registers."""
+    return row[at], row[at + 1], row[at + 2], row[at + 3], row[at + 4], row[at + 5], row[at + 6], row[at + 7]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _advance(new: Singles, momentum: np.float32, current: Singles, ahead: Singles) -> None:
+    for k in range(len(new)):
+        ahead[k] = new[k] + momentum * (new[k] - current[k])
+        current[k] = new[k]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _residual(signal: Singles, code: Singles, atoms: Singles, used: NDArray[np.uint32], out: Singles) -> None:
+    """out = signal - code @ atoms, skipping zeros. Four atoms at a time save loads and stores of `out`."""
     count = 0
-    for k in range(len(weights)):
+    for k in range(len(code)):
         used[np.uint32(count)] = k
-        count += weights[k] != 0
-    total[:] = 0
+        count += code[k] != 0
+    for j in range(len(out)):
+        out[j] = signal[j]
     for first in range(0, count - 3, 4):
         a, b, c, d = used[first], used[first + 1], used[first + 2], used[first + 3]
-        wa, wb, wc, wd = weights[a], weights[b], weights[c], weights[d]
-        for j in range(len(total)):
-            total[j] = total[j] + wa * rows[a, j] + wb * rows[b, j] + wc * rows[c, j] + wd * rows[d, j]
+        sa, sb, sc, sd = code[a], code[b], code[c], code[d]
+        for j in range(len(out)):
+            out[j] -= sa * atoms[a, j] + sb * atoms[b, j] + sc * atoms[c, j] + sd * atoms[d, j]
     for place in range(count - count % 4, count):
-        a = used[place]
-        wa = weights[a]
-        for j in range(len(total)):
-            total[j] += wa * rows[a, j]
+        a, sa = used[place], code[used[place]]
+        for j in range(len(out)):
+            out[j] -= sa * atoms[a, j]
 
 
 def bounded_atoms(gram: Floats, moments: Floats, start: Floats) -> Floats:
@@ -111,12 +132,13 @@ def bounded_atoms(gram: Floats, moments: Floats, start: Floats) -> Floats:
     """
     atoms = start / np.maximum(np.linalg.norm(start, axis=1, keepdims=True), 1)
     atoms[gram.diagonal() == 0] = 0
-    _descend_atoms(gram, np.ascontiguousarray(moments), np.ascontiguousarray(atoms.T), atoms)
-    return atoms
+    gram, moments, columns, atoms = (m.astype(np.float32, order="C") for m in (gram, moments, atoms.T, atoms))
+    _descend_atoms(gram, moments, columns, atoms)
+    return atoms.astype(np.float64)
 
 
 @njit(cache=True, nogil=True, fastmath=FAST)
-def _descend_atoms(gram: Floats, moments: Floats, columns: Floats, atoms: Floats) -> None:
+def _descend_atoms(gram: Singles, moments: Singles, columns: Singles, atoms: Singles) -> None:
     """Minimise over one atom at a time. `columns` is a transposed copy of `atoms`, for long inner loops."""
     n_atoms, n_dims = atoms.shape
     for _ in range(MAX_PASSES):
@@ -126,7 +148,7 @@ def _descend_atoms(gram: Floats, moments: Floats, columns: Floats, atoms: Floats
                 continue
             length = 0.0
             for d in range(n_dims):
-                explained = 0.0
+                explained = np.float32(0)
                 for j in range(n_atoms):
                     explained += gram[k, j] * columns[d, j]
                 atoms[k, d] += (moments[k, d] - explained) / gram[k, k]

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from hashbench.core.arrays import Floats, Matrix, reciprocal, squared_lengths
+from hashbench.core.linalg import column_dots
 from hashbench.methods.blocks.factorisation import divide_right
 from hashbench.methods.blocks.spectral import minus_low_rank
 
@@ -47,10 +48,6 @@ def solve_sylvester(
     guess = np.zeros_like(rotated) if start is None else (start - start.mean(axis=0)) @ basis
     solution = _conjugate_gradients(laplacian, shifts / weight, (rotated - means) / weight, guess, tolerance)
     return (solution + means / shifts) @ basis.T
-
-
-def column_dots(left: Floats, right: Floats) -> Floats:
-    return np.einsum("ij,ij->j", left, right)
 
 
 def _conjugate_gradients(
