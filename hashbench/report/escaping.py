@@ -75,7 +75,7 @@ def code_point(character: str) -> str:
 
 
 def markdown(text: str) -> str:
-    escaped = re.sub(r"[\\`*_\[\]|~$#]", r"\\\g<0>", plain(text))
+    escaped = re.sub(r"[\\`*_\[\]|~$#]|^>", r"\\\g<0>", plain(text))
     return escaped.replace("&", "&amp;").replace("<", "&lt;")
 
 

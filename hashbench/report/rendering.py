@@ -11,10 +11,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hashbench.report import escaping
-from hashbench.report.tables.model import Table
+from hashbench.report.tables.model import Row, Table
 from hashbench.report.wording import arrow
 
-ROWS_IN_A_FLOAT = 32  # leaves room on the page for the caption and the notes
+LINES_IN_A_FLOAT = 38  # leaves room on the page for the caption
+_NOTE_CHARACTERS_IN_A_LINE = 55  # in a column of a two-column page
 
 _LATEX_SYNTAX = {
     "block_start_string": "<%",
@@ -60,11 +61,17 @@ def _escaped_by(escape: Callable[[str], str]) -> Callable[[object], str]:
 
 def _floats(table: Table) -> list[Table]:
     """Parts that each fit a page. Unlike a longtable, they work in two columns and can shrink to fit."""
-    parts: list[list[Any]] = [[]]
+    parts: list[list[Row]] = [[]]
     for _, rows in table.blocks:
-        for start in range(0, len(rows), ROWS_IN_A_FLOAT):
-            run = rows[start : start + ROWS_IN_A_FLOAT]
-            if len(parts[-1]) + len(run) > ROWS_IN_A_FLOAT:
+        if parts[-1] and _lines(parts[-1] + rows) > LINES_IN_A_FLOAT:
+            parts.append([])
+        for row in rows:
+            if parts[-1] and _lines([*parts[-1], row]) > LINES_IN_A_FLOAT:
                 parts.append([])
-            parts[-1] += run
+            parts[-1].append(row)
     return [replace(table, rows=rows) for rows in parts]
+
+
+def _lines(rows: list[Row]) -> float:
+    notes = {note for row in rows for note in row.all_notes}
+    return len(rows) + len({row.block for row in rows}) + sum(map(len, notes)) / _NOTE_CHARACTERS_IN_A_LINE

@@ -1,9 +1,14 @@
 import json
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from hashbench.experiment import local
+from hashbench.experiment.jobs import run_guarded
+from hashbench.experiment.problem import Workspace
 from hashbench.experiment.results import (
     CELL_COLUMNS,
     CURVE_COLUMNS,
@@ -119,3 +124,17 @@ def build_results(
 @pytest.fixture(scope="session")
 def make_results():
     return build_results
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Trials run here, which saves starting a worker for each run. The runner's own tests use workers."""
+
+    @contextmanager
+    def executor(problem, _n_jobs):
+        workspace = Workspace(problem)
+        yield SimpleNamespace(
+            map=lambda items, job_for: ((item, run_guarded(job_for(item), workspace)) for item in items)
+        )
+
+    monkeypatch.setattr(local, "local_executor", executor)

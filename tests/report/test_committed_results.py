@@ -24,7 +24,7 @@ TOLERANCE = 0.01  # of mAP. The same seed gives the same codes, but another proc
 @pytest.mark.parametrize(
     "name", ["thh-table3-mfeat", "hdmfh-table2-mfeat", "thh-table3-wiki", "cross-modal-wiki"]
 )
-def test_committed_scores_are_reproduced(name, real_file):
+def test_committed_scores_are_reproduced(name, real_file, in_this_process):
     experiment = load_experiment(bundled_configs()[name], {"seeds": [SEED], "bits": [BITS]})
     if experiment.config.dataset == "wiki":
         save_dataset(import_dataset([real_file("wiki/wikiData.mat")], "wiki").dataset)

@@ -117,6 +117,7 @@ def test_a_long_wide_table_fits_the_pages_of_a_two_column_paper(make_results, tm
     results = make_results(
         {f"Method {n}": [n / 100, n / 90] for n in range(70)}, bits=[8, 16, 24, 32, 48, 64]
     )
+    results.cells["tuned"] = [f'{{"mu": {number}}}' for number in range(len(results.cells))]
     write_page(tmp_path / "map.tex", "table.tex", table=Contents(results).main_tables[0], run_name="toy")
     (tmp_path / "paper.tex").write_text(
         r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}"

@@ -22,7 +22,7 @@ report:
 
 
 @pytest.fixture
-def out(tmp_path, monkeypatch):
+def out(tmp_path, monkeypatch, in_this_process):
     paths = {}
     for name, dataset in {"bundled": "mfeat", "mine": "digits", "awaited": "nus-wide"}.items():
         paths[name] = tmp_path / f"{name}.yaml"

@@ -15,7 +15,7 @@ def first_cells(results):
 
 def all_notes(results, label):
     row = next(row for row in Contents(results).main_tables[0].rows if row.label == label)
-    return " ".join(note for part in (row, *row.cells) for note in part.notes)
+    return " ".join(row.all_notes)
 
 
 def test_mean_and_sample_deviation(make_results):
@@ -139,7 +139,7 @@ def test_details_give_times_codes_and_misses(make_results):
     texts = {
         table.name: [cell.text for cell in table.rows[0].cells] for table in Contents(results).detail_tables
     }
-    assert texts == {"timing": ["1.5", "2"], "codes": ["90", "0"], "no-hit-map": ["1.5"]}
+    assert texts == {"timing": ["1.500", "2.000"], "codes": ["90", "0"], "no-hit-map": ["1.5"]}
 
 
 def test_the_frame_has_unrounded_numbers(make_results):

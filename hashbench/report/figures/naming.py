@@ -89,7 +89,6 @@ def name_beside(axes: Axes, panel: LinePanel) -> None:
             textcoords="offset points",
             size=NAME_POINTS,
             va="center_baseline",
-            weight="bold" if line.style.bold else "normal",
             arrowprops=leader | {"shrinkA": 1.5, "patchA": None} if joined else None,
         )
 

@@ -31,6 +31,10 @@ class Row:
     notes: tuple[str, ...] = ()
     link: str = ""  # the folder of a report, for formats that can link to it
 
+    @property
+    def all_notes(self) -> tuple[str, ...]:
+        return sum((cell.notes for cell in self.cells), self.notes)
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -52,7 +56,7 @@ class Table:
     @cached_property
     def footnotes(self) -> dict[str, str]:
         """Each note's mark, in reading order."""
-        notes = (note for row in self.rows for note in sum((cell.notes for cell in row.cells), row.notes))
+        notes = (note for row in self.rows for note in row.all_notes)
         return dict(zip(dict.fromkeys(notes), _marks(), strict=False))
 
     def marks(self, part: Row | Cell) -> str:
