@@ -51,13 +51,15 @@ def mirflickr_tag_halves(folder):
 
 PASCAL = {"preprocess": {"all": "l2"}}
 HALVES = {"views": ["first", "second"], "tasks": ["first->second", "second->first"], "bits": [16, 64]}
+# SePH trains on 6,000 items at most, so most of its database would not have learned codes.
+WITHOUT_SEPH = {"methods": ["cmdh", "scratch", "dlfh", "batch", "hdmfh", "classifier", "prh"]}
 MIXED = {"split": {"query": 2000, "train": 5000, "database": "non_query"}, "database_codes": "learned"}
 
 # Each has its dataset, the bundled config that it starts from, and the keys that it replaces there.
 COMPARISONS = {
     "pascal": (pascal_sentences, "prh-wiki", PASCAL),
     "pascal-ablations": (pascal_sentences, "prh-ablations-wiki", PASCAL),
-    "mirflickr": (mirflickr_tag_halves, "prh-wiki", HALVES),
+    "mirflickr": (mirflickr_tag_halves, "prh-wiki", HALVES | WITHOUT_SEPH),
     "mirflickr-mixed": (mirflickr_tag_halves, "prh-wiki", HALVES | MIXED | {"bits": [32]}),
     "mirflickr-ablations": (mirflickr_tag_halves, "prh-ablations-wiki", HALVES | {"bits": [16]}),
 }

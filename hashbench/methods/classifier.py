@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hashbench.core.arrays import Bits, Floats, Matrix
 from hashbench.core.transforms import Transform
 from hashbench.methods.blocks.label_hasher import LabelHasher
-from hashbench.methods.blocks.label_sets import Prototypes
+from hashbench.methods.blocks.relevance import Prototypes
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pydantic import Field
 from hashbench.core.arrays import Bits
 from hashbench.core.transforms import Transform
 from hashbench.methods.blocks.label_hasher import LabelHasher
-from hashbench.methods.blocks.label_sets import Prototypes
 from hashbench.methods.blocks.ranking import RankedCode
+from hashbench.methods.blocks.relevance import Prototypes
 
 
 class PRH(LabelHasher):
@@ -19,7 +19,7 @@ class PRH(LabelHasher):
     have the highest expected average precision under its posterior, as far as a short search finds.
     """
 
-    sweeps: Annotated[int, Field(ge=0, le=1000)] = 8  # over a query's bits, each at a sharper loss
+    sweeps: Annotated[int, Field(ge=0)] = 8  # over a query's bits, each at a sharper loss
     steps: Annotated[int, Field(ge=0)] = 48  # of the walk that follows; with neither, a code is a plain sign
 
     def _coder(self, prototypes: Prototypes, codebook: Bits) -> Transform:

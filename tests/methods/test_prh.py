@@ -53,6 +53,14 @@ def test_clean_classes_are_retrieved_perfectly(n_classes, n_bits):
     assert held_out_map(PRH(n_bits=n_bits), {"x": features}, classes, 3 * n_classes) > 0.999
 
 
+def test_queries_whose_sets_of_labels_training_never_saw_are_served():
+    rng = np.random.default_rng(0)
+    labels = generated_labels(900, 30, rng, extra_labels=3)
+    assert (labels[800:, None] == labels[:800]).all(axis=2).any(axis=1).mean() < 0.3
+    features = labels + 0.05 * rng.standard_normal(labels.shape)
+    assert held_out_map(PRH(n_bits=128), {"x": features}, labels, 800) > 0.93
+
+
 def test_the_classifier_returns_the_code_of_the_predicted_class():
     classes = np.arange(90) % 3
     features = np.eye(3)[classes] + 0.05 * np.random.default_rng(0).standard_normal((90, 3))
@@ -64,9 +72,11 @@ def test_the_classifier_returns_the_code_of_the_predicted_class():
 @pytest.mark.parametrize("extra_labels", [0, 1.5])
 @pytest.mark.parametrize("anchors", [None, 50])
 def test_codes_depend_on_neither_the_batch_nor_the_storage(extra_labels, anchors):
-    views, labels = generated(200, 60, extra_labels)
+    views, labels = generated(400, 60, extra_labels)
     swapped = {"image": sparse.csr_array(views["image"]), "text": views["text"].toarray()}
-    first, second = (PRH(n_bits=24, anchors=anchors).fit(form, labels) for form in (views, swapped))
+    first, second = (
+        PRH(n_bits=24, anchors=anchors, rounds=10).fit(form, labels) for form in (views, swapped)
+    )
     for name, view in views.items():
         codes = first.encode(name, view)
         assert np.array_equal(codes, second.encode(name, swapped[name]))

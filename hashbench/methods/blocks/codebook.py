@@ -11,13 +11,15 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits, Floats, reciprocal, row_blocks
+from hashbench.core.arrays import Bits, Floats, row_blocks, unit_rows
 from hashbench.methods.blocks.kernels import draw_rows
-from hashbench.methods.blocks.label_sets import SLACK, LabelSets, Prospects
+from hashbench.methods.blocks.label_sets import LabelSets
+from hashbench.methods.blocks.relevance import SLACK, Beliefs, Prospects, Prototypes
 
 Singles = NDArray[np.float32]
 
 SAMPLE_QUERIES = 512
+START_SIZE = 0.3
 RATE, MOMENTUM, MEMORY, HARDENING = 0.2, 0.7, 0.9, 0.1
 SHARPNESS = 1.5  # times log2(bits) / bits
 
@@ -28,24 +30,27 @@ def learn_codebook(groups: LabelSets, evidence: Floats, n_bits: int, rounds: int
     class_codes = rng.standard_normal((groups.sets.shape[1], n_bits))
     if rounds == 0:
         return groups.sets @ class_codes > 0
-    typical = evidence[draw_rows(len(evidence), max(SAMPLE_QUERIES, len(prototypes.sets)), rng)]
-    # Queries that are sure of their labels keep every prototype apart, however rare or hard to recognise.
-    sure = np.eye(len(prototypes.sets))[prototypes.sets.any(axis=1)]
-    posteriors = np.vstack([prototypes(typical), sure])
-    prospects = prototypes.prospects(posteriors)
+    beliefs = _sample_queries(prototypes, evidence, rng)
+    prospects = prototypes.prospects(beliefs)
     sharpness = SHARPNESS * np.log2(max(n_bits, 2)) / n_bits
-    start = (
-        0.3 * prototypes.sets @ class_codes / np.sqrt(prototypes.sets.sum(axis=1, keepdims=True).clip(min=1))
-    )
+    start = START_SIZE * unit_rows(prototypes.sets.astype(float)) @ class_codes
     queries, codes = _relax(prospects, start.astype(np.float32), sharpness, rounds)
-    return _settle(groups, posteriors, queries, codes, sharpness) > 0
+    return _settle(groups, beliefs, queries, codes, sharpness) > 0
+
+
+def _sample_queries(prototypes: Prototypes, evidence: Floats, rng: Generator) -> Beliefs:
+    """Typical queries, and one that is sure of each prototype, so that even the rarest is kept apart."""
+    typical = evidence[draw_rows(len(evidence), max(SAMPLE_QUERIES, len(prototypes.sets)), rng)]
+    certain = np.eye(len(prototypes.sets))[prototypes.sets.any(axis=1)]
+    sure = certain, np.zeros((len(certain), 1)), np.full((len(certain), evidence.shape[1]), -1.0)
+    return Beliefs(*map(np.vstack, zip(prototypes.beliefs(typical), sure, strict=True)))
 
 
 def _relax(prospects: Prospects, codes: Singles, sharpness: float, rounds: int) -> tuple[Singles, Singles]:
     """Descend on entries in [-1, 1] with Adam's steps, drive them outwards by degrees, and take signs."""
     stakes, irrelevant = prospects.stakes.astype(np.float32), prospects.irrelevant
     queries = (stakes - irrelevant) @ codes
-    queries *= 0.3 / (queries.std() + 1e-9)
+    queries *= START_SIZE / (queries.std() + 1e-9)
     sides = [(side, np.zeros_like(side), np.zeros((len(side), 1), np.float32)) for side in (queries, codes)]
     for done in range(rounds):
         gain = np.exp(np.float32(sharpness) * queries @ codes.T)
@@ -62,11 +67,7 @@ def _relax(prospects: Prospects, codes: Singles, sharpness: float, rounds: int) 
 
 
 def _settle(
-    groups: LabelSets,
-    posteriors: Floats,
-    queries: Singles,
-    codes: Singles,
-    sharpness: float,
+    groups: LabelSets, beliefs: Beliefs, queries: Singles, codes: Singles, sharpness: float
 ) -> Singles:
     """Fit every set's code to the sample queries, starting from its prototype's.
 
@@ -74,15 +75,12 @@ def _settle(
     """
     from hashbench.methods.blocks.bit_search import settle_codes
 
-    prototypes = groups.prototypes
+    prototypes, nearest = groups.prototypes, groups.nearest_prototypes()
     nearness = np.exp(np.float32(sharpness) * codes @ queries.T)
-    misses = (1 + SLACK - posteriors @ prototypes.overlaps).T
-    nearness /= (prototypes.shares @ (misses * nearness)).astype(np.float32)
-    attraction = ((posteriors * reciprocal(prototypes.reach)).T @ queries).astype(np.float32)
-    chances, columns = posteriors.T.astype(np.float32), np.ascontiguousarray(queries.T)
-    settled = codes[groups.nearest]
+    nearness /= prototypes.shares @ ((1 + SLACK - prototypes.relevance(beliefs)[0].T) * nearness)
+    settled, columns = codes[nearest], np.ascontiguousarray(queries.T)
     for block in row_blocks(len(settled), 1024):
-        overlaps = prototypes.overlaps_with(groups.sets[block]).astype(np.float32)
-        terms = (1 + SLACK - overlaps @ chances) * nearness[groups.nearest[block]]
-        settle_codes(settled[block], overlaps @ attraction, terms, columns, sharpness)
+        chance, worth = prototypes.relevance(beliefs, groups.sets[block])
+        terms = np.ascontiguousarray((1 + SLACK - chance.T) * nearness[nearest[block]], dtype=np.float32)
+        settle_codes(settled[block], worth.T.astype(np.float32) @ queries, terms, columns, sharpness)
     return settled

@@ -12,8 +12,9 @@ from hashbench.core.limits import MAX_POSTERIOR_CLASSES
 from hashbench.core.transforms import Transform
 from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.codebook import learn_codebook
-from hashbench.methods.blocks.label_sets import Prototypes, group_by_labels
+from hashbench.methods.blocks.label_sets import group_by_labels
 from hashbench.methods.blocks.posteriors import fit_evidence
+from hashbench.methods.blocks.relevance import Prototypes
 
 
 class LabelHasher(Hasher):
@@ -30,13 +31,12 @@ class LabelHasher(Hasher):
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         members = labels > 0
-        members = np.ascontiguousarray(members[:, members.any(axis=0)])
         if members.shape[1] > MAX_POSTERIOR_CLASSES:
             raise Unsupported(f"takes at most {MAX_POSTERIOR_CLASSES:,} classes, not {members.shape[1]:,}")
         evidence = {
             name: fit_evidence(view, members, self.anchors, self.seed) for name, view in views.items()
         }
-        groups = group_by_labels(members)
+        groups = group_by_labels(members, rng)
         typical = np.vstack([fit.held_out for fit in evidence.values()])
         codebook = learn_codebook(groups, typical, self.n_bits, self.rounds, rng)
         coder = self._coder(groups.prototypes, codebook[groups.chosen])

@@ -40,6 +40,10 @@ class Evidence(NamedTuple):
     held_out: Floats  # for training rows, from fits that had not seen them
 
 
+def class_log_odds(labels: Bits) -> Floats:
+    return special.logit((labels.sum(axis=0) + 0.5) / (len(labels) + 1))
+
+
 def default_anchors(n_items: int) -> int:
     """Every item up to 2,714 of them; then fewer, for constant work, down to 1,000."""
     return max(int((GRAM_WORK / n_items) ** 0.5), FEWEST_ANCHORS)
@@ -54,7 +58,7 @@ def fit_evidence(features: Matrix, labels: Bits, n_anchors: int | None, seed: in
     n_anchors = n_anchors or default_anchors(len(labels))
     fit = regress_labels(features, labels, n_anchors, np.random.default_rng(seed))
     slopes, intercepts = calibrate(soft_logit(fit.held_out), labels[fit.rows])
-    link = Link(slopes, intercepts - special.logit((labels.sum(axis=0) + 0.5) / (len(labels) + 1)))
+    link = Link(slopes, intercepts - class_log_odds(labels))
     return Evidence(Chain((fit.kernel, fit.linear, link)), link(fit.held_out))
 
 

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits, Matrix
+from hashbench.core.arrays import Bits, Matrix, dense
 from hashbench.core.transforms import Transform
-from hashbench.methods.blocks.label_sets import Prototypes
+from hashbench.methods.blocks.relevance import Prototypes
 
 SOFTEST, SHARPEST = 1.0, 16.0  # over the code length
-WALK_WORK = 2**22  # steps x bits x prototypes, which bounds a query's time
+WORK = 2**22  # (sweeps + steps) x bits x prototypes, which bounds a query's time
+FEWEST_PASSES = 4
 LOYALTY = 0.005  # the AP that leaving the plain sign must earn, which keeps codes fit to be searched too
 
 
@@ -31,8 +32,10 @@ class RankedCode(Transform):
     def __call__(self, features: Matrix) -> NDArray[np.float32]:
         from hashbench.methods.blocks.bit_search import rank_codes
 
-        prospects = self.prototypes.prospects(self.prototypes(features))
+        prospects = self.prototypes.prospects(self.prototypes.beliefs(dense(features)))
         n_bits = self.codebook.shape[1]
+        passes = max(WORK // self.codebook.size, FEWEST_PASSES)
+        sweeps = min(self.sweeps, passes)
         return rank_codes(
             prospects.stakes,
             prospects.relevant,
@@ -40,7 +43,7 @@ class RankedCode(Transform):
             prospects.coupling,
             self.prototypes.shares,
             self._columns,
-            np.geomspace(SOFTEST, SHARPEST, self.sweeps) / max(n_bits, 8),
-            min(self.steps, WALK_WORK // self.codebook.size),
+            np.geomspace(SOFTEST, SHARPEST, sweeps) / max(n_bits, 8),
+            min(self.steps, passes - sweeps),
             LOYALTY,
         )
