@@ -1,7 +1,7 @@
 title: THH Table III, mAP on Wiki
 assumptions:
-  - The features are Wiki's public ones (128-d image, 10-d text). The paper used 1000-d and 2000-d features
-    that have no public copy.
+  - The features are Wiki's public ones (128-d image, 10-d text). The paper used 1000-d and 2000-d features,
+    of which we know no public copy.
   - The paper reports no number of runs. Each of our seeds draws its own 5% of queries.
   - The baselines keep their default parameters. The paper tuned them, and does not give the values.
 dataset: wiki

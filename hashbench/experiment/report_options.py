@@ -1,11 +1,11 @@
 """A config's `report:` section. Nothing in it changes a score, so editing it never retrains."""
 
+from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from hashbench import configs
 from hashbench.core.errors import suggest
 
 FigureKind = Literal[
@@ -15,7 +15,8 @@ FigureKind = Literal[
 
 def printed_files() -> dict[str, Path]:
     """The papers' printed numbers, by name."""
-    return {path.stem: path for path in sorted(Path(configs.__file__).parent.glob("printed/*.yaml"))}
+    folder = Path(str(files("hashbench.configs") / "printed"))
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
 class Claim(BaseModel):

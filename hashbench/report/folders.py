@@ -5,17 +5,21 @@ that a later run knows which files are its own.
 """
 
 import json
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 import xxhash
 
 from hashbench.core.errors import InputError
 from hashbench.core.files import hidden_sibling
+
+logger = logging.getLogger(__name__)
 
 MANIFEST = ".hashbench-files.json"
 FORMAT_VERSION = 1
@@ -77,10 +81,20 @@ def update_folder(folder: Path, fingerprint: str, write: Callable[[Path], None],
         paths = sorted(path for path in staging.rglob("*") if path.is_file())
         files = {path.relative_to(staging).as_posix(): file_digest(path) for path in paths}
         check_folder(folder, files, adopt)
+        edited = [
+            name
+            for name in earlier.files
+            if name in files and name not in intact and (folder / name).exists()
+        ]
+        carried_over = {
+            name: earlier.files[name] for name in edited if file_digest(folder / name) == files[name]
+        }
+        files |= carried_over  # they are still the user's edits, for a later run to save
         manifest = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint, "files": files}
         (staging / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
         for name in files:
             (folder / name).parent.mkdir(exist_ok=True)
+        _save_edits(folder, [name for name in edited if name not in carried_over])
         # The manifest goes first: if the moves are cut short, it tells the next run to redo them.
         for name in (MANIFEST, *files):
             (staging / name).replace(folder / name)
@@ -91,6 +105,16 @@ def update_folder(folder: Path, fingerprint: str, write: Callable[[Path], None],
         for path in made:
             with suppress(OSError):
                 path.rmdir()  # succeeds only if nothing was moved in
+
+
+def _save_edits(folder: Path, names: list[str]) -> None:
+    """Copy files that the user has changed, and that are about to be replaced."""
+    copies = next(path for number in count(1) if not (path := folder / f"edited-{number}").exists())
+    for name in names:
+        (copies / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(folder / name, copies / name)
+    if names:
+        logger.warning("%s had been edited. Your version is saved in %s.", ", ".join(names), copies)
 
 
 def _stays_inside(name: str) -> bool:

@@ -129,6 +129,6 @@ def _write_report(results: Results, folder: Path) -> None:
 
 
 def _write_config(config: dict[str, object], path: Path) -> None:
-    yaml = YAML(typ="safe", pure=True)
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml = YAML()
+    yaml.width = 1000
     yaml.dump(json.loads(json.dumps(config)), path)  # through JSON, or shared lists would become aliases

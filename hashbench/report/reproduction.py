@@ -63,17 +63,14 @@ def _run(experiment: Experiment, options: RunOptions, folder: Path) -> tuple[Sta
     except InputError as error:
         logger.warning("%s", error)  # data that one config cannot use should not stop the others
         return State.REFUSED, str(error)
-    state = State.FAILED if results.failed else State.DONE
-    earlier = Verdicts.read(folder)
-    other_data = (
-        earlier and earlier.dataset == experiment.config.dataset != results.provenance["dataset"]["name"]
-    )
-    if other_data or (earlier and results.failed and not earlier.failed_cells):
-        attempt = folder.with_name(f"{folder.name}.attempt")
-        publish(results, attempt)
-        return (
-            State.FAILED if results.failed else State.OTHER_DATA,
-            f"This run's output is in {attempt.name}.",
-        )
-    publish(results, folder)
-    return state, ""
+    earlier, dataset = Verdicts.read(folder), results.provenance["dataset"]["name"]
+    if earlier and results.failed and not earlier.failed_cells:
+        state = State.FAILED
+    elif earlier and earlier.dataset == experiment.config.dataset != dataset:
+        state = State.OTHER_DATA
+    else:
+        publish(results, folder)
+        return State.FAILED if results.failed else State.DONE, ""
+    attempt = folder.with_name(f"{folder.name}.attempt")  # it must not replace better results
+    publish(results, attempt)
+    return state, f"This run's output is in {attempt.name}."

@@ -92,6 +92,16 @@ def test_only_stale_files_that_are_ours_and_untouched_are_removed(results, other
     assert not (out / "tables/map.csv").exists()
 
 
+def test_edits_to_our_files_are_saved_before_those_are_replaced(results, other_results, out, cli):
+    publish(results, out)
+    for number in (1, 2):
+        (out / "config.yaml").write_text(f"edit {number}")
+        cli("report", out)
+        publish(other_results if number == 1 else results, out)
+    assert [(out / f"edited-{number}/config.yaml").read_text() for number in (1, 2)] == ["edit 1", "edit 2"]
+    assert not (out / "edited-3").exists()
+
+
 def test_a_manifest_cannot_reach_outside_its_folder(results, other_results, out):
     publish(results, out)
     manifest = json.loads((out / MANIFEST).read_text())
