@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def make_hasher(name: str, **parameters: Any) -> Hasher:
+def make_hasher(name: str, /, **parameters: Any) -> Hasher:
     """An unfitted method, named as in a config: `make_hasher("itq", n_bits=32)`."""
     return find_method(name)(**parameters)
 

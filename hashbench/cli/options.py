@@ -1,5 +1,7 @@
 """Options that several commands take."""
 
+from typing import Any
+
 import click
 
 jobs = click.option(
@@ -11,8 +13,8 @@ parameters = click.option(
 )
 
 
-def parse_parameters(settings: tuple[str, ...]) -> dict[str, object]:
-    """Values are read as a config's are."""
+def parse_settings(settings: tuple[str, ...]) -> dict[str, Any]:
+    """NAME=VALUE pairs. Values are read as a config's are."""
     from ruamel.yaml import YAML, YAMLError
 
     parameters = {}
@@ -23,5 +25,5 @@ def parse_parameters(settings: tuple[str, ...]) -> dict[str, object]:
         except YAMLError:
             equals = ""
         if not equals:
-            raise click.BadParameter(f"{setting!r} is not like mu=100.", param_hint="--param")
+            raise click.BadParameter(f"{setting!r} is not NAME=VALUE.")
     return parameters

@@ -1,18 +1,12 @@
 """What a trial yields, and the cache keeps: packed codes for each view, and facts about the fit."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits, Indices
-
-Packed: TypeAlias = NDArray[np.uint8]
-
-
-def pack(codes: Bits) -> Packed:
-    return np.packbits(codes, axis=1)
+from hashbench.core.arrays import Indices
+from hashbench.methods.encoding import Packed
 
 
 @dataclass

@@ -157,6 +157,6 @@ class Config(_Section):
     def _not_a_count(cls, value: Any) -> Any:
         if isinstance(value, int) and value > 1:
             raise ValueError(
-                f"{value} could be one seed or a number of them. Write [{value}], or a list such as [0, 1, 2]."
+                f"{value} could be one seed or a number of them. Write [{value}], or list them: [0, 1, 2]."
             )
         return value

@@ -20,6 +20,7 @@ from hashbench.experiment.rows import Row, expand_rows, select_rows
 from hashbench.experiment.scoring import Scoring
 from hashbench.experiment.trial import Trial
 from hashbench.experiment.tuning import Tuning
+from hashbench.methods.encoding import packed_codes
 from hashbench.methods.sources import installed_source_digest
 
 # An upgrade of one of these can change codes.
@@ -81,7 +82,7 @@ def make_plan(
 
 
 def tasks_by_hashed_view(row: Row, tasks: list[Task]) -> dict[str | None, tuple[Task, ...]]:
-    """One fit of a cross-modal method serves every task. Any other is fitted for each view searched by itself."""
+    """One fit of a cross-modal method serves every task. Any other is fitted for each view that it hashes."""
     if row.hasher.cross_modal:
         return {None: tuple(tasks)}
     return {task.query: (task,) for task in tasks if task.query == task.database}
@@ -119,6 +120,6 @@ def _trial(
 @cache
 def _harness_digest() -> str:
     """Of what stands between the data and a method."""
-    own = [getsource(sys.modules[part.__module__]) for part in (Trial, Codes, Problem)]
+    own = [getsource(sys.modules[part.__module__]) for part in (Trial, Codes, Problem, packed_codes)]
     preprocessing = installed_source_digest(fit_preprocessing.__module__)
     return digest(own, preprocessing, [version(library) for library in NUMERICAL_LIBRARIES])

@@ -1,14 +1,12 @@
 """Running a plan: train what the cache lacks, score it, and gather the results."""
 
 import logging
-import sys
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from tqdm import tqdm
-
+from hashbench.core.progress import with_progress
 from hashbench.datasets.splits import split_warnings
 from hashbench.experiment.cache import Cache
 from hashbench.experiment.codes import Codes
@@ -121,18 +119,9 @@ class _Run:
         self, stage: str, finished: Iterator[tuple[PlannedTrial, Any]], total: int
     ) -> Iterator[tuple[PlannedTrial, Any]]:
         """Show progress, and set the failures aside."""
-        if not total:
-            return
-        for planned, outcome in tqdm(
-            finished, stage, total, unit="trial", smoothing=0, mininterval=_refresh_seconds()
-        ):
+        for planned, outcome in with_progress(finished, stage, total, "trial"):
             if isinstance(outcome, Failure):
                 logger.warning("%s failed: %s", planned, outcome.reason)
                 self._outcomes[planned.scores_key] = outcome
             else:
                 yield planned, outcome
-
-
-def _refresh_seconds() -> float:
-    """A batch job's log should show progress, but not ten times a second."""
-    return 0.1 if sys.stderr.isatty() else 10.0

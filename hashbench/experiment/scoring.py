@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from hashbench.core.arrays import Bits, Floats
-from hashbench.experiment.codes import Codes, Packed
+from hashbench.experiment.codes import Codes
 from hashbench.experiment.config import Task
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.trial import Trial
+from hashbench.methods.encoding import Packed
 from hashbench.metrics import evaluate
 from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Ties
 

@@ -4,16 +4,15 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from hashbench.core.arrays import Indices, Matrix, as_float64, row_blocks
+from hashbench.core.arrays import as_float64
 from hashbench.core.errors import Unsupported
 from hashbench.datasets import Split
-from hashbench.experiment.codes import Codes, Packed, database_with_learned_codes, pack
+from hashbench.experiment.codes import Codes, database_with_learned_codes
 from hashbench.experiment.jobs import use_one_thread
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.tuning import Tuning
-from hashbench.methods.base import ENCODING_BLOCK, Hasher
+from hashbench.methods.base import Hasher
+from hashbench.methods.encoding import pack, packed_codes
 from hashbench.methods.registry import MethodReference
 
 
@@ -48,7 +47,6 @@ class Trial:
         split = problem.splits[self.seed]
         views = {view: workspace.prepared(view, self.seed).training for view in self.views}
         labels = problem.labels[split.train]
-        labels = labels[:, labels.any(axis=0)]  # a method does not learn even that other classes exist
         tuned = self.tuning.choose(method, self.parameters, views, labels) if self.tuning else {}
         hasher = method(**self.parameters, **tuned)
 
@@ -72,17 +70,9 @@ class Trial:
     ) -> None:
         features = workspace.problem.views[view]
         preprocessing = workspace.prepared(view, self.seed).preprocessing
-
-        def prepared(rows: Indices) -> Matrix:
-            return preprocessing(as_float64(features[rows]))
-
-        def encoded(rows: Indices) -> Packed:
-            blocks = row_blocks(len(rows), ENCODING_BLOCK)
-            return np.vstack([pack(hasher.encode(view, prepared(rows[block]))) for block in blocks])
-
         # The database goes first, so that any compilation is over before the queries are timed.
-        codes.encoded[view] = encoded(split.database)
-        queries = prepared(split.query)
+        codes.encoded[view] = packed_codes(hasher, view, preprocessing, features, split.database)
+        queries = preprocessing(as_float64(features[split.query]))
         start = time.thread_time()
         codes.queries[view] = pack(hasher.encode(view, queries))
         codes.encode_seconds[view] = time.thread_time() - start

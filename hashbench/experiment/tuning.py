@@ -8,9 +8,10 @@ import numpy as np
 
 from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import Unsupported
-from hashbench.experiment.codes import database_with_learned_codes, pack
+from hashbench.experiment.codes import database_with_learned_codes
 from hashbench.experiment.config import Task
 from hashbench.methods.base import Hasher, Views
+from hashbench.methods.encoding import pack
 from hashbench.metrics import evaluate
 
 HELD_OUT_SHARE = 0.2

@@ -101,12 +101,7 @@ class Hasher:
     def encode(self, view: str, features: Any) -> Bits:
         """The codes of `features`, which are rows of the view named `view`."""
         self._check_hashes(view)
-        matrix = _checked_features(view, features)
-        if matrix.shape[1] != self.dimensions_[view]:
-            raise InputError(
-                f"view {view!r} had {self.dimensions_[view]} dimensions in training, "
-                f"but these features have {matrix.shape[1]}."
-            )
+        matrix = checked_features(view, features, self.dimensions_[view])
         codes = np.empty((matrix.shape[0], self.n_bits), dtype=bool)
         for block in row_blocks(len(codes), ENCODING_BLOCK):
             rows = matrix if len(codes) <= ENCODING_BLOCK else matrix[block]
@@ -121,6 +116,10 @@ class Hasher:
             raise Unsupported(f"{self.name()} learns no codes for its training items.")
         codes = self.codes_[view] if isinstance(self.codes_, dict) else self.codes_
         return self._threshold(codes, len(self.trained_rows_), "learned codes")
+
+    def check_fitted(self) -> None:
+        if not hasattr(self, "dimensions_"):
+            raise InputError(f"{self.name()} is not fitted yet. Call fit first.")
 
     def _check_parameters(self) -> None:
         """Raise ParameterError for values that are valid alone but not together."""
@@ -143,7 +142,7 @@ class Hasher:
             raise Unsupported(f"needs at least {self.min_views} views, not {len(names)}")
         if self.max_views is not None and len(names) > self.max_views:
             raise Unsupported(f"takes at most {self.max_views} views, not {len(names)}")
-        training = {name: _finite_float64(name, _checked_features(name, views[name])) for name in names}
+        training = {name: _finite_float64(name, checked_features(name, views[name])) for name in names}
         counts = {name: matrix.shape[0] for name, matrix in training.items()}
         if len(set(counts.values())) > 1:
             raise InputError(f"every view needs one row for each item, but their row counts are {counts}.")
@@ -159,7 +158,8 @@ class Hasher:
             raise InputError(f"there are {n_items} training items, but labels for {len(multi_hot)}.")
         if not multi_hot.any():
             raise Unsupported("is supervised, but no training item has a label")
-        return multi_hot.astype(np.float64)
+        # A class with no training item is left out, so a method does not learn even that it exists.
+        return np.ascontiguousarray(multi_hot[:, multi_hot.any(axis=0)], dtype=np.float64)
 
     def _in_accepted_form(self, matrix: Matrix) -> Matrix:
         """Read-only, because the next trial is handed the same memory."""
@@ -172,8 +172,7 @@ class Hasher:
         return form
 
     def _check_hashes(self, view: str) -> None:
-        if not hasattr(self, "dimensions_"):
-            raise InputError(f"{self.name()} is not fitted yet. Call fit first.")
+        self.check_fitted()
         if view not in self.dimensions_:
             hashed = ", ".join(map(repr, self.dimensions_))
             raise Unsupported(f"this {self.name()} model hashes {hashed}, not {view!r}.")
@@ -189,12 +188,16 @@ class Hasher:
         return values > 0
 
 
-def _checked_features(view: str, features: Any) -> Matrix:
+def checked_features(view: str, features: Any, n_dims: int | None = None) -> Matrix:
     matrix = as_float64(features) if hasattr(features, "tocsr") else np.asarray(features)
     if matrix.ndim != 2 or matrix.shape[1] == 0 or matrix.dtype.kind not in "biuf":
         raise InputError(
             f"view {view!r} must be a matrix of real numbers with one row for each item, "
             f"not {matrix.dtype} of shape {matrix.shape}."
+        )
+    if n_dims not in (None, matrix.shape[1]):
+        raise InputError(
+            f"view {view!r} had {n_dims} dimensions in training, but these features have {matrix.shape[1]}."
         )
     return matrix
 

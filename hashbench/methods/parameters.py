@@ -44,7 +44,8 @@ def parameter_model(method: type) -> type[BaseModel]:
 
 def given_name(method: type, parameter: str) -> str:
     """A parameter's name in configs, where `lambda` is no keyword."""
-    return parameter_model(method).model_fields[parameter].alias or parameter
+    field = parameter_model(method).model_fields.get(parameter)
+    return (field and field.alias) or parameter
 
 
 def validate_parameters(method: type, name: str, given: dict[str, Any]) -> BaseModel:

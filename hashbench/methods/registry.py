@@ -117,5 +117,14 @@ def find_method(name: str) -> type[Hasher]:
     return locate_method(name).load()
 
 
+def registered_name(method: type[Hasher]) -> str | None:
+    """The name that `find_method` knows a class by, if any."""
+    places = {name: (entry.module, entry.attr) for name, entry in _installed().items()}
+    places |= {name: (f"hashbench.methods.{name}", class_name) for name, class_name in BUILT_IN.items()}
+    return next(
+        (name for name, place in places.items() if place == (method.__module__, method.__name__)), None
+    )
+
+
 def _installed() -> dict[str, EntryPoint]:
     return {entry.name.lower(): entry for entry in entry_points(group="hashbench.methods")}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hashbench.core.arrays import digest
 
-# These only gather names from the modules below them. Following them would tie every method to every importer.
+# These only gather names from below. Following them would tie every method to every importer.
 _INDEXES = {"hashbench", "hashbench.datasets"}
 
 

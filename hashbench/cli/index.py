@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import click
+
+from hashbench.cli import options
+
+
+@click.command()
+@click.argument("dataset_name", metavar="DATASET")
+@click.option("--method", default="thh", show_default=True, help="A method's name, or FILE.py:Class.")
+@click.option("--bits", type=int, default=64, show_default=True, help="The code length.")
+@click.option("-o", "--out", required=True, type=click.Path(path_type=Path), help="The index file to write.")
+@options.parameters
+@click.option(
+    "--view", "views", multiple=True, help="A view to train on; the first is searched. [default: all]"
+)
+@click.option(
+    "--preprocess", multiple=True, metavar="VIEW=STEPS", help="As in a config: all=l2, image=[sqrt,l2]."
+)
+@click.option("--split", help="Train on this split's training items, and index its database.")
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, help="For the method and the split."
+)
+@click.option(
+    "--export-codes", type=click.Path(path_type=Path), help="Also write the codes as .npy, for faiss."
+)
+def index(
+    dataset_name: str,
+    method: str,
+    bits: int,
+    out: Path,
+    settings: tuple[str, ...],
+    views: tuple[str, ...],
+    preprocess: tuple[str, ...],
+    split: str | None,
+    seed: int,
+    export_codes: Path | None,
+) -> None:
+    """Train a method, encode the database, and save both for `hashbench search`.
+
+    In a dataset with no split, every item is used for training and is indexed.
+    """
+    from hashbench.api import make_hasher
+    from hashbench.core.errors import InputError, Unsupported
+    from hashbench.datasets import load_dataset
+    from hashbench.retrieval.index import build_index
+    from hashbench.retrieval.store import check_replaceable, save_codes, save_index
+
+    hasher = make_hasher(method, **options.parse_settings(settings) | {"n_bits": bits, "seed": seed})
+    steps = {
+        view: given if isinstance(given, list) else [given]
+        for view, given in options.parse_settings(preprocess).items()
+    }
+    check_replaceable(out)
+    if export_codes and export_codes.suffix != ".npy":
+        raise InputError(f"{export_codes}: end the name of exported codes with .npy.")
+    dataset = load_dataset(dataset_name, fetch=True)
+    try:
+        built = build_index(dataset, hasher, split=split, views=views, preprocess=steps)
+    except Unsupported as reason:
+        raise InputError(f"{hasher.name()} cannot index {dataset.name}: {reason}.") from None
+    save_index(built, out)
+    if export_codes:
+        save_codes(built, export_codes)
+    for note in hasher.notes_:
+        click.echo(f"Note: {note}", err=True)
+    click.echo(
+        f"Wrote {out}: {len(built.item_ids):,} items of {dataset.name}, {hasher.name()} at {bits} bits. "
+        f"Queries may be: {', '.join(built.dimensions)}."
+    )

@@ -1,0 +1,118 @@
+"""Models and indexes as versioned HDF5 files. docs/search.md gives the layout."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from hashbench.core.errors import InputError
+from hashbench.core.files import atomic_write
+from hashbench.datasets.hdf5 import open_hdf5
+from hashbench.methods.base import Hasher
+from hashbench.methods.parameters import parameter_model
+from hashbench.methods.registry import find_method, method_names, registered_name
+from hashbench.retrieval.index import Index
+from hashbench.retrieval.state import read_state, write_state
+
+FORMAT = "hashbench-index"
+FORMAT_VERSION = 1
+
+
+def save_model(hasher: Hasher, path: str | Path) -> None:
+    with _new_file(Path(path)) as file:
+        _write_model(file, hasher)
+
+
+def load_model(path: str | Path, method: type[Hasher] | None = None) -> Hasher:
+    """From a model or an index. A file never brings code, so give `method` if it is a class of your own."""
+    with _opened(Path(path)) as file:
+        return _read_model(file, method)
+
+
+def save_index(index: Index, path: str | Path) -> None:
+    with _new_file(Path(path)) as file:
+        _write_model(file, index.hasher)
+        inputs = {name: getattr(index, name) for name in ("preprocessing", "dimensions", "attachments")}
+        write_state(file.create_group("inputs"), inputs)
+        file["item_ids"] = index.item_ids
+        for view, codes in index.codes.items():
+            file[f"codes/{view}"] = codes
+
+
+def load_index(path: str | Path, method: type[Hasher] | None = None) -> Index:
+    with _opened(Path(path)) as file:
+        if "codes" not in file:
+            raise InputError("it holds a model but no database. Make an index with `hashbench index`.")
+        hasher, inputs = _read_model(file, method), read_state(file["inputs"])
+        item_ids = file["item_ids"][()]
+        codes = {view: file["codes"][view][()] for view in inputs["dimensions"]}
+        if any(packed.shape != (len(item_ids), -(-hasher.n_bits // 8)) for packed in codes.values()):
+            raise ValueError("its codes do not fit its items and its model")
+        return Index(hasher, codes=codes, item_ids=item_ids, **inputs)
+
+
+def save_codes(index: Index, path: Path) -> None:
+    """The first view's database, as the bytes that `faiss.IndexBinary.add` takes."""
+    with atomic_write(path) as scratch, scratch.open("wb") as file:
+        np.save(file, index.codes[index.choose_view(None)])
+
+
+def check_replaceable(path: Path) -> None:
+    """Datasets end in .h5 too, and a slip of the keyboard must not cost one."""
+    if path.is_dir() or (path.is_file() and path.stat().st_size and not _is_ours(path)):
+        raise InputError(f"{path} exists and is not a hashbench index. Choose another name, or remove it.")
+
+
+def _is_ours(path: Path) -> bool:
+    if not h5py.is_hdf5(path):
+        return False
+    with open_hdf5(path, place=path) as file:
+        return bool(file.attrs.get("format") == FORMAT)
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[h5py.File]:
+    check_replaceable(path)
+    with atomic_write(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+        file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION)
+        yield file
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[h5py.File]:
+    with open_hdf5(path, place=path) as file:
+        if file.attrs.get("format") != FORMAT:
+            raise InputError("this is not a hashbench index. Make one with `hashbench index`.")
+        if (version := file.attrs["format_version"]) != FORMAT_VERSION:
+            raise InputError(f"it has format version {version}, not {FORMAT_VERSION}. Upgrade hashbench.")
+        yield file
+
+
+def _write_model(file: h5py.File, hasher: Hasher) -> None:
+    hasher.check_fitted()
+    group = file.create_group("model")
+    group.attrs["method"] = registered_name(type(hasher)) or ""
+    group.attrs["class"] = type(hasher).__name__
+    group.attrs["parameters"] = json.dumps(hasher.get_params())
+    not_state = {*parameter_model(type(hasher)).model_fields, "_parameters"}
+    write_state(group, {name: value for name, value in vars(hasher).items() if name not in not_state})
+
+
+def _read_model(file: h5py.File, method: type[Hasher] | None) -> Hasher:
+    group = file["model"]
+    name, class_name = group.attrs["method"], group.attrs["class"]
+    if method is None:
+        if name not in method_names():
+            raise InputError(
+                f"it was made with your own class {class_name}, and a file never brings code with it. "
+                f"Name the class: --method FILE.py:{class_name}"
+            )
+        method = find_method(name)
+    elif method.__name__ != class_name:
+        raise InputError(f"it was made with {class_name}, not {method.__name__}.")
+    hasher = method(**json.loads(group.attrs["parameters"]))
+    vars(hasher).update(read_state(group))
+    return hasher
