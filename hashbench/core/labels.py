@@ -32,17 +32,24 @@ class Memberships:
         """As the user gave it."""
         return (self.n_items, self.n_columns or 0) if self.names is None else (self.n_items,)
 
-    @property
+    @cached_property
     def unlabelled(self) -> int:
-        return int(np.count_nonzero(self.starts[1:] == self.starts[:-1]))
+        return self.n_items - int(np.count_nonzero(self.items[1:] != self.items[:-1])) - bool(len(self.items))
 
     def numbered(self, names: NDArray[Any]) -> "Memberships":
-        return Memberships(self.n_items, self.items, np.searchsorted(names, self.classes), len(names), names)
+        """`names` is sorted, and has every class."""
+        if _are_small_numbers(names):
+            table = np.zeros(names[-1] + 1, dtype=np.intp)
+            table[names] = np.arange(len(names))
+            columns = table.take(self.classes)
+        else:
+            columns = np.searchsorted(names, self.classes)
+        return Memberships(self.n_items, self.items, columns, len(names), names)
 
     @cached_property
     def starts(self) -> Indices:
         """Where each item's pairs begin, and where the last item's end."""
-        return np.concatenate([[0], np.bincount(self.items, minlength=self.n_items).cumsum()])
+        return np.bincount(self.items + 1, minlength=self.n_items + 1).cumsum()
 
 
 def as_multi_hot(labels: Any, name: str = "labels") -> tuple[Bits, list[str]]:
@@ -95,8 +102,15 @@ def _as_columns_of(matrix: Memberships, vector: Memberships, name: str) -> Membe
     return vector.numbered(fitting[0])
 
 
+def _are_small_numbers(classes: NDArray[Any]) -> bool:
+    """If so, a table numbers them several times faster than sorting does."""
+    return (
+        classes.dtype.kind == "i" and classes.size > 0 and 0 <= classes.min() <= classes.max() <= MAX_CLASSES
+    )
+
+
 def _class_names(classes: NDArray[Any], name: str) -> NDArray[Any]:
-    names = np.unique(classes)
+    names = np.flatnonzero(np.bincount(classes)) if _are_small_numbers(classes) else np.unique(classes)
     if len(names) > MAX_CLASSES:
         raise InputError(f"{name}: {len(names):,} classes is past the limit of {MAX_CLASSES:,}.")
     if names.dtype.kind != "U" and len(names) > 2 and names[0] == -1:

@@ -1,7 +1,7 @@
 """Binary codes in any usual form, checked and packed into 64-bit words."""
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -42,10 +42,6 @@ class PackedCodes:
     def __getitem__(self, rows: slice) -> "PackedCodes":
         return PackedCodes(self.words[rows], self.n_bits)
 
-    def unset_parities(self) -> NDArray[np.uint8]:
-        """1 for each code with an odd number of unset bits."""
-        return (np.bitwise_count(reduce(np.bitwise_xor, self.words.T)) + self.n_bits % 2) & 1
-
     @cached_property
     def columns(self) -> NDArray[np.uint64]:
         return np.ascontiguousarray(self.words.T)
@@ -73,7 +69,7 @@ class PackedCodes:
 def as_words(rows: NDArray[np.uint8]) -> NDArray[np.uint64]:
     """It may share memory with `rows`."""
     rows, n_bytes = (
-        np.require(rows, requirements="CW"),
+        np.require(rows, requirements=["C", "W"]),
         rows.shape[1],
     )  # numba compiles anew for read-only arrays
     if n_bytes % 8 == 0:

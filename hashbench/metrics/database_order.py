@@ -1,38 +1,33 @@
-"""`ties: index`: a second pass that gives each relevant item its rank when ties keep the database's order."""
+"""`ties: index`: a second pass that gives each relevant item its rank when ties keep the database's order.
+
+Each distance has a counter, with the hits so far in its upper half and the items so far in its lower. It
+starts from the totals of all smaller distances, which the count table gives.
+"""
 
 import numpy as np
 from numpy import uint64, uintp
-from numpy.typing import NDArray
 
 from hashbench.core.arrays import Floats, Indices
 from hashbench.metrics.codes import PackedCodes
-from hashbench.metrics.compiling import VECTOR_WORDS, kernel, lowest_set_bit, popcount, store
-from hashbench.metrics.planes import PLANE_WORDS, Queries, SlicedItems, Words, relevance
+from hashbench.metrics.intrinsics import VECTOR_WORDS, kernel, lowest_set_bit, popcount, step, store
+from hashbench.metrics.planes import PLANE_WORDS, Queries, Words, relevance
 from hashbench.metrics.scores import ANY_HIT, HITS, PRECISION_MEAN, PRECISION_SUM
 
 _CHUNK = 64 * VECTOR_WORDS
 
 
 def tally_in_order(
-    queries: Queries, database: PackedCodes, items: SlicedItems, table: Indices, cutoffs: Indices, out: Floats
+    queries: Queries, database: PackedCodes, class_tiles: Words, table: Indices, cutoffs: Indices, out: Floats
 ) -> None:
-    """Fill `out` as `tally_runs` does. `items` is the whole database in its own order."""
-    # One counter for each distance: the hits so far in its upper half, and the items so far in its lower.
+    """Fill `out` as `tally_runs` does. `class_tiles` is in the database's own order."""
     counts = (table[:, :, 1] << 32) + table[:, :, 0] + table[:, :, 1]
     counters = counts.cumsum(axis=1) - counts
-    n_hits = table[:, :, 1].sum(axis=1)
-    ranks = np.empty(n_hits.max() + 1, dtype=np.int32)
-    scratch = ranks, np.empty(_CHUNK, dtype=np.intp), np.empty(VECTOR_WORDS, dtype=uint64)
+    last_early_rank = cutoffs[-2] if len(cutoffs) > 1 else 0
+    ranks = np.empty(last_early_rank + 1, dtype=np.intp)
+    chunk, relevant = np.zeros((2, _CHUNK), dtype=np.intp), np.empty(VECTOR_WORDS, dtype=uint64)
+    words, starts, planes = queries.codes.words, queries.starts, queries.class_planes
     _tally(
-        queries.codes.words,
-        *queries[1:],
-        database.columns,
-        items.tiles,
-        counters,
-        n_hits,
-        cutoffs,
-        *scratch,
-        out,
+        words, starts, planes, database.columns, class_tiles, counters, cutoffs, ranks, chunk, relevant, out
     )
 
 
@@ -42,45 +37,63 @@ def _tally(
     starts: Indices,
     class_planes: Indices,
     columns: Words,
-    tiles: Words,
+    class_tiles: Words,
     counters: Indices,
-    n_hits: Indices,
     cutoffs: Indices,
-    ranks: NDArray[np.int32],
-    distances: Indices,
+    ranks: Indices,
+    chunk: Indices,
     relevant: Words,
     out: Floats,
 ) -> None:
-    n_items = columns.shape[1]
+    """ranks[h] is the rank of hit h. It is kept only where a cut-off short of the whole database needs it."""
     for query in range(len(queries)):
-        for first in range(0, n_items, _CHUNK):
-            size = min(_CHUNK, n_items - first)
+        all_hits, early_hits, all_precisions = 0, 0, 0.0
+        for first in range(0, columns.shape[1], _CHUNK):
             for column in range(len(columns)):
-                word = queries[query, column]
-                for k in range(size):
-                    distances[k] = (distances[k] if column else 0) + popcount(
-                        word ^ columns[column, uintp(first + k)]
-                    )
-            tile, place = first // 64 // PLANE_WORDS, first // 64 % PLANE_WORDS
-            place += tile * tiles.shape[1] * PLANE_WORDS
-            store(relevant, 0, relevance(tiles, place, class_planes, starts[query], starts[query + 1]))
-            for start in range(0, size, 64):
-                bits = np.int64(relevant[uintp(start >> 6)])
-                for k in range(start, min(start + 64, size)):
-                    distance = uintp(distances[uintp(k)])
-                    counter = counters[query, distance] + ((bits >> (k & 63) & 1) << 32) + 1
-                    counters[query, distance] = distances[uintp(k)] = counter
+                code = queries[query, column]
+                for k in range(min(_CHUNK, columns.shape[1] - first)):
+                    differing = popcount(code ^ columns[column, uintp(first + k)])
+                    chunk[0, k] = (chunk[0, k] if column else 0) + differing
+            tile, word = first // 64 // PLANE_WORDS, first // 64 % PLANE_WORDS
+            store(
+                relevant,
+                0,
+                relevance(class_tiles, tile, word, class_planes, starts[query], starts[query + 1]),
+            )
+            for word in range(VECTOR_WORDS):
+                bits = np.int64(relevant[word])
+                _advance(counters, query, chunk, 64 * word, bits)
                 while bits:
-                    counter = distances[uintp(start + lowest_set_bit(bits))]
-                    ranks[uintp(counter >> 32)] = counter
-                    bits &= bits - 1
+                    counter = chunk[1, uintp(64 * word + lowest_set_bit(bits))]
+                    hit, rank, bits = counter >> 32, counter & 2**32 - 1, bits & bits - 1
+                    all_hits, all_precisions = all_hits + 1, all_precisions + hit / rank
+                    if rank < len(ranks):
+                        ranks[uintp(hit)] = rank
+                        early_hits += 1
 
         hits, precisions = 0, 0.0
         for column in range(len(cutoffs)):
-            while hits < n_hits[query] and ranks[uintp(hits + 1)] <= cutoffs[column]:
+            if column == len(cutoffs) - 1:
+                hits, precisions = all_hits, all_precisions
+            while hits < early_hits and ranks[hits + 1] <= cutoffs[column]:
                 hits += 1
-                precisions += hits / ranks[uintp(hits)]
+                precisions += hits / ranks[hits]
             out[query, column, HITS] = hits
             out[query, column, PRECISION_SUM] = precisions
             out[query, column, PRECISION_MEAN] = precisions / hits if hits else 0.0
             out[query, column, ANY_HIT] = hits > 0
+
+
+@step
+def _advance(counters: Indices, query: int, chunk: Indices, start: int, bits: np.int64) -> None:
+    """Count 64 items by their distances in chunk[0], and leave each one's counter in chunk[1].
+
+    Stale distances past the database's end do no harm: they come last, and are not relevant.
+    """
+    for first in range(start, start + 64, 4):
+        # Read ahead of the stores, which some processors will not let a load overtake.
+        distances = chunk[0, first], chunk[0, first + 1], chunk[0, first + 2], chunk[0, first + 3]
+        for k in range(4):
+            counter = counters[query, uintp(distances[k])] + ((bits >> k & 1) << 32) + 1
+            counters[query, uintp(distances[k])] = chunk[1, first + k] = counter
+        bits >>= 4

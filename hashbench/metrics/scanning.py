@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
-from hashbench.metrics.compiling import kernel, popcount, step
+from hashbench.metrics.intrinsics import kernel, popcount, step
 
 ROW_BITS = 40
 
@@ -18,10 +18,10 @@ def smallest_keys(queries: NDArray[Any], database: NDArray[Any], top: int) -> ND
     """Each query's `top` smallest keys, in no order."""
     heaps = np.full((len(queries), min(top, len(database))), 2**62, dtype=np.int64)
     tile = _CHUNK * max(1, _TILE_BYTES // (_CHUNK * database[0].nbytes))
-    flat = [codes.reshape(-1) for codes in (queries, database)]
-    for codes in flat:
-        codes.flags.writeable = False  # of these views only: one compiled form then serves any array
-    _scan(*flat, (0,) * database.shape[1], tile, np.empty(_CHUNK, dtype=np.int64), heaps)
+    width = database.shape[1]
+    queries, database = queries.reshape(-1), database.reshape(-1)
+    queries.flags.writeable = database.flags.writeable = False  # so one compiled form serves any array
+    _scan(queries, database, (0,) * width, tile, np.empty(_CHUNK, dtype=np.int64), heaps)
     return heaps
 
 

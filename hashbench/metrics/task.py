@@ -63,6 +63,9 @@ class RetrievalTask:
         )
         return replace(self, query=query, database=database)
 
+    def find_facts(self) -> tuple[int, int, int]:
+        return self.database.distinct, self.database.constant_bits, self.database_labels.unlabelled
+
     def warnings(self, queries_without_relevant: int) -> list[str]:
         found = []
         if self.database.distinct == 1 and len(self.database) > 1:

@@ -1,41 +1,41 @@
-"""How every kernel is compiled, and the processor's operations that numba lacks.
+"""What the kernels are written with: their decorators, and the processor's operations that numba lacks.
 
 A vector is `VECTOR_WORDS` 64-bit words. LLVM maps it to the registers that the processor has (AVX-512, AVX2,
-SSE, NEON), so nothing here names an instruction set. Numba notices edits to a kernel's own file only: after
-changing this one, delete the `*.nbi` files in `__pycache__`.
+SSE, NEON), so nothing here names an instruction set.
 """
 
 import operator
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
+from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from hashbench.core.compiling import Function, compiled
+
+Vector: TypeAlias = Any
 
 VECTOR_WORDS = 8
 
+intrinsic: Callable[[Any], Any] = extending.intrinsic  # callers do not pass the first argument
+
+# Kernels allocate nothing. Without reference counts and unused wrappers they compile and run faster.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _WORDS = ir.VectorType(ir.IntType(64), VECTOR_WORDS)
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use. Numba caches beside the source or, if that is read-only, in the user's cache."""
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:  # neither place can be written
-        return njit(**options)(function)
+    return compiled(function, **_OPTIONS)
 
 
 def step(function: Function) -> Function:
-    """A part of a kernel. It is compiled into its callers, and cannot be called from Python."""
-    return register_jitable(forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    """A part of a kernel, which is compiled into its callers."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
-class _VectorType(types.Type):  # type: ignore[misc]
+class _VectorType(types.Type):
     pass
 
 
@@ -43,7 +43,7 @@ _vector = _VectorType("hashbench_vector")
 
 
 @register_model(_VectorType)
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _WORDS)
 
@@ -92,8 +92,12 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def zeros(_: Any) -> Any:
-    return _vector(), lambda context, builder, signature, args: ir.Constant(_WORDS, None)
+def repeated(_: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.insert_element(ir.Constant(_WORDS, None), args[0], ir.IntType(32)(0))
+        return _shuffle(builder, first, first, [0] * VECTOR_WORDS)
+
+    return _vector(types.uint64), emit
 
 
 @intrinsic
@@ -105,18 +109,18 @@ def any_set(_: Any, vector: Any) -> Any:
     return types.boolean(_vector), emit
 
 
-def _shuffle(builder: Any, first: Any, second: Any, start: int, size: int) -> Any:
-    places = ir.Constant(ir.VectorType(ir.IntType(32), size), list(range(start, start + size)))
-    return builder.shuffle_vector(first, second, places)
+def _shuffle(builder: Any, first: Any, second: Any, places: Sequence[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(places))(list(places)))
 
 
 def _halves(builder: Any, vector: Any) -> list[Any]:
-    return [_shuffle(builder, vector, vector, start, VECTOR_WORDS // 2) for start in (0, VECTOR_WORDS // 2)]
+    half = VECTOR_WORDS // 2
+    return [_shuffle(builder, vector, vector, range(start, start + half)) for start in (0, half)]
 
 
 @intrinsic
 def count_into(_: Any, counter: Any, vector: Any) -> Any:
-    """Add a vector's set bits to a counter that began as `zeros()`.
+    """Add a vector's set bits to a counter that began as `repeated(0)`.
 
     Half of the counter holds unpaired bits, and half counts pairs: a full adder is cheaper than a popcount.
     """
@@ -126,7 +130,7 @@ def count_into(_: Any, counter: Any, vector: Any) -> Any:
         odd = builder.xor(left, right)
         carry = builder.or_(builder.and_(left, right), builder.and_(odd, unpaired))
         pairs = builder.add(pairs, _call(builder, "ctpop", carry.type, carry))
-        return _shuffle(builder, builder.xor(odd, unpaired), pairs, 0, VECTOR_WORDS)
+        return _shuffle(builder, builder.xor(odd, unpaired), pairs, range(VECTOR_WORDS))
 
     return _vector(_vector, _vector), emit
 
@@ -156,3 +160,5 @@ def _define_operator(python_operator: Any, instruction: str) -> None:
 _define_operator(operator.and_, "and_")
 _define_operator(operator.or_, "or_")
 _define_operator(operator.xor, "xor")
+_define_operator(operator.lshift, "shl")
+_define_operator(operator.rshift, "lshr")

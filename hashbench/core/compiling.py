@@ -1,0 +1,30 @@
+"""Compiling with numba, once for each install. Importing this module loads numba."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from numba import njit
+
+from hashbench.core.arrays import digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function, **options: Any) -> Function:
+    """Compile on first use, to code that releases the GIL. `options` are numba's.
+
+    Numba caches beside the source or, if that is read-only, in the user's cache folder. It checks the cache
+    against the function's own file only, so the cache's name is made to depend on the neighbouring files too.
+    """
+    function.__qualname__ += f"_{_sources_digest(Path(function.__code__.co_filename).parent)}"
+    try:
+        return njit(cache=True, nogil=True, **options)(function)
+    except RuntimeError:  # neither place can be written
+        return njit(nogil=True, **options)(function)
+
+
+@cache
+def _sources_digest(folder: Path) -> str:
+    return digest([path.read_bytes() for path in sorted(folder.glob("*.py"))])[:12]
