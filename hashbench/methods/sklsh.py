@@ -6,7 +6,8 @@ from numpy.random import Generator
 from hashbench.core.arrays import Floats, Matrix
 from hashbench.core.transforms import Affine
 from hashbench.methods.base import Hasher, Standing, Views
-from hashbench.methods.blocks.kernels import draw_rows, squared_distances
+from hashbench.methods.blocks.kernels import draw_rows
+from hashbench.methods.blocks.neighbours import kth_distances
 from hashbench.methods.blocks.thresholds import Cosine
 from hashbench.methods.parameters import Count, Positive
 
@@ -36,7 +37,5 @@ class SKLSH(Hasher):
 
 
 def neighbourhood_radius(rows: Matrix, k: int, rng: Generator) -> float:
-    distances = squared_distances(rows[draw_rows(rows.shape[0], PROBES, rng)], rows)
-    rank = min(k, rows.shape[0] - 1)  # rank 0 is the probe itself
-    distances.partition(rank, axis=1)
-    return float(np.sqrt(distances[:, rank]).mean()) or 1.0
+    probes = draw_rows(rows.shape[0], PROBES, rng)
+    return float(np.sqrt(kth_distances(rows, probes, k)).mean()) or 1.0

@@ -38,7 +38,8 @@ class STH(Hasher):
         rows = unit_rows(views[self.view_])
         used = np.flatnonzero(squared_lengths(rows))
         embedding = np.zeros((rows.shape[0], self.n_bits))
-        embedding[used] = laplacian_eigenmap(cosine_graph(rows[used], self.k, self.notes_), self.n_bits, rng)
+        graph = cosine_graph(rows if len(used) == len(embedding) else rows[used], self.k, self.notes_)
+        embedding[used] = laplacian_eigenmap(graph, self.n_bits, rng)
         self.codes_ = above_median(embedding)
         # Without an intercept, scaling a new row to unit length would change no sign.
         self.functions_ = {self.view_: Affine(squared_hinge_weights(rows, signs(self.codes_), self.c))}

@@ -35,9 +35,9 @@ class TopicHasher(Hasher):
     xi: Annotated[float, Field(gt=1)] | None = (
         None  # learn the views' weights by Eq. 13; None keeps them equal
     )
-    start_updates: Count = 20  # of the plain factorisation that gives the start
+    start_updates: Count = 20  # passes of the plain factorisation that gives the start
     rounds: Count = 20  # of Algorithm 1's outer loop
-    updates: Count = 5  # of its inner loop
+    updates: Count = 2  # passes of its inner loop; a pass applies Eqs. 6 and 7 several times each
 
     def _hashed_view_first(self, views: Views) -> list[Matrix]:
         return [views[self.view_], *(features for name, features in views.items() if name != self.view_)]

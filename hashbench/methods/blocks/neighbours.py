@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hashbench.core.arrays import Floats, Indices, Matrix, row_blocks, squared_lengths
+from hashbench.core.arrays import Floats, Indices, Matrix, dense, row_blocks, squared_lengths
 from hashbench.core.linalg import in_fastest_form
 from hashbench.methods.blocks.kernels import squared_distances
 from hashbench.methods.blocks.sharing import shared
@@ -67,16 +67,16 @@ def nearest_by(distances: Callable[[slice, slice], Floats], noise: Floats, k: in
 
 
 def _sparse_neighbours(rows: sparse.csr_array, k: int) -> Neighbours:
-    from hashbench.methods.blocks.selection import search_inverted_index, settled
+    from hashbench.methods.blocks.selection import search_inverted_index, ten_digits
 
     found, lengths = _empty_lists(rows.shape[0], k), squared_lengths(rows)
-    shortest_first = np.argsort([settled(length, 0.0) for length in lengths], kind="stable")
+    shortest_first = np.argsort(ten_digits(lengths), kind="stable")
     by_row, by_column = (
-        (matrix.indptr.astype(np.intp), matrix.indices.astype(np.intp), matrix.data.copy())  # one signature
+        (matrix.indptr.astype(np.intp), matrix.indices.astype(np.uint32), matrix.data.copy())  # one signature
         for matrix in (rows, rows.tocsc())
     )
     if found.indices.size:
-        search_inverted_index(by_row, by_column, lengths, shortest_first, ROUNDING * lengths, *found)
+        search_inverted_index(by_row, by_column, lengths, shortest_first, ROUNDING, *found)
     return found
 
 
@@ -96,12 +96,21 @@ def _approximate_neighbours(rows: Floats, k: int) -> Neighbours:
 
 def _recall(rows: Floats, found: Neighbours) -> float:
     """The share of the neighbours found that are as near as the true k-th, for some evenly spaced items."""
-    probes, k = np.linspace(0, len(rows) - 1, RECALL_PROBES, dtype=np.intp), found.indices.shape[1]
-    distances = squared_distances(rows[probes], rows)
-    reached = np.take_along_axis(distances, found.indices[probes], axis=1)
-    distances.partition(k, axis=1)  # the probe itself comes first
-    noise = 2 * ROUNDING * squared_lengths(rows[probes])
-    return float(np.mean(reached <= (distances[:, k] * (1 + 1e-9) + noise)[:, None]))
+    probes = np.linspace(0, len(rows) - 1, RECALL_PROBES, dtype=np.intp)
+    limits = kth_distances(rows, probes, found.indices.shape[1])
+    noise = 1e-9 * limits + 2 * ROUNDING * squared_lengths(rows[probes])
+    return float(np.mean(found.distances[probes] <= (limits + noise)[:, None]))
+
+
+def kth_distances(rows: Matrix, probes: Indices, k: int) -> Floats:
+    """The squared distance from each of a few rows to its k-th nearest other row, or else its farthest."""
+    rank, points = min(k, rows.shape[0] - 1), dense(rows[probes])  # rank 0 is the probe itself
+    nearest = np.empty((len(probes), 0))
+    for block in row_blocks(rows.shape[0], 2048):
+        nearest = np.hstack([nearest, squared_distances(rows[block], points).T])
+        if nearest.shape[1] > rank:
+            nearest = np.partition(nearest, rank, axis=1)[:, : rank + 1]
+    return nearest[:, rank]
 
 
 def upper_tiles(n_items: int) -> Iterator[tuple[slice, slice]]:

@@ -4,6 +4,8 @@ Each kernel fills `indices` and `distances`, which hold a sorted list for each i
 `noise` is each item's share of the rounding error in a distance.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -12,14 +14,19 @@ from hashbench.core.arrays import Floats, Indices
 SPLITTER = 2.0**20 + 1  # Veltkamp's splitting with this constant rounds a double to 33 bits
 
 kernel = njit(cache=True, nogil=True)
-Compressed = tuple[Indices, Indices, Floats]  # the starts, indices and values of a sparse matrix
+Compressed = tuple[Indices, Any, Floats]  # the starts, indices and values of a sparse matrix
 
 
 @kernel
-def settled(distance: float, noise: float) -> float:
-    """Distances that differ only by rounding must tie, so keep ten digits, and nothing within the noise."""
-    spread = distance * SPLITTER
-    return spread - (spread - distance) if distance > noise else 0.0
+def ten_digits(values: Any) -> Any:
+    """Distances that differ only by rounding must tie."""
+    spread = values * SPLITTER
+    return spread - (spread - values)
+
+
+@kernel
+def _settled(distance: float, noise: float) -> float:
+    return ten_digits(distance) if distance > noise else 0.0
 
 
 @kernel
@@ -50,7 +57,7 @@ def offer_tile(tile: Floats, top: int, left: int, noise: Floats, indices: Indice
         limit = distances[i, -1]
         for column in range(max(0, i + 1 - left), tile.shape[1]):
             j = left + column
-            distance = settled(tile[row, column], noise[i] + noise[j])
+            distance = _settled(tile[row, column], noise[i] + noise[j])
             if distance < limit:
                 limit = _insert(indices, distances, i, j, distance)
             if distance < column_limits[column]:
@@ -63,14 +70,18 @@ def search_inverted_index(
     columns: Compressed,
     lengths: Floats,
     shortest_first: Indices,
-    noise: Floats,
+    rounding: float,
     indices: Indices,
     distances: Floats,
 ) -> None:
     """Visit only the rows that share a column with an item. Of the others, the shortest are the nearest."""
     (row_starts, row_columns, row_values), (column_starts, column_rows, column_values) = rows, columns
     n_items, k = indices.shape
-    products, met_by, met = np.zeros(n_items), np.full(n_items, -1), np.empty(n_items + 1, np.intp)
+    products, met_by, met = (
+        np.zeros(n_items),
+        np.full(n_items, -1, np.int32),
+        np.empty(n_items + 1, np.uint32),
+    )
     for i in range(n_items):
         met_by[i], count = i, 0
         for entry in range(row_starts[i], row_starts[i + 1]):
@@ -89,10 +100,11 @@ def search_inverted_index(
             count += met_by[j] != i
         limit = np.inf
         for j in met[:count]:
-            distance = settled(lengths[i] + lengths[j] - 2 * products[j], noise[i] + noise[j])
+            both = lengths[i] + lengths[j]
+            distance = _settled(both - 2 * products[j], rounding * both)
             products[j] = 0.0
             if distance <= limit:
-                limit = _insert(indices, distances, i, j, distance)
+                limit = _insert(indices, distances, i, np.intp(j), distance)
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
@@ -111,4 +123,4 @@ def offer_candidates(
     for position, i in enumerate(items):
         for j in candidates[position]:
             if j >= 0 and j != i:
-                _insert(indices, distances, i, j, settled(_squared_distance(rows, i, j), 0.0))
+                _insert(indices, distances, i, j, ten_digits(_squared_distance(rows, i, j)))

@@ -1,7 +1,8 @@
 """THH's image-topic discovery (its Algorithm 1): robust collective non-negative factorisation.
 
 Items are rows, so each matrix is the transpose of the paper's. The updates correct their own rounding,
-so they run in single precision, at twice the speed.
+so they run in single precision, at twice the speed. The products with X cost the most, so each serves
+several updates of one factor. Every update still lowers the objective.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -16,6 +17,8 @@ from hashbench.methods.blocks.sharing import shared
 
 Singles: TypeAlias = NDArray[np.float32]
 
+BASIS_REPEATS = 3, 8  # the fewest and the most
+RELATION_REPEATS = 2
 SMALLEST = np.float32(1e-12)  # an entry at zero could never grow again, and subnormal numbers are slow
 RESIDUAL_FLOOR = 1e-3  # of a typical row's length; single precision cannot measure a smaller residual
 STRONGEST_PULL = 1e20
@@ -54,23 +57,23 @@ class Factorisation:
         self._projected = self.rows @ self.basis
         self._basis_gram = self.basis.T @ self.basis
 
-    def update_basis(self, weights: Singles | None = None, repeats: int = 1) -> None:
+    def update_basis(self, weights: Singles | None = None) -> None:
         """Eq. 6, where `weights` is the diagonal of Lambda as a column."""
         weighted = self.relations if weights is None else self.relations * weights
         moments, gram = self.rows.T @ weighted, self.relations.T @ weighted
-        for _ in range(repeats):
+        affordable = (self.rows.size + weighted.size) // self.basis.size  # few, for a large vocabulary
+        for _ in range(np.clip(affordable, *BASIS_REPEATS)):
             _rescale(self.basis, moments, self.basis @ gram)
         self._project()
 
-    def update_relations(self, repeats: int) -> None:
-        for _ in range(repeats):
-            _rescale(self.relations, self._projected, self.relations @ self._basis_gram)
-
-    def update_relations_towards(self, pull: Singles, pulled_target: Singles) -> None:
-        """Eq. 7 divided through by Lambda: `pull` is alpha / Lambda, and `pulled_target` is pull * T."""
-        denominator = self.relations @ self._basis_gram
-        denominator += pull * self.relations
-        _rescale(self.relations, self._projected + pulled_target, denominator)
+    def update_relations(self, pull: Singles | None = None, common: Singles | float = 0.0) -> None:
+        """Eq. 7 divided through by Lambda, so that the pull towards T is alpha / Lambda."""
+        numerator = self._projected if pull is None else self._projected + pull * common
+        for _ in range(RELATION_REPEATS):
+            denominator = self.relations @ self._basis_gram
+            if pull is not None:
+                denominator += pull * self.relations
+            _rescale(self.relations, numerator, denominator)
 
     def residual_lengths(self) -> Floats:
         """|x - B t| for each item, in units of `scale`, from products that the updates already made."""
@@ -87,16 +90,13 @@ def _rescale(factor: Singles, numerator: Singles, denominator: Singles) -> None:
 
 @shared
 def plain_factors(features: Matrix, n_topics: int, updates: int, seed: int) -> tuple[Singles, Singles]:
-    """B and T_m of ordinary non-negative factorisation, from which the paper starts.
-
-    The products with X cost the most, so each serves several updates (Gillis and Glineur, 2012).
-    """
+    """B and T_m of ordinary non-negative factorisation, from which the paper starts."""
     rng = np.random.default_rng(seed)
     view = Factorisation(features)
     view.start(*(1 - rng.random((size, n_topics), dtype=np.float32) for size in view.rows.shape[::-1]))
     for _ in range(updates):
-        view.update_basis(repeats=8)
-        view.update_relations(repeats=2)
+        view.update_basis()
+        view.update_relations()
     return view.basis, view.relations
 
 
@@ -148,10 +148,9 @@ def _refine(
         doubled = 2 * np.maximum(residuals, RESIDUAL_FLOOR)[:, None]
         weights, pull = (1 / doubled).astype(np.float32), alpha * doubled / part.scale
     pull = np.minimum(pull, STRONGEST_PULL).astype(np.float32)
-    pulled_target = pull * common
     for _ in range(updates):
         part.update_basis(weights)
-        part.update_relations_towards(pull, pulled_target)
+        part.update_relations(pull, common)
 
 
 def _weighted_mean(parts: list[Factorisation], alpha: Floats) -> Singles:
