@@ -15,3 +15,4 @@ MAX_DOWNLOAD_BYTES = 2**30
 MAX_POSTERIOR_CLASSES = 4096  # for prh and classifier, whose work grows with its square
 MAX_DATABASE_ITEMS = 2**31 - 1  # scored in one call
 MAX_SHEET_PHOTOS = 200
+MAX_GRAM_SIZE = 25_000  # dimensions for a ridge regression; for principal axes, the fewer of those and items

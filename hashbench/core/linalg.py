@@ -6,6 +6,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from hashbench.core.arrays import Bits, Floats, Matrix, dense, stored_values
+from hashbench.core.errors import Unsupported
+from hashbench.core.limits import MAX_GRAM_SIZE
 from hashbench.core.transforms import Affine
 
 EPSILON = float(np.finfo(float).eps)
@@ -51,6 +53,7 @@ class Features:
     @cached_property
     def gram(self) -> Floats:
         """X' X."""
+        _check_gram_size(self.n_dims, "dimensions")
         gram = dense(self._rows.T @ self._rows)
         return gram - self.n_items * np.outer(self.mean, self.mean) if self._implicit else gram
 
@@ -68,12 +71,21 @@ class Features:
 
     def _item_gram(self) -> Floats:
         """X X'."""
+        _check_gram_size(self.n_items, "items and more dimensions")
         gram = dense(self._rows @ self._rows.T)
         return doubly_centred(gram) if self._implicit else gram
 
     def projection(self, weights: Floats) -> Affine:
         """The map that does to a new row what `self @ weights` does to the training rows."""
         return Affine(weights, self.mean @ weights)
+
+
+def _check_gram_size(size: int, what: str) -> None:
+    if size > MAX_GRAM_SIZE:
+        raise Unsupported(
+            f"needs a dense square matrix for {size:,} {what}, past the limit of {MAX_GRAM_SIZE:,}; "
+            "keep fewer features"
+        )
 
 
 class Ridge:

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import linalg, sparse
 
+from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import Features, Ridge, polar
 
 FORMS = st.sampled_from([np.asarray, sparse.csr_array])
@@ -43,3 +44,10 @@ def test_only_overwrite_changes_the_matrix():
     assert rows.tolist() == [[1], [3]]
     Features(rows, overwrite=True)
     assert rows.tolist() == [[-1], [1]]
+
+
+def test_a_gram_matrix_past_the_limit_is_refused_before_it_is_made():
+    features = Features(sparse.eye_array(3, 10**6, format="csr"))
+    assert features.principal_axes(8).shape == (10**6, 2)
+    with pytest.raises(Unsupported, match="1,000,000 dimensions"):
+        Ridge(features, 1.0)

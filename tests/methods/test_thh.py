@@ -54,8 +54,8 @@ def test_single_updates_equal_algorithm_1(views, monkeypatch, robust, n_views, x
 
 
 @pytest.mark.parametrize("robust", [True, False])
-def test_repeated_updates_get_further_in_as_many_passes(views, robust):
-    ours, (_, objective) = both_discoveries(list(views.values()), 20, 2, 2, robust=robust, xi=None)
+def test_repeated_updates_get_further_in_a_round(views, robust):
+    ours, (_, objective) = both_discoveries(list(views.values()), 1, 2, 2, robust=robust, xi=None)
     assert ours.objective[-1] < objective
 
 

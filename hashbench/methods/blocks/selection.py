@@ -4,32 +4,32 @@ Each kernel fills `indices` and `distances`, which hold a sorted list for each i
 `noise` is each item's share of the rounding error in a distance.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from hashbench.core.arrays import Floats, Indices
+from hashbench.core.compiling import compiled
 
 SPLITTER = 2.0**20 + 1  # Veltkamp's splitting with this constant rounds a double to 33 bits
 
-kernel = njit(cache=True, nogil=True)
 Compressed = tuple[Indices, Any, Floats]  # the starts, indices and values of a sparse matrix
 
 
-@kernel
+@compiled
 def ten_digits(values: Any) -> Any:
     """Distances that differ only by rounding must tie."""
     spread = values * SPLITTER
     return spread - (spread - values)
 
 
-@kernel
+@compiled
 def _settled(distance: float, noise: float) -> float:
     return ten_digits(distance) if distance > noise else 0.0
 
 
-@kernel
+@compiled
 def _insert(indices: Indices, distances: Floats, item: int, other: int, distance: float) -> float:
     """Put `other` in its place in the item's list, if it has one. Returns the list's last distance."""
     last = place = indices.shape[1] - 1
@@ -44,7 +44,7 @@ def _insert(indices: Indices, distances: Floats, item: int, other: int, distance
     return distances[item, last]
 
 
-@kernel
+@compiled
 def offer_tile(tile: Floats, top: int, left: int, noise: Floats, indices: Indices, distances: Floats) -> None:
     """Offer each pair above the diagonal to both its items.
 
@@ -64,7 +64,7 @@ def offer_tile(tile: Floats, top: int, left: int, noise: Floats, indices: Indice
                 column_limits[column] = _insert(indices, distances, j, i, distance)
 
 
-@kernel
+@compiled
 def search_inverted_index(
     rows: Compressed,
     columns: Compressed,
@@ -107,7 +107,7 @@ def search_inverted_index(
                 limit = _insert(indices, distances, i, np.intp(j), distance)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@partial(compiled, fastmath={"reassoc", "contract"})
 def _squared_distance(rows: Floats, i: int, j: int) -> float:
     total = 0.0
     for column in range(rows.shape[1]):
@@ -115,7 +115,7 @@ def _squared_distance(rows: Floats, i: int, j: int) -> float:
     return total
 
 
-@kernel
+@compiled
 def offer_candidates(
     rows: Floats, items: Indices, candidates: Indices, indices: Indices, distances: Floats
 ) -> None:
