@@ -113,10 +113,10 @@ def _layout(
         )
         if widths[0] != widths[1] or n_items not in (None, counts):
             continue
-        for candidate in _label_layouts(labels) if labels else [None]:
+        for number, candidate in enumerate(_label_layouts(labels) if labels else [None]):
             if candidate is None or (candidate[0].shape[0], candidate[1].shape[0]) == counts:
-                if not transposed and candidate is labels:
-                    return False, labels
+                if not transposed and number == 0:
+                    return False, candidate
                 fitting.setdefault(transposed, candidate)
     if len(fitting) == 1:
         return fitting.popitem()
@@ -137,8 +137,11 @@ def _layout(
 
 
 def _label_layouts(labels: Pair) -> Iterator[Pair]:
+    """The first is the layout as saved. MATLAB has no plain vectors, so columns and rows stand for them."""
     query, database = labels
-    yield labels
-    if all(values.ndim == 1 or 1 in values.shape for values in labels):  # MATLAB has no plain vectors
+    if query.shape[1:] == database.shape[1:] == (1,):
+        query, database = dense(query).ravel(), dense(database).ravel()
+    yield query, database
+    if all(values.ndim == 1 or 1 in values.shape for values in labels):
         yield dense(query).ravel(), dense(database).ravel()
     yield query.T, database.T

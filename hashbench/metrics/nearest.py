@@ -57,6 +57,6 @@ def _as_units(queries: NDArray[Any], database: NDArray[Any]) -> list[NDArray[Any
             f"The code lengths differ: the queries have shape {queries.shape}, the database {database.shape}."
         )
     unit = min(n_bytes & -n_bytes, 8)
-    if unit < min(n_bytes, 8) and len(queries) >= 8:
+    if unit < 8 and len(queries) >= 16:
         return [as_words(queries), as_words(database)]
     return [np.ascontiguousarray(codes).view(f"u{unit}") for codes in (queries, database)]

@@ -1,8 +1,8 @@
 """One pass over the database for each query: count by distance, then tally at each cut-off."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -36,10 +36,11 @@ def tally(task: RetrievalTask, metrics: Sequence[Metric], ties: Ties) -> Tallies
     layout, harmonic = together(
         threads, partial(lay_out, database, task.database_labels, demand), partial(harmonic_numbers, n_items)
     )
+    code_tiles = cache(partial(slice_codes, database, layout))
     for batch in _batches(task):
         class_planes = _number_planes(task.query_labels, batch)
-        slicing = [
-            partial(slice_codes, database, layout),
+        slicing: list[Callable[[], Words]] = [
+            code_tiles,
             partial(slice_classes, task.database_labels, layout, class_planes),
         ]
         if ties == "index":
@@ -60,7 +61,7 @@ def tally(task: RetrievalTask, metrics: Sequence[Metric], ties: Ties) -> Tallies
 def _batches(task: RetrievalTask) -> Iterator[slice]:
     """All the queries at once, unless planes for all their classes would take too much memory."""
     labels = task.query_labels
-    n_planes = _CLASS_PLANE_BYTES * 8 // (len(task.database) + 2 * TILE_ITEMS)
+    n_planes = max(256, _CLASS_PLANE_BYTES * 8 // (len(task.database) + 2 * TILE_ITEMS))
     if len(np.unique(labels.classes)) <= n_planes:
         return row_blocks(labels.n_items, labels.n_items)
     return row_blocks(labels.n_items, max(1, n_planes // int(np.diff(labels.starts).max())))

@@ -65,6 +65,13 @@ def test_every_form_of_file_gives_the_same_scores(cli, tmp_path, name):
     assert json.loads(result.stdout)["metrics"] == dict(evaluate(**variables(), metrics=["map", "map@10"]))
 
 
+@pytest.mark.parametrize("shape", [(-1,), (-1, 1)])
+@pytest.mark.parametrize("name", ["c.mat", "c.npz"])
+def test_a_logical_vector_is_two_classes(cli, tmp_path, name, shape):
+    result = cli("evaluate", save(tmp_path / name, variables(labels=(CLASSES < 2).reshape(shape))), "--json")
+    assert json.loads(result.stdout)["metrics"] == dict(evaluate(**variables(labels=CLASSES < 2)))
+
+
 def test_settings_reach_the_scorer_and_the_output(cli, tmp_path):
     settings = {"ties": "index", "ap_divisor": "min", "empty_queries": "skip"}
     options = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]

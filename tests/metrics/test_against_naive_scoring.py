@@ -129,8 +129,8 @@ def test_several_tiles(n_bits, n_classes):
 
 
 def test_queries_in_batches_when_their_classes_would_not_fit(monkeypatch):
-    monkeypatch.setattr(tallying, "_CLASS_PLANE_BYTES", 2 * TILE_ITEMS * 2)
-    problem = draw(0, 70, 300, 16, 200)
+    monkeypatch.setattr(tallying, "_CLASS_PLANE_BYTES", 0)
+    problem = draw(0, 70, 300, 16, 1000, labels_each=12)
     check_radius_curve(problem, check(problem, 50, "index").radius_curve)
 
 

@@ -32,7 +32,7 @@ def test_equals_a_stable_sort(monkeypatch, n_queries, n_items, n_bytes, below, t
 
 @pytest.mark.parametrize("n_bytes", [2, 8, 13, 128])
 def test_distances_are_those_of_faiss(n_bytes):
-    queries, database = draw(0, 9, n_bytes), draw(1, 30_000, n_bytes)
+    queries, database = draw(0, 20, n_bytes), draw(1, 30_000, n_bytes)
     index = faiss.IndexBinaryFlat(8 * n_bytes)
     index.add(database)
     np.testing.assert_array_equal(nearest(queries, database, 100)[0], index.search(queries, 100)[0])
