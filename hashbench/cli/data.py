@@ -7,6 +7,9 @@ from typing import Any
 
 import click
 
+from hashbench.cli.columns import echo_columns
+from hashbench.cli.extract import extract
+
 _REPLACE = click.option("--replace", is_flag=True, help="Replace what already has this name.")
 _PATH = click.Path(path_type=Path)
 
@@ -19,9 +22,12 @@ def data() -> None:
 @data.command("list")
 def list_datasets() -> None:
     """Show the datasets that are present, and how to get the rest."""
+    from hashbench.core.files import data_folder
     from hashbench.datasets.descriptions import describe_library
 
-    click.echo(describe_library())
+    rows, remarks = describe_library()
+    echo_columns(["name", "status", "items", "classes", "views"], rows)
+    click.echo("\n".join(["", *remarks, f"Data folder: {data_folder()}"]))
 
 
 @data.command()
@@ -61,7 +67,7 @@ def _views(context: click.Context, parameter: click.Parameter, given: tuple[str,
     pairs = [[side.strip() for side in text.split("=", 1)] for text in given]
     if any(len(pair) < 2 or not all(pair) for pair in pairs):
         raise click.BadParameter("write NAME=VARIABLE, such as image=X1")
-    views = {name: variable for name, variable in pairs}
+    views = {pair[0]: pair[1] for pair in pairs}
     if len(views) < len(pairs):
         raise click.BadParameter("each view needs its own name. Join the parts of one: image=TRAIN,QUERY")
     return views
@@ -140,32 +146,37 @@ def export(
     from hashbench.core.errors import InputError
     from hashbench.datasets import load_dataset
     from hashbench.datasets.exporting import export_dataset, view_prefixes
-    from hashbench.datasets.splits import DrawnSplit, describe_split, is_drawn, resolve_split
+    from hashbench.datasets.selection import select_split
+    from hashbench.datasets.splits import describe_split, is_drawn, resolve_split
 
     if len(names) != (1 if config else 2) or (config and split_name):
         raise click.UsageError("give NAME and OUT, or else --config and OUT with no --split.")
     out = Path(names[-1])
     if out.exists() and not replace:
         raise InputError(f"{out} already exists. Choose another name, or add --replace.")
-    spec: str | DrawnSplit = split_name or "standard"
     if config:
         from hashbench.experiment.config_file import load_experiment
 
         experiment = load_experiment(config)
         dataset = load_dataset(experiment.config.dataset, relative_to=experiment.folder, fetch=True)
-        spec = experiment.config.split
+        spec = select_split(dataset, experiment.config.split)
         if experiment.config.preprocess:
             logging.getLogger(__name__).info(
                 "The features are exported as stored, without the preprocessing."
             )
     else:
         dataset = load_dataset(names[0])
+        spec = select_split(dataset, split_name)
     split = resolve_split(dataset, spec, seed)
     description = f"{dataset.name}, split {describe_split(spec)}" + f", seed {seed}" * is_drawn(dataset, spec)
     export_dataset(dataset, split, out, description)
     sizes = split.sizes()
     views = ", ".join(f"{prefix} ({view})" for view, prefix in view_prefixes(dataset).items())
     click.echo(
-        f"Wrote {out}: {description}.\nVariables: {views} and L (labels), each with _tr ({sizes['train']:,} rows), "
+        f"Wrote {out}: {description}.\n"
+        f"Variables: {views} and L (labels), each with _tr ({sizes['train']:,} rows), "
         f"_te ({sizes['query']:,}) and _db ({sizes['database']:,}). Return codes in the order of _te and _db."
     )
+
+
+data.add_command(extract)

@@ -23,7 +23,7 @@ def find_entry(name: str) -> Entry | None:
 def signature(dataset: Dataset) -> Floats:
     """For each item, the size of its class times its squared length in every view.
 
-    The sum ignores the order of items and classes, but changes with the features, their pairing and the labels.
+    The sum ignores the order of items and classes. It changes with features, their pairing and labels.
     """
     lengths = [squared_lengths(as_float64(features)) for features in dataset.views.values()]
     return (dataset.labels @ dataset.labels.sum(axis=0)) * np.prod(lengths, axis=0)

@@ -83,7 +83,8 @@ ENTRIES = [
             "unpack any archive that is not a zip, then run: hashbench data import FOLDER --name nus-wide"
         ),
         citation="""@inproceedings{chua2009nuswide,
-  author = {Chua, Tat-Seng and Tang, Jinhui and Hong, Richang and Li, Haojie and Luo, Zhiping and Zheng, Yantao},
+  author = {Chua, Tat-Seng and Tang, Jinhui and Hong, Richang and Li, Haojie and Luo, Zhiping and
+            Zheng, Yantao},
   title = {{NUS-WIDE}: A Real-World Web Image Database from {National University of Singapore}},
   booktitle = {ACM CIVR},
   year = {2009}

@@ -18,6 +18,8 @@ def reading(place: object, kind: str) -> Iterator[None]:
         raise InputError(f"{place}: it declares more data than fits in the memory available.") from None
     except (PermissionError, FileNotFoundError, IsADirectoryError) as error:
         raise InputError(f"{place}: {error.strerror}.") from None
+    except (NameError, ImportError):
+        raise  # no file can cause these
     except Exception as error:  # parsers of binary formats raise nearly every type on damaged bytes
         detail = " ".join(str(error).split())[:160] or type(error).__name__
         raise InputError(

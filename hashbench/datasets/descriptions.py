@@ -1,7 +1,6 @@
 """Datasets described for a terminal."""
 
-from collections.abc import Mapping, Sequence
-from textwrap import fill
+from collections.abc import Mapping
 
 from hashbench.core.errors import InputError
 from hashbench.core.files import data_folder
@@ -13,17 +12,8 @@ from hashbench.datasets.library import how_to_get, load_dataset, present_dataset
 _CLASSES_SHOWN = 24
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
 def _views(dimensions: Mapping[str, int]) -> str:
     return ", ".join(f"{view} {size:,}" for view, size in dimensions.items())
-
-
-def _wrapped(text: str) -> str:
-    return fill(text, 100, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
 
 
 def describe_dataset(dataset: Dataset, origins: Mapping[str, str] | None = None) -> str:
@@ -68,11 +58,13 @@ def describe_dataset(dataset: Dataset, origins: Mapping[str, str] | None = None)
         if facts[key]:
             add(key, [facts[key]])
     title = f"{dataset.name}: {dataset.n_items:,} items, {facts['classes']:,} classes"
-    return "\n".join([title, *_aligned(rows), *dataset.mismatches])
+    width = max(len(heading) for heading, _ in rows)
+    return "\n".join([title, *(f"{heading:<{width}}  {text}" for heading, text in rows), *dataset.mismatches])
 
 
-def describe_library() -> str:
-    rows, remarks = [["name", "status", "items", "classes", "views"]], []
+def describe_library() -> tuple[list[list[str]], list[str]]:
+    """Each dataset's name, status, items, classes and views; and what to do about those that are not ready."""
+    rows, remarks = [], []
     present = present_datasets()
     for name, path in present.items():
         try:
@@ -98,4 +90,4 @@ def describe_library() -> str:
         if entry not in map(find_entry, present):
             rows.append([name, "missing", f"{entry.items:,}", str(entry.classes), _views(entry.views)])
             remarks.append(f"{name}: {how_to_get(entry)}")
-    return "\n".join([*_aligned(rows), "", *map(_wrapped, remarks), f"Data folder: {data_folder()}"])
+    return rows, remarks

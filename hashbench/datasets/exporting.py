@@ -1,4 +1,4 @@
-"""A dataset and one split as a .mat or .npz file, under the field's usual names, for a method run elsewhere."""
+"""A dataset and one split as a .mat or .npz file, under the usual names, for a method run elsewhere."""
 
 import re
 from pathlib import Path

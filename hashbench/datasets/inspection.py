@@ -13,7 +13,7 @@ from hashbench.datasets.dataset import Dataset, Split
 
 def zero_rows(features: Matrix) -> Bits:
     if isinstance(features, np.ndarray):
-        return ~features.any(axis=1)
+        return np.logical_not(features.any(axis=1))
     return features.count_nonzero(axis=1) == 0
 
 

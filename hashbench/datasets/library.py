@@ -1,6 +1,5 @@
 """Finding, fetching, loading and saving datasets by name."""
 
-import logging
 import os
 import re
 from dataclasses import replace as with_fields
@@ -98,7 +97,6 @@ def fetch_dataset(name: str, *, url: str | None = None, replace: bool = False) -
             f"HASHBENCH_OFFLINE forbids downloading {entry.name}. By hand: {entry.manual_steps}"
         )
     source = with_fields(entry.download, url=url or entry.download.url)
-    logging.getLogger(__name__).info(f"Downloading {entry.name} from {source.url}")
     with TemporaryDirectory(prefix="hashbench-") as folder:
         file = Path(folder) / entry.download.url.rpartition("/")[2]
         try:

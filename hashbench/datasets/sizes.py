@@ -5,6 +5,8 @@ import psutil
 from hashbench.core.errors import InputError
 from hashbench.core.limits import ALWAYS_UNPACKED_BYTES, MAX_DECLARED_BYTES, MAX_EXPANSION
 
+_MEMORY = psutil.virtual_memory().total
+
 
 def spell_bytes(count: float) -> str:
     for unit in ("bytes", "KiB", "MiB"):
@@ -16,7 +18,7 @@ def spell_bytes(count: float) -> str:
 
 def check_fits(declared: int) -> None:
     """For contents that are to be held in memory."""
-    for limit, kind in [(MAX_DECLARED_BYTES, "limit"), (psutil.virtual_memory().total, "computer's memory")]:
+    for limit, kind in [(MAX_DECLARED_BYTES, "limit"), (_MEMORY, "memory")]:
         if declared > limit:
             raise InputError(f"it declares {spell_bytes(declared)}, past the {kind} of {spell_bytes(limit)}.")
 

@@ -48,7 +48,7 @@ def split_warnings(dataset: Dataset, split: Split, views: Iterable[str]) -> list
             warnings.append(
                 f"View {view!r}: {count:,} of {len(split.query):,} queries have a duplicate in the database."
             )
-    unlabelled = ~dataset.labels.any(axis=1)
+    unlabelled = dataset.labels.sum(axis=1) == 0
     queries, searched = unlabelled[split.query].sum(), unlabelled[split.database].sum()
     if queries or searched:
         warnings.append(
@@ -80,7 +80,7 @@ def _draw(dataset: Dataset, spec: DrawnSplit, seed: int) -> Split:
     query_pool = training_pool = order
     if spec.unseen_classes:
         unseen = _unseen_columns(dataset, spec.unseen_classes, seed)
-        has_unseen, has_seen = (dataset.labels[:, part].any(axis=1)[order] for part in (unseen, ~unseen))
+        has_unseen, has_seen = (dataset.labels[order][:, part].sum(axis=1) > 0 for part in (unseen, ~unseen))
         # An item with both kinds of label would be found through its seen class, so it is in neither pool.
         query_pool, training_pool = order[has_unseen & ~has_seen], order[~has_unseen]
 

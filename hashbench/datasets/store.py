@@ -1,5 +1,6 @@
 """The dataset file: plain HDF5, as laid out in docs/datasets.md."""
 
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,10 @@ from hashbench.core.errors import InputError
 from hashbench.core.files import atomic_write
 from hashbench.core.labels import as_multi_hot
 from hashbench.datasets.dataset import ROLES, Dataset, Split
-from hashbench.datasets.hdf5 import is_csr, open_hdf5, read_array, read_csr
+from hashbench.datasets.hdf5 import CSR_PARTS, is_csr, open_hdf5, read_array, read_csr
 
 FORMAT_VERSION = 1
+_CHUNK_BYTES = 2**20
 _TEXT_ATTRIBUTES = ("source", "variant", "citation")
 
 
@@ -34,44 +36,59 @@ def as_features(matrix: Matrix) -> Matrix:
 
 
 def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> None:
-    """`path` changes only once the whole file is written."""
+    """`path` changes only once the whole file is written. HDF5's checksums cover all of it."""
     views = {name: as_features(features) for name, features in dataset.views.items()}
     labels = np.asarray(dataset.labels, dtype=bool)
-    with atomic_write(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+    arrays: dict[str, Any] = {
+        "labels": labels.view(np.uint8),
+        "class_names": np.array(dataset.class_names, str),
+    }
+    for name, features in views.items():
+        if isinstance(features, np.ndarray):
+            arrays[f"views/{name}"] = features
+        else:
+            arrays |= {f"views/{name}/{part}": getattr(features, part) for part in CSR_PARTS}
+    for name, split in dataset.splits.items():
+        arrays |= {f"splits/{name}/{role}": rows for role, rows in split.by_role().items()}
+    if dataset.item_ids is not None:
+        arrays["item_ids"] = dataset.item_ids
+    arrays |= {f"attachments/{name}": values for name, values in dataset.attachments.items()}
+    texts = {key: getattr(dataset, key) for key in _TEXT_ATTRIBUTES}
+    texts["fingerprint"] = Dataset("", views, labels, []).fingerprint
 
-        def put(name: str, values: Any) -> None:
-            array = np.asarray(values)
-            if array.dtype.kind in "UO":
-                file.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype())
-            elif compress:
-                whole = bool(
-                    (array % 1 == 0).all()
-                )  # shuffling bytes helps whole numbers, and harms decimals
-                file.create_dataset(name, data=array, chunks=array.shape, compression=9, shuffle=whole)
-            else:
-                file[name] = array
-
-        file.attrs["format_version"] = FORMAT_VERSION
-        file.attrs["fingerprint"] = Dataset("", views, labels, []).fingerprint
-        file.attrs.update({key: getattr(dataset, key) for key in _TEXT_ATTRIBUTES})
+    with (
+        atomic_write(path) as scratch,
+        h5py.File(scratch, "w", libver=("v108", "v108"), locking=False) as file,
+    ):
+        file.attrs.update({key: _stored(text) for key, text in texts.items()}, format_version=FORMAT_VERSION)
         for group in ("views", "splits"):
             file.create_group(group, track_order=True)
+        for name, values in arrays.items():
+            array = _stored(values)
+            file.create_dataset(name, data=array, **_layout(array, compress))
         for name, features in views.items():
-            if isinstance(features, np.ndarray):
-                put(f"views/{name}", features)
-            else:
-                for part in ("data", "indices", "indptr"):
-                    put(f"views/{name}/{part}", getattr(features, part))
-                file[f"views/{name}"].attrs.update(format="csr", shape=features.shape)
-        put("labels", labels.view(np.uint8))
-        put("class_names", np.array(dataset.class_names, dtype=object))
-        if dataset.item_ids is not None:
-            put("item_ids", np.array(dataset.item_ids, dtype=object))
-        for name, split in dataset.splits.items():
-            for role, rows in split.by_role().items():
-                put(f"splits/{name}/{role}", rows)
-        for name, values in dataset.attachments.items():
-            put(f"attachments/{name}", values)
+            if sparse.issparse(features):
+                file[f"views/{name}"].attrs.update(format=_stored("csr"), shape=features.shape)
+
+
+def _stored(values: Any) -> NDArray[Any]:
+    """Text becomes UTF-8 of fixed width, since no checksum covers HDF5's strings of variable length."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "UO":
+        return array
+    encoded = np.array([text.encode(errors="replace") for text in array.ravel().tolist()], dtype=bytes)
+    return encoded.astype(h5py.string_dtype("utf-8", max(encoded.itemsize, 1))).reshape(array.shape)
+
+
+def _layout(array: NDArray[Any], compress: bool) -> dict[str, Any]:
+    if not array.ndim or not array.size:
+        return {}
+    # Chunks of whole rows, all but equal in size: a last chunk is stored in full however little it holds.
+    n_chunks = min(len(array), ceil(array.nbytes / _CHUNK_BYTES))
+    layout = {"chunks": (ceil(len(array) / n_chunks), *array.shape[1:]), "fletcher32": True}
+    if compress:  # shuffling bytes helps whole numbers, and harms decimals
+        layout |= {"compression": 9, "shuffle": array.dtype.kind != "S" and bool((array % 1 == 0).all())}
+    return layout
 
 
 def is_dataset_file(path: Path) -> bool:

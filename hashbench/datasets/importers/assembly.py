@@ -1,26 +1,22 @@
 """From variables with known roles to a dataset: items as rows, parts joined, and a split."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
-from hashbench.core.arrays import Bits, Indices, Matrix, dense
+from hashbench.core.arrays import Bits, Matrix, dense
 from hashbench.core.errors import InputError
 from hashbench.core.labels import as_multi_hot
-from hashbench.datasets.dataset import Dataset, Split
+from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.importers.choices import Choices
 from hashbench.datasets.importers.gathering import Contents
 from hashbench.datasets.importers.matrices import join_rows
 from hashbench.datasets.importers.naming import Name
 from hashbench.datasets.importers.roles import Family, Roles, is_vector
-from hashbench.datasets.importers.row_lists import split_from_rows
-from hashbench.datasets.importers.variables import spell_shape
-from hashbench.datasets.inspection import row_hashes
+from hashbench.datasets.importers.stated_splits import split_from_parts, split_from_rows
 
 
 @dataclass(frozen=True)
@@ -48,12 +44,17 @@ class _Assembly:
         roles = self.roles
         labels, class_names = self._labels()
         views = {view: self._pieces(family) for view, family in roles.views.items()}
+        self._refuse_labels_among_features(views, labels)
         ids = self._item_ids()
         origins = {f"view {view}": self._origin(family) for view, family in roles.views.items()}
         origins["labels"] = self._origin(roles.labels)
         kept, split = self.parts, None
         if len(self.parts) > 1:
-            kept, split = self._split_of_parts([labels, *views.values()])
+            if "query" not in self.parts:
+                raise self.contents.doubt("it has training and database parts, but no queries.", "Add them.")
+            kept, split = split_from_parts([labels, *views.values()])
+            if len(kept) < len(self.parts):
+                self.notes.append("Every training item is also in the database, so each is stored once.")
             origins["split"] = "the parts of the variables"
         elif found := split_from_rows(roles, self.counts[self.parts[0]]):
             split, variables, origins["split"] = found
@@ -80,9 +81,7 @@ class _Assembly:
             )
         value = self.contents.variables[family.variables[part]]
         if value.ndim not in (1, 2) or not min(value.shape):
-            raise InputError(
-                f"{self.contents.place}: {family.variables[part]} is {spell_shape(value)}, not a matrix of items."
-            )
+            raise self.contents.doubt(f"{family.variables[part]} is not a matrix of items.", "Name another.")
         return value
 
     def _origin(self, family: Family) -> str:
@@ -177,6 +176,23 @@ class _Assembly:
         bounds = np.cumsum(list(self.counts.values()))[:-1]
         return dict(zip(self.parts, np.split(labels, bounds), strict=True)), names
 
+    def _refuse_labels_among_features(
+        self, views: dict[str, dict[str, Matrix]], labels: dict[str, Bits]
+    ) -> None:
+        """A table often ends in its labels, even when they also have a file of their own."""
+        part = self.parts[0]
+        classes = labels[part].argmax(axis=1)
+        for view, pieces in views.items():
+            variable = self.roles.views[view].variables[part]
+            if variable not in self.contents.from_text or len(classes) < 10 or not classes.any():
+                continue
+            for word, column in [("first", 0), ("last", -1)]:
+                if np.ptp(pieces[part][:, column] - classes) == 0:
+                    raise InputError(
+                        f"{self.contents.place}: the {word} column of {variable} repeats the labels, which would "
+                        f"give every method the answers. Take them from there with --label-column {word}."
+                    )
+
     def _refuse_near_repeats(self, names: list[str]) -> None:
         first_spelling: dict[str, str] = {}
         for name in names:
@@ -216,50 +232,16 @@ class _Assembly:
             if all(value is not None and value.size == self.counts[part] for part, value in values.items()):
                 found[self._origin(family)] = {part: _spelt(value) for part, value in values.items()}
         for (name, ids), (other_name, other) in zip(found.items(), list(found.items())[1:], strict=False):
-            if ids != other and all(sorted(ids[part]) == sorted(other[part]) for part in self.parts):
+            shared = sum(len(set(ids[part]) & set(other[part])) for part in self.parts)
+            if ids != other and 2 * shared > sum(self.counts.values()):
                 raise InputError(
-                    f"{self.contents.place}: {name} and {other_name} list the items in different orders. "
+                    f"{self.contents.place}: {name} and {other_name} do not list the same items in one order. "
                     "Rows are paired by position, so sort the files alike."
                 )
         return next(iter(found.values()), None)
-
-    def _split_of_parts(self, matrices: list[dict[str, Any]]) -> tuple[list[str], Split]:
-        """The parts to store, and their split. Training items that the database repeats are stored once."""
-        if "query" not in self.parts:
-            raise self.contents.doubt(
-                "there are training and database parts, but no queries.", "Add their file."
-            )
-        kept, within = self.parts, None
-        if len(self.parts) == 3 and (within := _places_in_database(matrices)) is not None:
-            kept = ["database", "query"]
-            self.notes.append("Every training item is also in the database, so each is stored once.")
-        starts = np.cumsum([0, *(self.counts[part] for part in kept)])
-        rows = {
-            part: np.arange(start, start + self.counts[part])
-            for part, start in zip(kept, starts, strict=False)
-        }
-        searched = rows["database" if "database" in rows else "train"]
-        return kept, Split(rows.get("train", searched) if within is None else within, rows["query"], searched)
 
 
 def _spelt(ids: Any) -> list[str]:
     values: NDArray[Any] = ids.ravel()
     whole = values.dtype.kind == "f" and (np.abs(values) < 2**53).all() and (values % 1 == 0).all()
     return [str(item) for item in (values.astype(np.int64) if whole else values).tolist()]
-
-
-def _places_in_database(matrices: list[dict[str, Matrix]]) -> Indices | None:
-    """The database row of each training item, or None unless all have one."""
-
-    def keys(part: str) -> list[tuple[int, ...]]:
-        pieces = [matrix[part] for matrix in matrices]
-        rows = [piece if isinstance(piece, np.ndarray) else sparse.csr_array(piece) for piece in pieces]
-        return list(zip(*(row_hashes(piece, np.arange(piece.shape[0])) for piece in rows), strict=True))
-
-    places = defaultdict(list)
-    for row, key in reversed(list(enumerate(keys("database")))):
-        places[key].append(row)
-    try:
-        return np.array([places[key].pop() for key in keys("train")], dtype=np.intp)
-    except IndexError:
-        return None

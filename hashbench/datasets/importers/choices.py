@@ -6,7 +6,7 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Choices:
-    """The options of `hashbench data import`. A variable may be several, with commas: train,query[,database]."""
+    """The options of `hashbench data import`. A variable may be a list: TRAIN,QUERY[,DATABASE]."""
 
     views: dict[str, str] = field(default_factory=dict)
     labels: str | None = None

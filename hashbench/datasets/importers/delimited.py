@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 
 from hashbench.core.errors import InputError
 from hashbench.core.limits import MAX_LINE_CHARACTERS
@@ -46,30 +46,41 @@ def _blocks(stream: io.TextIOWrapper) -> Iterator[str]:
         yield block if block.endswith("\n") else block + "\n"
 
 
-def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with its line number. A space as `separator` means any run of blanks."""
+def split_rows(
+    text: str, separator: str, first_line: int = 1, *, lenient: bool = False
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not blank, with its line number. A space as `separator` means any run of blanks.
+
+    `lenient` is for trying a separator on a sample: the rows then just end at the first fault.
+    """
+    lines = list(io.StringIO(text))
     if separator == " ":
-        text = text.replace("\t", " ")
-    lines = (line.strip(" \n") + "\n" if separator == " " else line for line in io.StringIO(text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = first_line
+        lines = [line.replace("\t", " ").strip(" \n") + "\n" for line in lines]
+    read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader, has_quotes, done = read(lines), '"' in text, 0
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield line, cells
-            line = first_line + reader.line_num
+            if has_quotes and any("\n" in cell for cell in row):
+                # A stray quotation mark would swallow rows, so a cell of several lines must be well formed.
+                list(read(lines[done : reader.line_num], strict=True))
+            if any(cells := [cell.strip() for cell in row]):
+                yield first_line + done, cells
+            done = reader.line_num
     except csv.Error as error:
-        raise InputError(f"line {line}: {error}. Is a quotation mark left open?") from None
+        if lenient:
+            return
+        raise InputError(
+            f"line {first_line + done} opens a quotation mark and leaves it open ({error})."
+        ) from None
 
 
-def read_records(path: Path, columns: Sequence[str]) -> list[Record]:
+def read_records(file: SourceFile, columns: Sequence[str]) -> list[Record]:
     """The rows under the first line that names any of `columns`, keyed by its cells in lower case.
 
     Rows above it are titles. A short row is padded with empty cells. The caller decides which columns must
     be present: every record has the same keys.
     """
-    with open_text(SourceFile(path)) as blocks:
+    with open_text(file) as blocks:
         text = "".join(blocks)
         start, separator = _find_header(text.split("\n", 50)[:50], columns)
         rows = split_rows(text.split("\n", start)[-1], separator, start + 1)
@@ -80,15 +91,13 @@ def read_records(path: Path, columns: Sequence[str]) -> list[Record]:
         for line, cells in rows:
             if any(cells[max(index for index, name in enumerate(header) if name) + 1 :]):
                 raise InputError(
-                    f"line {line} has more cells than the header. Put quotes around text that has {separator!r}."
+                    f"line {line} has more cells than the header. Quote any text that has {separator!r}."
                 )
             if [cell.lower() for cell in cells] != header:  # joined files repeat their header
                 padded = cells + [""] * len(header)
                 records.append(
                     Record(line, {key: cell for key, cell in zip(header, padded, strict=False) if key})
                 )
-        if text.count('"') % 2 and any("\n" in cell for cell in records[-1].cells.values()):
-            raise InputError(f"line {records[-1].line} opens a quotation mark that is never closed.")
     return records
 
 
@@ -97,7 +106,7 @@ def _find_header(lines: list[str], columns: Sequence[str]) -> tuple[int, str]:
     best, most = (0, ""), 0
     for number, line in enumerate(lines):
         for separator in (",", *SEPARATORS):
-            named = {cell.lower() for _, cells in split_rows(line, separator) for cell in cells}
+            named = {cell.lower() for _, cells in split_rows(line, separator, lenient=True) for cell in cells}
             if (count := len(named.intersection(columns))) > most:
                 best, most = (number, separator), count
     if not most:

@@ -14,10 +14,11 @@ from hashbench.datasets.importers.choices import Choices
 from hashbench.datasets.importers.gathering import gather, is_data_file
 from hashbench.datasets.importers.sources import SourceFile, by_name, is_among_release
 
-CONCEPTS = (
+_CONCEPT_WORDS = (
     "animals baby bird car clouds dog female flower food indoor lake male night people plant_life portrait "
     "river sea sky structures sunset transport tree water"
-).split()
+)
+CONCEPTS = _CONCEPT_WORDS.split()
 _LEAST_PHOTOS_PER_TAG = 20
 _RELEASE_FOLDERS = {"meta", "doc"}
 

@@ -70,7 +70,7 @@ def _number(text: NDArray[np.uint8], at: Any, point: int) -> tuple[float, Any]:
         while _U(text[at] - _ZERO) < 10:
             digits = digits * _U(10) + _U(text[at] - _ZERO)
             at += one
-        power = -np.int64(at - fraction)
+        power = -int(np.int64(at - fraction))
         count -= power
     if text[at] | 32 == _E:
         sign = -1 if text[at + one] == _MINUS else 1

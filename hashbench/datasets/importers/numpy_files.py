@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
 
-import numpy as np
 from numpy.lib import format as npy
 from scipy import sparse
 
@@ -39,7 +38,7 @@ def read_npz(source: Path | IO[bytes], size: int, stem: str) -> dict[str, Value]
         members = [info for info in archive.infolist() if info.filename.endswith(".npy")]
         if len(members) != len(archive.infolist()):
             raise InputError(
-                "this zip is not a NumPy .npz file. Save PyTorch tensors with numpy.savez, a spreadsheet as CSV."
+                "this zip is not an .npz file. Save PyTorch tensors with numpy.savez, a workbook as CSV."
             )
         check_unpacked(sum(info.file_size for info in members), size)
         for info in members:

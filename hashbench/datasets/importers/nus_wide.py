@@ -36,7 +36,7 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         )
 
     labels, names = _commonest_concepts(label_files, choices.concepts)
-    kept = labels.any(axis=1)
+    kept = labels.sum(axis=1) > 0
     selection = f"{kept.sum():,} of {len(kept):,} items have one of the {len(names)} commonest concepts"
     if not features:
         raise InputError(
@@ -88,9 +88,7 @@ def _commonest_concepts(files: dict[str, SourceFile], count: int) -> tuple[Bits,
     n_rows = max(map(len, columns.values()))
     for name, column in columns.items():
         if len(column) != n_rows:
-            raise InputError(
-                f"{files[name]}: it has {len(column):,} rows, but other concepts have {n_rows:,}."
-            )
+            raise InputError(f"{files[name]}: it has {len(column):,} rows, but others have {n_rows:,}.")
     names = sorted(columns, key=lambda name: -np.count_nonzero(columns[name]))[:count]
     return np.column_stack([columns[name] for name in names]), names
 

@@ -27,9 +27,7 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         return None
     for part, word in _PARTS.items():
         if not label_files[part]:
-            raise InputError(
-                f"{place}: Pascal VOC needs the labels of both trainval and test; {word} is missing."
-            )
+            raise InputError(f"{place}: Pascal VOC needs labels for trainval and test; {word} is missing.")
     tables = {part: _read_labels(found) for part, found in label_files.items()}
     if tables["train"][1] != tables["query"][1]:
         raise InputError(f"{place}: the labels of trainval and test do not have the same classes.")

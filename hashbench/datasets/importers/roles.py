@@ -104,7 +104,7 @@ class Roles:
 
     def _remedy(self, labels: Family | None = None) -> str:
         """Options to copy and adjust, with the likeliest variables filled in."""
-        possible = [family for family in self.families if _could_be_labels(self.first(family))]
+        possible = [f for f in self.families if _could_be_labels(self.first(f)) and not f.name.is_ids]
         labels = labels or min(possible, key=lambda family: not is_vector(self.first(family)), default=None)
         matrices = [f for f in self.families if f is not labels and _is_matrix(self.first(f))]
         if not matrices and not self.contents.from_text:
@@ -137,10 +137,16 @@ class Roles:
             raise self.contents.doubt("no variable has a usual name for labels.", self._remedy())
         labels = max(candidates, key=lambda family: len(family.parts))
         for other in candidates:
-            if other.parts == labels.parts and not self._same(labels, other):
+            if other is not labels and other.parts == labels.parts and not self._same(labels, other):
                 raise self.contents.doubt(
                     f"both {labels} and {other} could be the labels.", self._remedy(labels)
                 )
+        if labels.parts == [WHOLE] and "query" in labels.variables:
+            both = f"{labels},{labels.variables['query']}"
+            raise self.contents.doubt(
+                f"{labels} may label every item, or only the training items.",
+                f"For the first, add --labels {labels}. For the second: --view image=TRAIN,QUERY --labels {both}",
+            )
         values = self.first(labels)
         if labels.name.word == "y" and not self.views and not (is_vector(values) or _is_one_hot(values)):
             n_matrices = sum(_is_matrix(self.first(family)) for family in self.families)
@@ -154,14 +160,19 @@ class Roles:
     def _names_classes(self, family: Family) -> bool:
         values = self.first(family)
         return (
-            family.name.is_class_names and is_vector(values) and len(np.unique(dense(values))) == values.size
+            family.name.is_class_names
+            and values.dtype != object
+            and is_vector(values)
+            and len(np.unique(dense(values))) == values.size
         )
 
     def _same(self, one: Family, other: Family) -> bool:
         values = self.contents.variables
+        pairs = [
+            (dense(values[one.variables[part]]), dense(values[other.variables[part]])) for part in one.parts
+        ]
         return all(
-            np.array_equal(dense(values[one.variables[part]]), dense(values[other.variables[part]]))
-            for part in one.parts
+            a.dtype != object != b.dtype and np.array_equal(a.squeeze(), b.squeeze()) for a, b in pairs
         )
 
     def _fits(self, family: Family) -> bool:
@@ -178,7 +189,9 @@ class Roles:
         matrices = [
             family
             for family in self.families
-            if str(family) != str(self.labels) and _is_matrix(self.first(family))
+            if str(family) != str(self.labels)
+            if _is_matrix(self.first(family))
+            or (family.name.suggests_features and self.first(family).ndim > 2)
             if not family.name.is_labels or (family.name.word == "y" and not _is_one_hot(self.first(family)))
         ]
         # What is surely a view must fit the labels. Other matrices count only if they happen to.

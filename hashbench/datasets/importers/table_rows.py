@@ -10,7 +10,7 @@ import numpy as np
 from hashbench.core.arrays import Floats
 from hashbench.core.errors import InputError
 from hashbench.datasets.importers.delimited import split_rows
-from hashbench.datasets.importers.table_shape import MISSING_WORDS, TableShape
+from hashbench.datasets.importers.table_shape import MISSING_WORDS, TableShape, is_comment
 
 COMPILED_FROM_BYTES = 2 * 2**20  # below this, loading numba takes longer than it saves
 _WORDS = {"true": "1", "false": "0"}
@@ -82,18 +82,18 @@ def _parse_with_care(text: str, shape: TableShape, first_line: int) -> Block:
     plain = shape.decimal_mark == "." and "_" not in text
     rows = []
     for line, cells in split_rows(text, shape.separator, first_line):
-        if cells[0].startswith(("#", "%")) and 0 not in texts and cells[0].lower() not in MISSING_WORDS:
-            if len(cells) == width and cells[0].endswith(("!", "?")):  # a spreadsheet's #DIV/0! is no comment
-                raise InputError(f"line {line}, column 1: {cells[0]!r} is not a number.")
+        if is_comment(cells[0]) and 0 not in texts:
             continue
         if shape.header and cells[:width] == shape.header and not cells[0][:1].isdigit():
             continue  # joined files repeat their header
         if len(cells) < needed or any(cells[width:]):
             raise InputError(
-                f"line {line} has {len(cells)} cells, but other rows have {width}. Is it a note, or cut short?"
+                f"line {line} has {len(cells)} cells, but other rows have {width}. Is it cut short?"
             )
-        if any("\n" in cell for cell in cells[:width] if not plain or texts):
-            raise InputError(f"line {line} opens a quotation mark that it does not close.")
+        if any("\n" in cells[column] for column in texts if column < len(cells)):
+            raise InputError(
+                f"line {line} has a line break within quotation marks. Keep an item to one line."
+            )
         cells = (cells + [""] * (width - len(cells)))[:width]
         for column, values in texts.items():
             values.append(cells[column])

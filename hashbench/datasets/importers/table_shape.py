@@ -10,6 +10,9 @@ from hashbench.datasets.importers.naming import is_heading
 
 _SAMPLE_LINES, _SAMPLE_CELLS = 60, 200
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?|true|false", re.IGNORECASE)
+# Such as 1 234,5 or $5 or 5 kg. A column of these is refused, where a column of words is set aside.
+_DRESSED_NUMBER = re.compile(r"\W*\d[\d\W]*(\s\w{1,3})?")
+_SHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 MISSING_WORDS = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "inf", "-inf"}
 
@@ -25,15 +28,21 @@ class TableShape:
     is_text: list[bool]
 
 
+def is_comment(line: str) -> bool:
+    return line.startswith(("#", "%")) and not _SHEET_ERROR.match(line)
+
+
 def find_shape(text: str) -> TableShape:
     lines = text.lstrip("\n").split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
     skipped = len(text) - len(text.lstrip("\n"))
     # NumPy writes its header as a comment, and Excel may name its separator on a line of its own.
-    sample = "\n".join("" if re.match(r"[#%]|\"?sep=.\"?$", line) else line for line in lines)
-    readings = {mark: list(split_rows(sample, mark, skipped + 1)) for mark in (*SEPARATORS, " ")}
+    sample = "\n".join("" if is_comment(line) or re.fullmatch('"?sep=."?', line) else line for line in lines)
+    readings = {
+        mark: list(split_rows(sample, mark, skipped + 1, lenient=True)) for mark in (*SEPARATORS, " ")
+    }
     separator = max(readings, key=lambda mark: _plausibility(readings[mark], mark))
     if not (rows := readings[separator]):
-        raise InputError("it has no rows of data.")
+        raise InputError("it has no rows of data, or its first row leaves a quotation mark open.")
     width = Counter(_filled(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
     regular = [cells for _, cells in rows if _filled(cells) == width]
     typical = regular[len(regular) // 2 :][:9]
@@ -41,15 +50,18 @@ def find_shape(text: str) -> TableShape:
 
     header: list[str] = []
     for position, (line, cells) in enumerate(rows):
-        if not _is_data(cells[: _filled(cells)], is_text, may_be_header=not header):
+        is_header = not header and _names_columns(cells[: _filled(cells)], rows)
+        if is_header or not _is_data(cells[: _filled(cells)], is_text):
             header = (
                 cells if sum(map(bool, cells)) >= max(1, width - 1) or _filled(cells) >= width else header
             )
             continue
+        if len(rows) == 1 and all(is_text):
+            break
         if len(header) == width - 1 > 0:  # R gives its row names no heading
             header = ["", *header]
         if _filled(header) > width:
-            raise InputError(f"the header has {_filled(header)} columns, but line {line} has {width}.")
+            raise InputError(f"the column {header[width]!r} has no values. Fill it in or delete it.")
         header = (header + [""] * width)[:width] if header else []
         return TableShape(separator, _decimal_mark(rows[position:], is_text), line, header, is_text)
     raise InputError("it has a header, but no rows of data.")
@@ -74,24 +86,31 @@ def _plausibility(rows: Rows, separator: str) -> tuple[float, int]:
 
 
 def _is_text(cells: list[str]) -> bool:
-    numbers = sum(bool(_NUMBER.fullmatch(cell)) or cell.lower() in MISSING_WORDS for cell in cells)
-    return 2 * numbers <= len(cells)
+    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell) or _DRESSED_NUMBER.fullmatch(cell[:40])]
+    missing = [cell for cell in cells if cell.lower() in MISSING_WORDS]
+    return 2 * len(numbers + missing) <= len(cells)
 
 
-def _is_data(cells: list[str], is_text: list[bool], *, may_be_header: bool) -> bool:
+def _names_columns(cells: list[str], rows: Rows) -> bool:
+    """By a usual heading that is not also a value below, or by numbering them as pandas does."""
+    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
+    if numbers == [str(column) for column in range(len(numbers))] and (len(numbers) >= 3 or not cells[0]):
+        return True
+    if len(cells) == 1:
+        return is_heading(cells[0]) and sum(cells[0] in row for _, row in rows) == 1
+    others = [row for _, row in rows if row[: len(cells)] != cells]  # joined files repeat their header
+    return any(is_heading(cell) and not any(cell in row for row in others) for cell in cells)
+
+
+def _is_data(cells: list[str], is_text: list[bool]) -> bool:
     """In doubt a row is data: a bad row of data is reported, but one taken for a title would be lost."""
     numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
-    counts_columns = numbers == [str(column) for column in range(len(numbers))]
-    if may_be_header and (any(map(is_heading, cells)) or (counts_columns and len(numbers) >= 3)):
-        return False
-    if may_be_header and counts_columns and len(cells) > 1 and not cells[0]:  # as pandas saves its index
-        return False
     if all(is_text):
         return len(cells) >= len(is_text)
     if len(cells) < len(is_text) - 1 and not _NUMBER.fullmatch(cells[0]) and 2 * len(numbers) <= len(cells):
         return False
     values = [cell for cell, text in zip(cells, is_text, strict=False) if cell and not text]
-    return any(_NUMBER.fullmatch(cell) or cell.lower() in MISSING_WORDS for cell in values)
+    return any(not _is_text([cell]) or _SHEET_ERROR.match(cell) for cell in values)
 
 
 def _decimal_mark(rows: Rows, is_text: list[bool]) -> str:

@@ -1,12 +1,47 @@
-"""A split that a file gives as row numbers, masks or a column of names."""
+"""A split that a file gives: as parts of its matrices, row numbers, masks or a column of names."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hashbench.core.arrays import Indices, dense
+from hashbench.core.arrays import Indices, Matrix, as_float64, dense
 from hashbench.core.errors import InputError
 from hashbench.datasets.dataset import ROLES, Split
 from hashbench.datasets.importers.naming import PARTS, parse_name
 from hashbench.datasets.importers.roles import Roles, is_vector
+from hashbench.datasets.inspection import row_hashes
+
+Parts = Mapping[str, Matrix]
+
+
+def split_from_parts(matrices: Sequence[Parts]) -> tuple[list[str], Split]:
+    """The parts to store, in order, and their split. Training items that the database repeats are stored once."""
+    parts = list(matrices[0])
+    within = _places_in_database(matrices) if len(parts) == len(ROLES) else None
+    kept = [part for part in ("train", "database", "query") if part in parts][within is not None :]
+    rows, start = {}, 0
+    for part in kept:
+        rows[part] = np.arange(start, start := start + matrices[0][part].shape[0])
+    searched = rows["database" if "database" in rows else "train"]
+    return kept, Split(rows.get("train", searched) if within is None else within, rows["query"], searched)
+
+
+def _places_in_database(matrices: Sequence[Parts]) -> Indices | None:
+    """The database row of each training item, or None unless all have one."""
+
+    def keys(part: str) -> list[tuple[int, ...]]:
+        pieces = [matrix[part] for matrix in matrices]
+        pieces = [piece if isinstance(piece, np.ndarray) else as_float64(piece) for piece in pieces]
+        return list(zip(*(row_hashes(piece, np.arange(piece.shape[0])) for piece in pieces), strict=True))
+
+    places = defaultdict(list)
+    for row, key in reversed(list(enumerate(keys("database")))):
+        places[key].append(row)
+    try:
+        return np.array([places[key].pop() for key in keys("train")], dtype=np.intp)
+    except IndexError:
+        return None
 
 
 def split_from_rows(roles: Roles, n_items: int) -> tuple[Split, list[str], str] | None:
@@ -36,7 +71,8 @@ def _find_variables(roles: Roles) -> dict[str, str]:
     found: dict[str, str] = {}
     for variable, value in contents.variables.items():
         name = parse_name(variable)
-        if name.is_rows and name.part in ROLES and value.dtype.kind in "biuf":
+        is_list = value.dtype.kind in "biuf" and value.size > 1 and (name.word or is_vector(value))
+        if name.is_rows and name.part in ROLES and is_list:
             if name.part in found or not is_vector(value):
                 raise contents.doubt(
                     f"it holds more than one list of {name.part} rows.",

@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hashbench.datasets import Dataset, Split, load_dataset, save_dataset
+from hashbench.datasets.catalogue import CATALOGUE, identify
+from hashbench.datasets.importers.importing import import_dataset
+from hashbench.datasets.splits import resolve_split, split_warnings
+
+
+def shaped_like(name, items=None, classes=None):
+    entry = CATALOGUE[name]
+    items, classes = items or entry.items, classes or entry.classes
+    views = {view: np.broadcast_to(1.0, (items, size)) for view, size in entry.views.items()}
+    return Dataset(name, views, np.arange(items)[:, None] % classes == np.arange(classes), ["c"] * classes)
+
+
+@pytest.mark.parametrize(
+    ("name", "split", "sizes"),
+    [
+        ("wiki", "thh", (2723, 143, 2723)),
+        ("nus-wide", "thh", (5597, 1866, 179_114)),
+        ("nus-wide", "hdmfh", (5000, 1000, 5000)),
+        ("mirflickr", "hdmfh", (5000, 836, 5000)),
+        ("pascal-voc", "hdmfh", (2808, 2841, 2808)),
+        ("xmedia", "hdmfh", (800, 200, 800)),
+    ],
+)
+def test_the_papers_splits(name, split, sizes):
+    assert tuple(resolve_split(identify(shaped_like(name)), split, 0).sizes().values()) == sizes
+
+
+def test_a_stored_split_of_the_papers_sizes_is_the_papers():
+    rows = np.arange(1000)
+    standard = Split(rows[:800], rows[800:], rows[:800])
+    assert (
+        resolve_split(identify(replace(shaped_like("xmedia"), splits={"standard": standard})), "hdmfh", 5)
+        is standard
+    )
+
+
+@pytest.mark.parametrize(
+    ("dataset", "name", "cause"),
+    [
+        (shaped_like("xmedia", items=999), "xmedia-nonstandard", "999 items, not 1,000"),
+        (shaped_like("xmedia", classes=19), "xmedia-nonstandard", "19 classes, not 20"),
+        (
+            replace(shaped_like("xmedia"), name="Pascal_VOC"),
+            "pascal-voc-nonstandard",
+            "not image (512), text (399)",
+        ),
+        (shaped_like("nus-wide"), "nus-wide-nonstandard", "other numbers of items in its classes"),
+        (shaped_like("nus-wide", 195_834, 21), "nus-wide-21", "21 classes, not 10"),
+    ],
+)
+def test_a_mismatch_is_shown_and_loses_the_name(dataset, name, cause):
+    found = identify(dataset)
+    assert (found.name, found.catalogue_name) == (name, None)
+    assert cause in split_warnings(found, Split(*np.arange(3)[:, None]), [])[0]
+
+
+def test_the_right_shape_under_another_name_claims_nothing():
+    assert identify(shaped_like("xmedia")).catalogue_name == "xmedia"
+    assert identify(replace(shaped_like("xmedia"), name="generated")).catalogue_name is None
+
+
+def test_wiki_is_known_by_its_values(real_file):
+    wiki = import_dataset([real_file("wiki/wikiData.mat")], "wiki").dataset
+    save_dataset(replace(wiki, name="mine"))
+    assert (load_dataset("mine").name, load_dataset("mine").catalogue_name) == ("mine", "wiki")
+    single = {view: features.astype(np.float32) for view, features in wiki.views.items()}
+    assert identify(replace(wiki, views=single)).catalogue_name == "wiki"
+    rows = np.arange(2866)
+    for change in [
+        {"views": wiki.views | {"image": np.random.default_rng(0).random((2866, 128))}},
+        {"views": wiki.views | {"text": wiki.views["text"][::-1]}},
+        {"labels": wiki.labels[::-1]},
+        {"splits": {"standard": Split(rows[693:], rows[:693], rows[693:])}},
+    ]:
+        assert identify(replace(wiki, **change)).name == "wiki-nonstandard"
