@@ -23,6 +23,17 @@ lint: $(VENV)/.installed-dev  ## Style, types and the direction of imports
 pins: $(VENV)/.installed-dev  ## Refresh the pinned mAP values, after a change that is meant to move them
 	$(BIN)/python -m tests.regression.pins
 
+test-oldest: $(VENV)/.installed-dev  ## The tests, on the lowest versions that pyproject.toml admits
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)-oldest
+	$(BIN)/uv pip install --quiet --python $(VENV)-oldest --resolution lowest-direct --editable '.[dev]'
+	HASHBENCH_OFFLINE=1 $(VENV)-oldest/bin/pytest -n auto --dist worksteal
+
+BENCHMARKS ?= commands scoring search importing originals thh_literal hdmfh_literal prh scaling reports
+
+bench: $(VENV)/.installed-dev  ## Speed and memory beside peers. Choose with: make bench BENCHMARKS=scoring
+	for name in $(BENCHMARKS); do HASHBENCH_OFFLINE=1 $(BIN)/python benchmarks/$$name.py || exit; done
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hashbench needs Python 3.11 or later. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
