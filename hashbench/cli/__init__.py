@@ -1,6 +1,7 @@
-"""The command line: parse, call, print. Commands import what they need when they run, so `--help` is quick."""
+"""The command line: parse, call, print. Commands import what they need late, so `--help` is quick."""
 
 import logging
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -34,7 +35,7 @@ class _StandardError(logging.Handler):
         from tqdm import tqdm
 
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        tqdm.write(prefix + record.getMessage(), file=click.get_text_stream("stderr"))
+        tqdm.write(prefix + record.getMessage(), file=sys.stderr)
 
 
 class _Commands(click.Group):

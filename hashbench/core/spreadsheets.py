@@ -22,15 +22,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 def read_csv(path: Path, columns: Mapping[str, type]) -> pd.DataFrame:
     """Undo `write_csv`. Text such as `NA` or `007` stays as it was written."""
-    table = pd.read_csv(
-        path,
-        usecols=list(columns),
-        dtype=dict(columns),
-        keep_default_na=False,
-        na_values={name: [""] for name, kind in columns.items() if kind is float},
-        float_precision="round_trip",
-    )
+    # Numbers are read as text too, because older versions of pandas parse them inexactly.
+    table = pd.read_csv(path, usecols=list(columns), dtype=str, keep_default_na=False)
     for name, kind in columns.items():
-        if kind is str:
-            table[name] = table[name].str.removeprefix("'")
+        cells = table[name]
+        table[name] = cells.str.removeprefix("'") if kind is str else cells.replace("", "nan").astype(kind)
     return table

@@ -26,17 +26,24 @@ _JOBS_AHEAD_PER_THREAD = 2
 @contextmanager
 def cluster_executor(problem: Problem, address: str) -> Iterator["ClusterExecutor"]:
     try:
-        from distributed import Client
+        from distributed import CancelledError, Client
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError:
         raise InputError('--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"') from None
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         if not client.nthreads():
             logger.info("Waiting for a worker to join %s", address)
-        yield ClusterExecutor(client, problem)
+        try:
+            yield ClusterExecutor(client, problem)
+        except (CancelledError, ClosedClientError, CommClosedError):
+            raise InputError(
+                f"lost the scheduler at {address}. Finished trials are cached: run again."
+            ) from None
 
 
 class _Workspaces:

@@ -82,7 +82,7 @@ def load_experiment(
         config = Config.model_validate({key: value for key, (value, _) in settings.items()})
     except ValidationError as error:
         keys, message = explain(error, _valid_keys)
-        named = bool(keys) and repr(keys[-1]) in message  # then the trail need not repeat it
+        named = bool(keys) and f"'{keys[-1]}'" in message  # then the trail need not repeat it
         place = origins.place(*keys[:-1], at=str(keys[-1])) if named else origins.place(*keys)
         raise InputError(f"{place}: {message}") from None
     return Experiment(main.path.stem if main else "experiment", config, origins)

@@ -24,7 +24,7 @@ from hashbench.methods.encoding import packed_codes
 from hashbench.methods.sources import installed_source_digest
 
 # An upgrade of one of these can change codes.
-NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "faiss-cpu")
+VERSIONED_PACKAGES = ("hashbench", "numpy", "scipy", "scikit-learn", "numba", "faiss-cpu")
 
 
 @dataclass(frozen=True)
@@ -122,4 +122,4 @@ def _harness_digest() -> str:
     """Of what stands between the data and a method."""
     own = [getsource(sys.modules[part.__module__]) for part in (Trial, Codes, Problem, packed_codes)]
     preprocessing = installed_source_digest(fit_preprocessing.__module__)
-    return digest(own, preprocessing, [version(library) for library in NUMERICAL_LIBRARIES])
+    return digest(own, preprocessing, [version(package) for package in VERSIONED_PACKAGES])

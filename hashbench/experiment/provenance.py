@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hashbench.datasets.splits import describe_split, is_drawn
-from hashbench.experiment.plan import NUMERICAL_LIBRARIES, Plan
+from hashbench.experiment.plan import VERSIONED_PACKAGES, Plan
 from hashbench.experiment.rows import SET_BY_RUN, Row
 
 OUTSIDE_STANDING = "codes made elsewhere"
@@ -23,7 +23,7 @@ def describe_run(plan: Plan, warnings: list[str]) -> dict[str, Any]:
         "seeds": config.seeds,
         "versions": {
             "python": platform.python_version(),
-            **{package: version(package) for package in ("hashbench", *NUMERICAL_LIBRARIES)},
+            **{package: version(package) for package in VERSIONED_PACKAGES},
         },
         "platform": f"{platform.system()} {platform.machine()}",
         "warnings": warnings,

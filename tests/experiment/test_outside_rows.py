@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+import hashbench
+from hashbench.datasets.splits import DrawnSplit, resolve_split
+
+DRAWN = {"query": 30, "database": "train"}
+
+pytestmark = pytest.mark.usefixtures("trained")
+
+
+@pytest.fixture
+def files(toy, tmp_path):
+    """LSH's codes for two seeds, as another program would return them."""
+    for seed in (0, 1):
+        split = resolve_split(toy, DrawnSplit(**DRAWN), seed)
+        image = toy.views["image"]
+        model = hashbench.make_hasher("lsh", n_bits=8, seed=seed).fit({"image": image[split.train]})
+        np.savez(
+            tmp_path / f"deep_8_{seed}.npz",
+            image_test=np.where(model.encode("image", image[split.query]), 1.0, -1.0),
+            database_codes=np.where(model.encode("image", image[split.database]), 1.0, -1.0),
+            query_labels=toy.labels[split.query].argmax(axis=1) + 1,
+            database_labels=toy.labels[split.database].argmax(axis=1) + 1,
+        )
+    return lambda name: {
+        "label": "Deep",
+        "codes": str(tmp_path / name),
+        "read": {"query_codes": "{query}_test"},
+    }
+
+
+def test_codes_from_files_score_as_the_same_codes_made_here(run, files):
+    scores = run(methods=["lsh", files("deep_{bits}_{seed}.npz")], split=DRAWN, seeds=[0, 1]).scores
+    assert scores["label"].tolist() == ["LSH", "LSH", "Deep", "Deep"]
+    assert scores["value"][2:].tolist() == scores["value"][:2].tolist()
+
+
+def test_one_file_fills_one_cell_and_is_not_counted_as_many_runs(run, files):
+    cells = run(methods=[files("deep_8_0.npz")], split=DRAWN, seeds=[0, 1], bits=[8, 16]).cells
+    assert cells["status"].tolist() == ["done", "skipped", "skipped", "skipped"]
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "message"),
+    [
+        ("deep_8_1.npz", {}, "not those of seed 0's split"),
+        ("deep_8_{seed}.npz", {"seeds": [0, 2]}, "there is no file .*deep_8_2.npz"),
+        ("deep_8_0.npz", {"bits": 16}, "codes of 8 bits, not 16"),
+        ("deep_8_0.npz", {"tasks": ["image->image", "image->text"]}, "stand for several tasks"),
+        ("deep_8_0.npz", {"database_codes": ["learned", "encoded"]}, "as encoded and as learned"),
+        ("deep_8_0.npz", {"split": {"query": 20, "database": "train"}}, "The split has 20 queries"),
+    ],
+)
+def test_files_that_do_not_fit_stop_the_run_before_training(run, files, trained, name, settings, message):
+    with pytest.raises(hashbench.InputError, match=message):
+        run(**{"methods": ["lsh", files(name)], "split": DRAWN} | settings)
+    assert trained == []

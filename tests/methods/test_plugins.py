@@ -1,0 +1,78 @@
+import pickle
+from pathlib import Path
+
+import pytest
+
+import hashbench
+from hashbench.methods.registry import find_method, locate_method, method_names, registered_name
+from hashbench.methods.sources import SourceFile, imported_sources
+
+EXAMPLE = Path(__file__).parents[2] / "examples/my_method.py"
+
+
+def test_the_example_keeps_the_contract(cli):
+    result = cli("check", f"{EXAMPLE}:MyHasher", "--param", "gamma=1e-2")
+    assert result.exit_code == 0
+    assert "ok  the same seed gives the same codes" in result.stdout
+
+
+def test_check_explains_a_broken_method(cli, tmp_path):
+    broken = tmp_path / "broken.py"
+    broken.write_text(
+        EXAMPLE.read_text().replace("(features - self.means_[view])", "(features - features.mean(0))")
+    )
+    result = cli("check", f"{broken}:MyHasher")
+    assert result.exit_code == 1
+    assert "batch" in result.stdout
+
+
+def test_a_plugin_travels_with_its_helpers_and_needs_no_disk(tmp_path):
+    (tmp_path / "tools").mkdir()
+    (tmp_path / "tools/values.py").write_text("from .more import GAMMA")
+    (tmp_path / "tools/more.py").write_text("GAMMA = 7.0")
+    source = "from tools.values import GAMMA\n" + EXAMPLE.read_text().replace("= 0.1", "= GAMMA")
+    (tmp_path / "random.py").write_text(source)
+    sent = pickle.dumps(locate_method("random.py:MyHasher", tmp_path))
+    for path in tmp_path.rglob("*.py"):
+        path.unlink()
+    assert pickle.loads(sent).load()().gamma == 7.0
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("x = 1\ndef f(:\n", r"mine\.py:2: "),
+        ("\n\nimport not_installed", r"mine\.py:3: importing it raised ModuleNotFoundError"),
+        ("class Mine: pass", "no subclass of hashbench.Hasher named 'Mine'"),
+        ("import hashbench\nclass Mien(hashbench.Hasher): pass", "Did you mean 'Mien'"),
+    ],
+)
+def test_a_faulty_file_gets_a_message(tmp_path, source, message):
+    (tmp_path / "mine.py").write_text(source)
+    with pytest.raises(hashbench.InputError, match=message):
+        find_method(f"{tmp_path}/mine.py:Mine")
+
+
+def test_an_entry_point_registers_a_method(tmp_path, monkeypatch):
+    (tmp_path / "lab_hashing.py").write_text(EXAMPLE.read_text())
+    metadata = tmp_path / "lab_hashing-1.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Name: lab-hashing\nVersion: 1\n")
+    (metadata / "entry_points.txt").write_text("[hashbench.methods]\nlabhash = lab_hashing:MyHasher\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert method_names()[-1] == "labhash"
+    assert registered_name(find_method("LabHash")) == "labhash"
+    assert locate_method("labhash").source_digest != locate_method("itq").source_digest
+
+
+def test_a_built_in_method_is_tied_to_its_blocks_and_to_no_other_method():
+    root = Path(hashbench.__file__).parents[1]
+    path = root / "hashbench/methods/thh.py"
+    start = SourceFile(path, path.read_bytes())
+    sources = imported_sources(
+        "hashbench.methods.thh", start, root, lambda name: name.startswith("hashbench.")
+    )
+    assert {"hashbench.methods.blocks.topics", "hashbench.core.linalg", "hashbench.methods.base"} <= set(
+        sources
+    )
+    assert "hashbench.methods.itq" not in sources
