@@ -65,7 +65,7 @@ def test_every_limit_is_documented_at_its_value():
 
 
 def test_help_loads_no_numerical_library():
-    code = "import sys; from hashbench.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = "import sys, hashbench.cli as c; c.main(['--help'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

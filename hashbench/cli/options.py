@@ -15,7 +15,8 @@ parameters = click.option(
 
 def parse_settings(settings: tuple[str, ...]) -> dict[str, Any]:
     """NAME=VALUE pairs. Values are read as a config's are."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     parameters = {}
     for setting in settings:

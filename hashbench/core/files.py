@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
@@ -15,6 +16,10 @@ def data_folder() -> Path:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("HASHBENCH_CACHE") or user_cache_path("hashbench")).expanduser()
+
+
+def configs_folder() -> Path:
+    return Path(str(files("hashbench.configs")))
 
 
 def hidden_sibling(path: Path) -> Path:

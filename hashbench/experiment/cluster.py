@@ -28,7 +28,7 @@ def cluster_executor(problem: Problem, address: str) -> Iterator["ClusterExecuto
     try:
         from distributed import CancelledError, Client
         from distributed.client import ClosedClientError
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
     except ImportError:
         raise InputError('--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"') from None
     try:

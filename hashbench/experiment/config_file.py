@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-import hashbench.configs
 from hashbench.core.errors import InputError, suggest
+from hashbench.core.files import configs_folder
 from hashbench.core.validation import explain
 from hashbench.datasets.splits import DrawnSplit
 from hashbench.experiment.config import Config, MethodEntry
@@ -66,8 +66,7 @@ class Experiment:
 
 
 def bundled_configs() -> dict[str, Path]:
-    folder = Path(hashbench.configs.__file__).parent
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+    return {path.stem: path for path in sorted(configs_folder().glob("*.yaml"))}
 
 
 def load_experiment(

@@ -2,18 +2,19 @@
 
 import enum
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
+from pydantic.fields import FieldInfo
 
 from hashbench.core.arrays import Bits, Floats, Indices, Matrix, as_float64, dense, row_blocks, stored_values
 from hashbench.core.errors import InputError, Unsupported, suggest
 from hashbench.core.labels import as_multi_hot
 from hashbench.core.limits import MAX_BITS
 from hashbench.core.transforms import Transform
-from hashbench.methods.parameters import validate_parameters
+from hashbench.methods.parameters import parameter_model, validate_parameters
 
 Views: TypeAlias = dict[str, Matrix]
 
@@ -71,6 +72,11 @@ class Hasher:
     @classmethod
     def name(cls) -> str:
         return vars(cls).get("title") or cls.__name__
+
+    @classmethod
+    def parameter_fields(cls) -> dict[str, FieldInfo]:
+        """By attribute name. A field's alias, if it has one, is its name in configs."""
+        return parameter_model(cast(type, cls)).model_fields
 
     def get_params(self) -> dict[str, Any]:
         """Every parameter, under the name that a config gives it."""

@@ -65,7 +65,7 @@ class PluginFile:
                 raise InputError(f"{place}: importing it raised {type(error).__name__}: {error}") from None
 
 
-class _Importer(MetaPathFinder, SourceLoader):
+class _Importer(MetaPathFinder, SourceLoader):  # type: ignore[misc]
     """Imports modules from their copies. It keeps no bytecode, which an edit within a second would outwit."""
 
     def __init__(self) -> None:
@@ -85,7 +85,7 @@ class _Importer(MetaPathFinder, SourceLoader):
     ) -> ModuleSpec | None:
         return spec_from_loader(fullname, self) if fullname in self._sources else None
 
-    def get_filename(self, fullname: str) -> str:  # type: ignore[override]
+    def get_filename(self, fullname: str) -> str:
         return str(self._sources[fullname].path)
 
     def get_data(self, path: str) -> bytes:

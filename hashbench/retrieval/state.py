@@ -85,7 +85,7 @@ def _stored_name(kind: type) -> str:
     return kind.__name__ if kind.__module__.startswith("hashbench.") else f"{kind.__module__}.{kind.__name__}"
 
 
-def _descendants(kind: type) -> Iterator[type]:
+def _descendants(kind: type[Any]) -> Iterator[type[Any]]:
     for child in kind.__subclasses__():
         yield child
         yield from _descendants(child)

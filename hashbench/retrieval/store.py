@@ -12,7 +12,6 @@ from hashbench.core.errors import InputError
 from hashbench.core.files import atomic_write
 from hashbench.datasets.hdf5 import open_hdf5
 from hashbench.methods.base import Hasher
-from hashbench.methods.parameters import parameter_model
 from hashbench.methods.registry import find_method, method_names, registered_name
 from hashbench.retrieval.index import Index
 from hashbench.retrieval.state import read_state, write_state
@@ -97,7 +96,7 @@ def _write_model(file: h5py.File, hasher: Hasher) -> None:
     group.attrs["method"] = registered_name(type(hasher)) or ""
     group.attrs["class"] = type(hasher).__name__
     group.attrs["parameters"] = json.dumps(hasher.get_params())
-    not_state = {*parameter_model(type(hasher)).model_fields, "_parameters"}
+    not_state = {*hasher.parameter_fields(), "_parameters"}
     write_state(group, {name: value for name, value in vars(hasher).items() if name not in not_state})
 
 

@@ -8,7 +8,7 @@ from hashbench.datasets.importers.sources import SourceFile
 
 try:
     import cv2
-    from PIL import Image, ImageOps
+    from PIL import Image, ImageOps, UnidentifiedImageError
 except ImportError as error:
     raise InputError(f'photos need the `extract` extra ({error}). Run: pip install ".[extract]"') from None
 
@@ -26,7 +26,7 @@ def open_photo(file: SourceFile) -> Image.Image:
         with Image.open(file.seekable()) as stored:
             stored.draft(None, (LONGEST_SIDE, LONGEST_SIDE))  # JPEG can skip most of a large photo
             photo = _on_white(ImageOps.exif_transpose(stored))
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise UnreadablePhoto(f"{file}: this is not an image in a known format.") from None
     except Exception as error:  # decoders raise nearly every type on damaged bytes
         raise UnreadablePhoto(f"{file}: {getattr(error, 'strerror', None) or error}.") from None
