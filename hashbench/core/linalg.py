@@ -148,10 +148,11 @@ def polar(matrix: Floats) -> Floats:
     """The nearest matrix with orthonormal columns: P Q', where matrix = P S Q'. It solves Procrustes."""
     if matrix.shape[0] < matrix.shape[1]:
         return polar(matrix.T).T
-    # M (M'M)^-1/2 takes a third of the SVD's time, but squares the condition number.
+    # M (M'M)^-1/2 takes half of the SVD's time, but squares the condition number. A Newton step repairs that.
     squares, axes = np.linalg.eigh(matrix.T @ matrix)
-    if squares.size and squares[0] > 1e-6 * squares[-1]:
-        return (matrix @ (axes / np.sqrt(squares))) @ axes.T
+    if squares.size and squares[0] > 1e-9 * squares[-1]:
+        rough = matrix @ (axes / np.sqrt(squares))
+        return (1.5 * rough - 0.5 * rough @ (rough.T @ rough)) @ axes.T
     left, _, right = linalg.svd(matrix, full_matrices=False, check_finite=False)
     return left @ right
 

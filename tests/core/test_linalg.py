@@ -31,7 +31,7 @@ def test_principal_axes_stop_at_the_rank(seed, n_items, n_dims, rank, form, mean
 
 
 @pytest.mark.parametrize("shape", [(6, 6), (9, 6), (6, 9)])
-@pytest.mark.parametrize("smallest", [1, 2e-3, 1e-7])
+@pytest.mark.parametrize("smallest", [1, 2e-3, 4e-5, 4e-6, 1e-7])
 def test_polar_equals_scipys_however_it_is_conditioned(shape, smallest):
     left, _, right = np.linalg.svd(np.random.default_rng(0).random(shape), full_matrices=False)
     matrix = left * np.geomspace(1, smallest, 6) @ right

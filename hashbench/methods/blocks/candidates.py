@@ -12,7 +12,7 @@ from hashbench.core.linalg import Features
 SKETCH_AXES = 63
 AXES_SAMPLE = 2000  # rows from which those axes are found
 CELL_SIZE = 256
-CELLS_SEARCHED = 16
+CELLS_SEARCHED = 12
 
 
 def candidate_blocks(rows: Floats, count: int) -> Iterator[tuple[Indices, Indices]]:

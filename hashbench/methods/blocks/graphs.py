@@ -13,8 +13,11 @@ def directed_graph(
     """Row i has `weights[i]`, or ones, in the columns `indices[i]`. It is square by default."""
     n_rows, per_row = indices.shape
     values = np.ones(indices.size) if weights is None else weights.flatten()
-    starts = np.arange(n_rows + 1) * per_row
-    graph = sparse.csr_array((values, indices.flatten(), starts), shape=(n_rows, n_columns or n_rows))
+    index_type = sparse.get_index_dtype(maxval=indices.size + n_rows)  # narrow indices speed up every product
+    starts = np.arange(n_rows + 1, dtype=index_type) * per_row
+    graph = sparse.csr_array(
+        (values, indices.astype(index_type).ravel(), starts), shape=(n_rows, n_columns or n_rows)
+    )
     graph.sort_indices()
     return graph
 
