@@ -1,6 +1,6 @@
 """Importing data, beside what a user would otherwise run; then NUS-WIDE's layout at full size, through THH.
 
-    python benchmarks/importing.py [SHARE]    a SHARE of NUS-WIDE's rows, 1 by default (1.3 GB of scratch files)
+    python benchmarks/importing.py [SHARE]    a SHARE of NUS-WIDE's rows; 1, the default, needs 1.3 GB of disk
 
 All features here are generated, and no dataset gets a real one's name.
 """
@@ -56,7 +56,7 @@ def reading_files(folder, rng):
         np.savetxt(path, values, fmt=form, delimiter=",")
         peers = {
             "numpy.loadtxt": lambda: np.loadtxt(path, delimiter=","),
-            "pandas.read_csv (may misround)": lambda: pd.read_csv(path, header=None).to_numpy(),
+            "pandas.read_csv": lambda: pd.read_csv(path, header=None).to_numpy(),
         }
         assert np.array_equal(read_table(SourceFile(path), "x").variables["x"], peers["numpy.loadtxt"]())
         rows.extend(compare(f"CSV, {name}", path, lambda: read_table(SourceFile(path), "x"), peers))
@@ -143,9 +143,7 @@ def nus_wide_layout(folder, share, rng):
     rows = [[name, *map(float, in_fresh_process(*call))] for name, call in steps.items()]
     title = f"NUS-WIDE's layout: {load_dataset('generated-nus-layout').n_items:,} items kept"
     print_table(title, ["Step", "Processor (s)", "Peak MB"], rows)
-    print(
-        f"\nThe whole import is {rows[1][1] / rows[0][1]:.1f}x as fast as numpy.loadtxt on the features alone."
-    )
+    print(f"\nThe import is {rows[1][1] / rows[0][1]:.1f}x as fast as numpy.loadtxt on the features alone.")
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ ENTRIES = [
             "915bad0fd08b6cdd6cb5ebd6c831787d70885b4c340f8c796e54752f03d9332c",
         ),
         manual_steps=(
-            "Put raw_features.mat and the three .list files from http://www.svcl.ucsd.edu/projects/crossmodal/ "
+            "Put raw_features.mat and the .list files from http://www.svcl.ucsd.edu/projects/crossmodal/ "
             "in a folder, then run: hashbench data import FOLDER --name wiki"
         ),
         citation="""@inproceedings{rasiwasia2010wiki,

@@ -63,7 +63,7 @@ def describe_dataset(dataset: Dataset, origins: Mapping[str, str] | None = None)
 
 
 def describe_library() -> tuple[list[list[str]], list[str]]:
-    """Each dataset's name, status, items, classes and views; and what to do about those that are not ready."""
+    """Each dataset's name, status, items, classes and views; and remarks on those that are not ready."""
     rows, remarks = [], []
     present = present_datasets()
     for name, path in present.items():

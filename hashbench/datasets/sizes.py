@@ -28,6 +28,6 @@ def check_unpacked(declared: int, stored: int) -> None:
     check_fits(declared)
     if declared > max(ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * stored):
         raise InputError(
-            f"it declares {spell_bytes(declared)} in {spell_bytes(stored)}, past the limit of {MAX_EXPANSION} "
-            "times its size. If the data is real, save it as a sparse matrix or without compression."
+            f"it declares {spell_bytes(declared)} in {spell_bytes(stored)}, past the limit of "
+            f"{MAX_EXPANSION} times its size. If the data is real, save it sparse or uncompressed."
         )

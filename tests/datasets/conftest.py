@@ -57,7 +57,7 @@ def _put_mat73(file, group, name, value):
 
 @pytest.fixture
 def write(tmp_path):
-    """Saves variables in the format that the name ends in: .mat, .z.mat (compressed), .v73.mat, .npz or .h5."""
+    """Saves variables as the name ends: .mat, .z.mat (compressed), .v73.mat, .npz or .h5."""
 
     def save(name, **variables):
         path = tmp_path / name

@@ -189,8 +189,8 @@ class _Assembly:
             for word, column in [("first", 0), ("last", -1)]:
                 if np.ptp(pieces[part][:, column] - classes) == 0:
                     raise InputError(
-                        f"{self.contents.place}: the {word} column of {variable} repeats the labels, which would "
-                        f"give every method the answers. Take them from there with --label-column {word}."
+                        f"{self.contents.place}: the {word} column of {variable} repeats the labels, "
+                        f"and would give them away. Take them from there with --label-column {word}."
                     )
 
     def _refuse_near_repeats(self, names: list[str]) -> None:
@@ -235,8 +235,8 @@ class _Assembly:
             shared = sum(len(set(ids[part]) & set(other[part])) for part in self.parts)
             if ids != other and 2 * shared > sum(self.counts.values()):
                 raise InputError(
-                    f"{self.contents.place}: {name} and {other_name} do not list the same items in one order. "
-                    "Rows are paired by position, so sort the files alike."
+                    f"{self.contents.place}: {name} and {other_name} do not list the same items in one "
+                    "order. Rows are paired by position, so sort the files alike."
                 )
         return next(iter(found.values()), None)
 

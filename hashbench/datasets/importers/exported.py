@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from hashbench.core.arrays import dense
 from hashbench.core.errors import InputError
 from hashbench.datasets.exporting import EXPORT_VERSION, SUFFIXES
 from hashbench.datasets.importers.assembly import Imported, assemble
@@ -14,7 +15,7 @@ _RECORD = ("hashbench_export", "view_names", "view_prefixes")
 def read_export(contents: Contents, choices: Choices) -> Imported | None:
     if choices.views or not all(name in contents.variables for name in _RECORD):
         return None
-    version, names, prefixes = (contents.variables.pop(name).ravel().tolist() for name in _RECORD)
+    version, names, prefixes = (dense(contents.variables.pop(name)).ravel().tolist() for name in _RECORD)
     if version != [EXPORT_VERSION]:
         raise InputError(f"{contents.place}: its export version is not {EXPORT_VERSION}. Upgrade hashbench.")
 

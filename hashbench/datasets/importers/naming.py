@@ -107,4 +107,5 @@ def is_heading(cell: str) -> bool:
     word = re.sub(r"[\W_]", "", cell.lower()) if len(cell) < 30 else ""
     # Some of the words for labels are also labels themselves, or name a coordinate.
     is_labels = bool(_LABELS.fullmatch(word)) and word not in ("l", "lab", "cat", "y")
-    return is_labels or bool(word != "set" and (_IDS.fullmatch(word) or _SPLIT_COLUMN.fullmatch(word)))
+    is_ids = bool(_IDS.fullmatch(word)) or cell.lower().endswith(("_id", " id"))
+    return is_labels or is_ids or bool(word != "set" and _SPLIT_COLUMN.fullmatch(word))

@@ -3,17 +3,21 @@
 Up to 15 digits, one exact division or product suffices (Clinger 1990). Up to 19, the digits are multiplied
 by the leading 64 bits of the power of ten, which decides the rounding in all but about one case in 700
 (Lemire 2021).
+
+It exists for NUS-WIDE's 400 million counts and tags: on counts, pandas.read_csv takes 3 to 5 times as long.
+On decimals pandas takes about 1.5 times as long, and numpy.loadtxt 5. benchmarks/importing.py measures these.
 """
 
 from fractions import Fraction
+from functools import partial
 from math import frexp, ldexp
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hashbench.core.arrays import Floats
+from hashbench.core.compiling import compiled
 
 _RANGE = 100
 _EXACT_POWERS = np.array([float(10**power) for power in range(23)])
@@ -26,7 +30,7 @@ _TAB, _NEWLINE, _SPACE, _QUOTE, _PLUS, _MINUS, _ZERO, _E = b'\t\n "+-0e'
 _U = np.uint64
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _long_decimal(digits: Any, power: int) -> float:
     """digits x 10^power, or NaN where the rounding is in doubt."""
     if abs(power) > _RANGE:
@@ -49,7 +53,7 @@ def _long_decimal(digits: Any, power: int) -> float:
     return ldexp(float(rounded), _SCALES[power + _RANGE] + 64 + int(spare) - shift)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@partial(compiled, inline="always")
 def _number(text: NDArray[np.uint8], at: Any, point: int) -> tuple[float, Any]:
     """The number that starts at `at`, or NaN, and where it ends. The closing line feed stops every loop."""
     one = _U(1)
@@ -94,7 +98,7 @@ def _number(text: NDArray[np.uint8], at: Any, point: int) -> tuple[float, Any]:
     return -value if negative else value, at
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def parse_rows(
     text: NDArray[np.uint8], separator: int, point: int, is_text: NDArray[np.bool_], out: Floats, left: Any
 ) -> tuple[int, int]:

@@ -94,7 +94,7 @@ def _commonest_concepts(files: dict[str, SourceFile], count: int) -> tuple[Bits,
 
 
 def _kept_rows(file: SourceFile, kept: Bits, *, as_sparse: bool) -> Matrix:
-    """Only the result and one block are ever in memory. The values are counts, so exact in single precision."""
+    """Only the result and one block are in memory. The values are counts, so exact in single precision."""
     pieces, seen, filled = [], 0, 0
     counts = np.empty((0, 0), dtype=np.float32)
     with tqdm(desc=file.location.name, total=len(kept), unit="row", leave=False, disable=None) as progress:

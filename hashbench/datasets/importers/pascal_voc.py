@@ -42,8 +42,8 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
     contents = gather(list(filter(is_data_file, others)), place)
     if not any(parse_name(variable).part in _PARTS for variable in contents.variables):
         raise InputError(
-            f"{place}: {selection}, but VOC's release has no features. Also give a file with I_tr, I_te, T_tr "
-            "and T_te in the labels' order, or use `hashbench data fetch pascal-voc`."
+            f"{place}: {selection}, but VOC's release has no features. Also give a file with I_tr, I_te, "
+            "T_tr and T_te in the labels' order, or use `hashbench data fetch pascal-voc`."
         )
     for variable, values in contents.variables.items():
         rows = single.get(parse_name(variable).part)

@@ -145,7 +145,7 @@ class Roles:
             both = f"{labels},{labels.variables['query']}"
             raise self.contents.doubt(
                 f"{labels} may label every item, or only the training items.",
-                f"For the first, add --labels {labels}. For the second: --view image=TRAIN,QUERY --labels {both}",
+                f"If every item, add --labels {labels}. If not: --view image=TRAIN,QUERY --labels {both}",
             )
         values = self.first(labels)
         if labels.name.word == "y" and not self.views and not (is_vector(values) or _is_one_hot(values)):

@@ -72,7 +72,10 @@ def _parse_compiled(text: str, shape: TableShape) -> tuple[Block | None, int]:
                 numbers[row, column] = _to_number(cell, shape.decimal_mark)
     except ValueError:
         return None, n_lines
-    return block, n_lines
+    repeats_header = shape.header and any(
+        shape.header[column] in cells for column, cells in block.texts.items()
+    )
+    return None if repeats_header else block, n_lines
 
 
 def _parse_with_care(text: str, shape: TableShape, first_line: int) -> Block:

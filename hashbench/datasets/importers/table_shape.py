@@ -48,6 +48,8 @@ def find_shape(text: str) -> TableShape:
     typical = regular[len(regular) // 2 :][:9]
     is_text = [_is_text([cells[column] for cells in typical]) for column in range(width)]
 
+    if all(is_text):  # only a usual heading can tell titles from data
+        rows = rows[next((at for at, (_, cells) in enumerate(rows[:5]) if _names_columns(cells, rows)), 0) :]
     header: list[str] = []
     for position, (line, cells) in enumerate(rows):
         is_header = not header and _names_columns(cells[: _filled(cells)], rows)

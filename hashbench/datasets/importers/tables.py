@@ -17,6 +17,7 @@ from hashbench.datasets.sizes import check_fits
 
 TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".data", ".list"}
 _SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
+_NOT_CLASSES = {"?", "na", "n/a", "#n/a", "nan", "null"}
 _SURELY_A_COUNTER = 10  # rows; a shorter run of 0, 1, 2... could be a feature
 
 
@@ -91,7 +92,7 @@ def _find_column(shape: TableShape, wanted: str | None) -> int | None:
 def _add_numbers(table: Table, stem: str, numbers: NDArray[Any], file: SourceFile) -> None:
     if len(numbers) >= _SURELY_A_COUNTER and numbers.shape[1] > 1:
         counter = numbers[:, 0] - np.arange(len(numbers))
-        if counter[0] in (0, 1) and (counter == counter[0]).all():
+        if (counter == counter[0]).all():
             table.notes.append(f"{file}: the first column of numbers only counts the rows, so is left out.")
             numbers, table.headings = numbers[:, 1:], table.headings[1:]
     if numbers.shape[1]:
@@ -111,8 +112,15 @@ def _column_name(shape: TableShape, column: int, values: list[str], *, is_labels
 def _column_values(cells: list[str], *, is_labels: bool) -> NDArray[Any]:
     """Labels become numbers where all are, and lists where any cell has several. Other cells stay text."""
     check_fits(4 * len(cells) * max(map(len, cells), default=0))
-    if is_labels and all(re.fullmatch(r"[-+]?\d{1,15}([.,]0*)?", cell) for cell in cells):
-        return np.array([int(re.split("[.,]", cell)[0]) for cell in cells])
-    if is_labels and any(re.search("[|;,]", cell) for cell in cells):
+    if not is_labels:
+        return np.array(cells, dtype=str)
+    if missing := [cell for cell in cells if cell.lower() in _NOT_CLASSES]:
+        raise InputError(
+            f"{len(missing):,} items have the label {missing[0]!r}, which would count as a class. "
+            "Leave the cell empty for an item with no label."
+        )
+    if all(re.fullmatch(r"[-+]?\d+(,0+|(\.\d*)?([eE][-+]?\d+)?)", cell) for cell in cells):
+        return np.array([float(cell.replace(",", ".")) for cell in cells])
+    if any(re.search("[|;,]", cell) for cell in cells):
         return np.fromiter((re.split("[|;,]", cell) for cell in cells), dtype=object, count=len(cells))
     return np.array(cells, dtype=str)

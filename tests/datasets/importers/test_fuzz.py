@@ -63,7 +63,8 @@ def test_damaged_strings_that_hang_the_hdf5_library(write, monkeypatch):
         import_dataset([path], "fuzzed")
 
 
-NAMES = "I_tr I_te I_db T_tr T_te L_tr L_te L_db X Y L labels gnd test_idx train_idx ids class_names view_names split S"
+NAMES = "I_tr I_te I_db T_tr T_te L_tr L_te L_db X Y L labels gnd"
+NAMES += " test_idx train_idx ids class_names view_names split S"
 ARRAYS = st.builds(
     lambda shape, kind: kind((np.arange(np.prod(shape, dtype=int)).reshape(shape) ** 2 // 3) % 2),
     st.sampled_from(

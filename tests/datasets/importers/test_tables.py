@@ -17,6 +17,7 @@ from hashbench.datasets.importers.sources import SourceFile
 FEATURES = np.round(np.random.default_rng(0).normal(size=(70, 4)) * [1, 10, 1000, 0.01], 5)
 NAMES = np.array(["cat", "dog", "target"])[::-1][np.arange(70) % 3]
 PLAIN = "".join(",".join(map(str, row)) + "\n" for row in FEATURES.tolist())
+LABELS = "\n".join(NAMES)
 HEADER = "a,b,c,d\n"
 
 
@@ -26,7 +27,7 @@ def read(request, tmp_path, monkeypatch):
         monkeypatch.setattr(tables, "COMPILED_FROM_BYTES", 0)
         monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 1000)
 
-    def read(text, labels="\n".join(NAMES), **choices):
+    def read(text, labels=LABELS, **choices):
         paths = [tmp_path / "image.csv", tmp_path / "labels.txt"]
         paths[0].write_bytes(text if isinstance(text, bytes) else text.encode())
         paths[1].write_text(labels or "")
@@ -65,6 +66,7 @@ SAVED_AS = {
     "pandas": pd.DataFrame(FEATURES).to_csv(),
     "pandas, no index": pd.DataFrame(FEATURES).to_csv(index=False),
     "pandas, no header": pd.DataFrame(FEATURES).to_csv(header=False),
+    "ids": pd.DataFrame(FEATURES, index=np.arange(70) ** 2).to_csv(index_label="Photo_ID"),
     "R": pd.DataFrame(FEATURES, columns=list("abcd")).to_csv(sep=" ", index_label=False),
     "file names": pd.DataFrame(FEATURES, index=[f"{row}.jpg" for row in range(70)]).to_csv(header=False),
 }
@@ -78,6 +80,7 @@ def test_features_as_people_save_them(read, form):
 @pytest.mark.parametrize(
     "labels",
     [
+        "My classes\n\nLabel\n" + LABELS,
         "Label\n" + "\n".join(NAMES),
         "\n".join(f"sea {name}" for name in NAMES),
         "\n".join(f"{2 - row % 3:.18e}" for row in range(70)),
@@ -86,7 +89,7 @@ def test_features_as_people_save_them(read, form):
         pd.get_dummies(NAMES, dtype=int).to_csv(index=False, header=False),
         pd.DataFrame({"ID": range(100, 170), "CLASS": NAMES}).to_csv(index=False, sep=";"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_label_files(read, labels):
     assert_clean(read(PLAIN, labels))
@@ -97,6 +100,7 @@ def test_labels_in_a_column(read):
     assert_clean(read(with_column(NAMES, "Species"), None, label_column="species"))
     assert_clean(read(with_column(NAMES), None, label_column="5"))
     assert_clean(read(with_column(2 - np.arange(70) % 3), None, label_column="last"))
+    assert_clean(read(with_column([f"{2 - row % 3:.18e}" for row in range(70)]), None, label_column="last"))
     several = read(with_column(["a|b", "", *["b"] * 68], "labels"), None)
     assert several.labels[:3].tolist() == [[True, True], [False, False], [False, True]]
 
@@ -142,6 +146,8 @@ def test_bad_tables_name_the_cause(read, text, message):
 def test_labels_that_would_mislead(read):
     with pytest.raises(InputError, match="differ only in letter case"):
         read(PLAIN, "\n".join(["Cat", *NAMES[1:]]))
+    with pytest.raises(InputError, match="'NA', which would count as a class"):
+        read(with_column([*NAMES[1:], "NA"], "label"), None)
     shuffled = pd.DataFrame({"id": [f"{row}.jpg" for row in range(70)], "label": NAMES})[::-1]
     with pytest.raises(InputError, match="same items in one order"):
         read(SAVED_AS["file names"], shuffled.to_csv(index=False))
