@@ -209,7 +209,9 @@ def check_hasher(cls: type[Hasher], **params: Any) -> list[str]:
                 break
     if failures:
         lines = "".join(f"\n- {name}: {cause}" for name, cause in failures.items())
-        raise ContractError(f"{cls.name()} fails these checks:{lines}", failures)
+        n_items, n_dims = next(iter(subject.data().views.values())).shape
+        heading = f"{cls.name()} fails these checks, on {n_items} generated items of {n_dims} dimensions"
+        raise ContractError(f"{heading}:{lines}", failures)
     return passed
 
 
