@@ -19,7 +19,7 @@ def split_from_parts(matrices: Sequence[Parts]) -> tuple[list[str], Split]:
     """The parts to store, and their split. Training items that the database repeats are stored once."""
     parts = list(matrices[0])
     within = _places_in_database(matrices) if len(parts) == len(ROLES) else None
-    kept: list[str] = [part for part in ("train", "database", "query") if part in parts][within is not None :]
+    kept = sorted(parts if within is None else ["database", "query"], key=lambda part: part == "query")
     rows, start = {}, 0
     for part in kept:
         rows[part] = np.arange(start, start := start + matrices[0][part].shape[0])
