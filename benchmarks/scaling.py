@@ -1,6 +1,6 @@
 """How every method's time and memory grow with the training set, on generated items of NUS-WIDE's shape.
 
-    python benchmarks/scaling.py [METHOD ...]            5,000 and 50,000 items; about ten minutes for all
+    python benchmarks/scaling.py [METHOD ...]            5,000 and 50,000 items; 10 to 15 minutes for all
     python benchmarks/scaling.py --large [METHOD ...]    184,711 items; by default thh, hdmfh, scratch and prh
 
 Times are processor seconds on one thread. "Dense" hashes 500-d counts and "sparse" hashes 1,000-d tags;
@@ -9,6 +9,7 @@ allocates, as tracemalloc counts it, so that the interpreter and the input do no
 """
 
 import argparse
+import sys
 import time
 import tracemalloc
 
@@ -50,6 +51,7 @@ def measure_fit(model, views, labels):
 
 
 def growth_row(name, view, sizes):
+    print(f"Timing {name}", file=sys.stderr)
     model = find_method(name)(view=view)
     model.fit(*first(*sizes[0], 500))  # imports and compiled kernels are not timed
     (_, small_peak), (seconds, peak) = (measure_fit(model, *size) for size in sizes)

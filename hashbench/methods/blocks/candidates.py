@@ -19,7 +19,8 @@ def candidate_blocks(rows: Floats, count: int) -> Iterator[tuple[Indices, Indice
     """Some items at a time, each with up to `count` candidates and then -1. Every run gives the same."""
     points = _sketch(rows)
     queries = points * (np.arange(points.shape[1]) > 0)
-    index = faiss.index_factory(points.shape[1], f"IVF{max(len(rows) // CELL_SIZE, 1)},Flat")
+    cells = faiss.IndexFlatL2(points.shape[1])
+    index = faiss.IndexIVFFlat(cells, points.shape[1], max(len(rows) // CELL_SIZE, 1))
     index.cp.niter, index.cp.max_points_per_centroid = 5, 40
     index.nprobe = CELLS_SEARCHED
     index.max_codes = 4 * CELLS_SEARCHED * CELL_SIZE  # copies of one row can fill a cell of any size
@@ -27,7 +28,7 @@ def candidate_blocks(rows: Floats, count: int) -> Iterator[tuple[Indices, Indice
         index.train(points)
         index.add(points)
         # Items of one cell have much the same candidates, which then stay in the processor's cache.
-        by_cell = np.argsort(index.quantizer.assign(queries, 1).ravel(), kind="stable")
+        by_cell = np.argsort(cells.assign(queries, 1).ravel(), kind="stable")
         for block in row_blocks(len(rows), 8192):
             yield by_cell[block], index.search(queries[by_cell[block]], count)[1]
 

@@ -30,7 +30,7 @@ def _settled(distance: float, noise: float) -> float:
 
 
 @compiled
-def _insert(indices: Indices, distances: Floats, item: int, other: int, distance: float) -> float:
+def _insert(indices: Indices, distances: Floats, item: int, other: int | np.intp, distance: float) -> float:
     """Put `other` in its place in the item's list, if it has one. Returns the list's last distance."""
     last = place = indices.shape[1] - 1
     while place >= 0 and (distance, other) < (distances[item, place], indices[item, place]):
