@@ -85,6 +85,7 @@ def main(names, seeds, bits, jobs):
                 cells = [counts.get(status, 0) for status in ("done", "skipped", "failed")]
                 rows.append([name, f"{entry.items:,}", *cells, seconds])
                 failed |= results.failed
+                click.echo(f"{name} took {seconds:.0f} s.", err=True)
     title = (
         f"The papers' configs on generated data, {seeds} seed(s); each reuses the trials of those above it"
     )

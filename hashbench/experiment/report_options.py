@@ -1,12 +1,12 @@
 """A config's `report:` section. Nothing in it changes a score, so editing it never retrains."""
 
-from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from hashbench.core.errors import suggest
+from hashbench.core.files import configs_folder
 
 FigureKind = Literal[
     "precision-scope", "precision-recall", "bits", "sensitivity", "convergence", "time-accuracy"
@@ -15,8 +15,7 @@ FigureKind = Literal[
 
 def printed_files() -> dict[str, Path]:
     """The papers' printed numbers, by name."""
-    folder = Path(str(files("hashbench.configs") / "printed"))
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+    return {path.stem: path for path in sorted(configs_folder().glob("printed/*.yaml"))}
 
 
 class Claim(BaseModel):

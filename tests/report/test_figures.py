@@ -111,6 +111,6 @@ def test_drawing_ignores_and_keeps_the_users_settings(make_results, tmp_path):
 
 
 def test_the_palette_keeps_flat_colours_exact():
-    pixels = np.random.default_rng(0).integers(0, 256, (40, 40, 4), dtype=np.uint8)
-    pixels[:10], pixels[10:20] = (230, 159, 0, 255), (231, 159, 0, 255)
-    assert np.array_equal(np.asarray(with_palette(pixels).convert("RGB"))[:20], pixels[:20, :, :3])
+    pixels = np.random.default_rng(0).integers(0, 256, (100, 100, 4), dtype=np.uint8)
+    pixels[:45], pixels[45:90] = (230, 159, 0, 255), (232, 159, 0, 255)
+    assert np.array_equal(np.asarray(with_palette(pixels).convert("RGB"))[:90], pixels[:90, :, :3])

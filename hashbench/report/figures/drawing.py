@@ -15,8 +15,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
-from scipy.spatial import KDTree
 
+from hashbench.core.arrays import squared_lengths
 from hashbench.report.figures.lettering import LINE_HEIGHT, POINTS, drawable, fitted, font_families
 from hashbench.report.figures.model import Chart, HeatMap, LinePanel
 from hashbench.report.figures.naming import Legend, name_beside, room_beside
@@ -60,14 +60,20 @@ def draw(chart: Chart, folder: Path) -> None:
 
 
 def with_palette(pixels: NDArray[np.uint8]) -> Image.Image:
-    """A third of the size as a file. The 256 commonest colours stay exact, which Pillow's own palettes would
-    not keep, and only the soft edges of lines and letters move to the nearest of them."""
+    """A third of the size as a file. Pillow's own palettes shift flat colours, which here carry meaning.
+
+    Each of the 256 colours is the one that was worst served so far, by its error times its pixels.
+    """
     places, packed = pd.factorize(pixels.view(np.uint32).ravel())
-    colours = packed.view(np.uint8).reshape(-1, 4)[:, :3]
-    palette = colours[np.argsort(-np.bincount(places), kind="stable")[:256]]
-    nearest = KDTree(palette).query(colours)[1].astype(np.uint8)
+    colours, counts = packed.view(np.uint8).reshape(-1, 4)[:, :3].astype(float), np.bincount(places)
+    errors, nearest, palette = np.full(len(colours), 1e9), np.zeros(len(colours), np.uint8), []
+    for number in range(min(256, len(colours))):
+        palette.append(colours[(errors * counts).argmax()])
+        distances = squared_lengths(colours - palette[-1])
+        nearest[distances < errors] = number
+        errors = np.minimum(errors, distances)
     picture = Image.fromarray(nearest[places].reshape(pixels.shape[:2]))
-    picture.putpalette(palette.tobytes())
+    picture.putpalette(np.array(palette, np.uint8).tobytes())
     return picture
 
 

@@ -16,7 +16,8 @@ from hashbench.report.figures.panels import pen
 
 NAME_POINTS = POINTS - 1
 MOST_NAMES = 22  # what the height of a panel holds
-WIDEST_NAME = 0.95  # inches, as are the next two
+WIDEST_NAME = 0.95  # inches, as are the next three
+_MARKER_REACH = 0.05
 _NAME_HEIGHT = 0.11
 _LEADER = 0.2
 
@@ -104,20 +105,27 @@ def _in_a_column(ends: Floats, frame: Bbox) -> Floats:
 
 
 def _around_points(points: Floats, names: list[str], frame: Bbox) -> Floats:
-    """Each name takes the side of its point where it covers least."""
-    reach = 0.06
-    taken = [Bbox([point - reach + 0.01, point + reach - 0.01]) for point in points]
-    places = []
-    for (x, y), name in zip(points, names, strict=True):
-        width = inches_wide(name, NAME_POINTS) * 1.1
-        sides = [(reach, 0), (-reach - width, 0)] + [
-            (across, up * _NAME_HEIGHT) for across in (-width / 2, 0, -width) for up in (1, -1)
+    """Each name takes the side of its point where it covers least. The most crowded points choose first."""
+    taken = [Bbox([point - _MARKER_REACH, point + _MARKER_REACH]) for point in points]
+    room = Bbox.from_extents(frame.x0, frame.y0, frame.x1 + 0.1, frame.y1)
+    crowding = (np.linalg.norm(points[:, None] - points, axis=2) < 0.4).sum(axis=1)
+    places = np.empty_like(points)
+    for index in np.argsort(-crowding, kind="stable"):
+        (x, y), width, gap = points[index], inches_wide(names[index], NAME_POINTS), _MARKER_REACH + 0.01
+        sides = [(gap, 0.0), (-gap - width, 0.0)]
+        sides += [(across, up) for across in (-width / 2, 0, -width) for up in (_NAME_HEIGHT, -_NAME_HEIGHT)]
+        boxes = [
+            Bbox.from_bounds(x + dx, y + dy - _MARKER_REACH, width, 2 * _MARKER_REACH) for dx, dy in sides
         ]
-        boxes = [Bbox.from_bounds(x + dx, y + dy - 0.045, width, 0.09) for dx, dy in sides]
-        best = min(
-            boxes,
-            key=lambda box: box.count_overlaps(taken) + 2 * (box.x1 > frame.x1 + 0.1 or box.x0 < frame.x0),
-        )
-        taken.append(best)
-        places.append((best.x0, best.y0 + 0.045))
-    return np.array(places)
+        covered = [
+            sum(_overlap(box, other) for other in taken) + 3 * (_overlap(box, box) - _overlap(box, room))
+            for box in boxes
+        ]
+        taken.append(boxes[np.round(covered, 6).argmin()])
+        places[index] = taken[-1].x0, taken[-1].y0 + _MARKER_REACH
+    return places
+
+
+def _overlap(first: Bbox, second: Bbox) -> float:
+    shared = Bbox.intersection(first, second)
+    return shared.width * shared.height if shared else 0.0

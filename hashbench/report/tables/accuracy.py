@@ -23,7 +23,7 @@ def score_cell(sample: Sample | None) -> Cell:
 
 
 def signed(margin: float) -> str:
-    return f"{margin:+.{DECIMALS}f}".replace("-", "−")
+    return f"{margin:+z.{DECIMALS}f}".replace("-", "−")
 
 
 def bit_headings(scores: Scores, group: str = "") -> list[Heading]:
