@@ -5,16 +5,17 @@ from typing import Annotated
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
-from scipy import optimize, sparse
+from scipy import linalg, optimize, sparse
 
-from hashbench.core.arrays import Floats, Matrix, dense, reciprocal, unit_rows
-from hashbench.core.linalg import Features, Ridge
+from hashbench.core.arrays import Floats, Matrix, reciprocal, unit_rows
+from hashbench.core.linalg import factor_regularised
 from hashbench.core.transforms import UnitRows
 from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.graphs import normalised_laplacian, undirected_graph
+from hashbench.methods.blocks.joined import JoinedViews
 from hashbench.methods.blocks.neighbours import Neighbours, nearest_neighbours
 from hashbench.methods.blocks.sharing import shared
-from hashbench.methods.blocks.spectral import lowest_eigenpairs, minus_low_rank, ridge_factor
+from hashbench.methods.blocks.spectral import lowest_eigenpairs, symmetric_operator
 from hashbench.methods.blocks.thresholds import above_median, cut_at_median
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
@@ -73,21 +74,31 @@ def self_tuned_graph(neighbours: Neighbours) -> sparse.csr_array:
 def _alternate(
     views: list[Matrix], smoothness: sparse.csr_array, c2: float, n_bits: int, rounds: int
 ) -> tuple[Floats, list[Floats], list[float]]:
-    """Z, each W_t, and the objective after each round. Eliminating W leaves an eigenproblem in Z."""
+    """Z, each W_t, and the objective after each round."""
     local = smoothness / c2 + sparse.eye_array(smoothness.shape[0])
-    starts = np.cumsum([matrix.shape[1] for matrix in views[:-1]])
+    joined = JoinedViews(views)
     alpha, objective = np.full(len(views), 1 / len(views)), []
     for _ in range(rounds):
-        joined = Features(
-            np.hstack([share * dense(matrix) for share, matrix in zip(alpha, views, strict=True)])
-        )
-        costs, embedding = lowest_eigenpairs(
-            minus_low_rank(local, ridge_factor(joined, 1 / c2)), n_bits, tolerance=1e-7
-        )
-        weights = np.split(Ridge(joined, 1 / c2).weights(embedding), starts)
+        costs, embedding, weights = _embed(joined, alpha, local, 1 / c2, n_bits)
         objective.append(c2 * float(costs.sum()))
-        alpha = best_mixture([Features(x) @ w - embedding for x, w in zip(views, weights, strict=True)])
+        alpha = best_mixture([x @ w - embedding for x, w in zip(joined.parts, weights, strict=True)])
     return embedding, weights, objective
+
+
+def _embed(
+    joined: JoinedViews, alpha: Floats, local: sparse.csr_array, penalty: float, n_bits: int
+) -> tuple[Floats, Floats, list[Floats]]:
+    """The eigenvalues, Z and each W_t. Eliminating W leaves an eigenproblem in Z."""
+    scale = sparse.diags_array(np.repeat(alpha, [part.n_dims for part in joined.parts]))
+    factor = factor_regularised(joined.gram * np.outer(scale.diagonal(), scale.diagonal()), penalty)
+
+    def regress(targets: Floats) -> Floats:
+        return linalg.cho_solve(factor, scale @ joined.cross(targets), check_finite=False)
+
+    cost = symmetric_operator(local.shape[0], lambda z: local @ z - joined @ (scale @ regress(z)))
+    values, embedding = lowest_eigenpairs(cost, n_bits, tolerance=1e-7)
+    weights = regress(embedding)
+    return values, embedding, [weights[own] for own in joined.columns]
 
 
 def best_mixture(errors: list[Floats]) -> Floats:

@@ -9,9 +9,10 @@ from hashbench.methods.blocks.factorisation import (
     Factorisation,
     HashedFactor,
     Lambda,
+    has_settled,
     view_weights,
 )
-from hashbench.methods.parameters import Count, Positive
+from hashbench.methods.parameters import Count, NonNegative, Positive
 
 
 class CMFH(Hasher):
@@ -26,7 +27,8 @@ class CMFH(Hasher):
     Departures:
     - The authors' code uses gamma as the ridge of every step, which does not minimise the objective.
       So does the default. `exact: true` uses gamma / lambda_t and gamma / mu, which do.
-    - It runs 30 rounds. The authors' stopping rule ends after 24 to 31 on Wiki.
+    - It stops when a round lowers the objective by less than the share `tolerance`. The authors' rule is
+      absolute, and so depends on the data's scale.
     """
 
     standing = Standing.CHECKED
@@ -40,7 +42,8 @@ class CMFH(Hasher):
     mu: Positive = 100.0
     gamma: Positive = 0.01
     exact: bool = False
-    rounds: Count = 30
+    tolerance: NonNegative = 1e-4
+    rounds: Count = 500
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         ridge = None if self.exact else self.gamma
@@ -54,4 +57,6 @@ class CMFH(Hasher):
             self.codes_ = model.best_latent()
             model.refit(self.codes_)
             self.objective_.append(model.cost())
+            if has_settled(self.objective_, self.tolerance):
+                break
         self.functions_ = {name: factor.hash_function() for name, factor in factors.items()}

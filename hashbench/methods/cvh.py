@@ -1,12 +1,15 @@
 """Cross-view hashing."""
 
+from itertools import combinations
+
 import numpy as np
 from numpy.random import Generator
 from scipy import linalg
 
-from hashbench.core.arrays import Floats, Matrix, dense
-from hashbench.core.linalg import Features, factor_regularised, leading_eigenpairs
+from hashbench.core.arrays import Floats
+from hashbench.core.linalg import factor_regularised, leading_eigenpairs
 from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.blocks.joined import JoinedViews
 from hashbench.methods.blocks.thresholds import with_constant_bits
 from hashbench.methods.parameters import Positive
 
@@ -34,13 +37,12 @@ class CVH(Hasher):
     epsilon: Positive = 1e-4
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
-        features = [Features(matrix) for matrix in views.values()]
-        roots = [factor_regularised((len(views) - 1) * x.gram, self.epsilon)[0] for x in features]
-        directions = self._canonical_directions(_whitened_covariance(views, roots))
-        blocks = np.split(directions, np.cumsum([x.n_dims for x in features[:-1]]))
+        joined = JoinedViews(list(views.values()))
+        roots = [factor_regularised((len(views) - 1) * x.gram, self.epsilon)[0] for x in joined.parts]
+        directions = self._canonical_directions(_whitened_covariance(joined, roots))
         self.functions_ = {
-            name: x.projection(linalg.solve_triangular(root, block, lower=True, trans="T"))
-            for name, x, root, block in zip(views, features, roots, blocks, strict=True)
+            name: x.projection(linalg.solve_triangular(root, directions[own], lower=True, trans="T"))
+            for name, x, root, own in zip(views, joined.parts, roots, joined.columns, strict=True)
         }
 
     def _canonical_directions(self, covariance: Floats) -> Floats:
@@ -50,21 +52,10 @@ class CVH(Hasher):
         return with_constant_bits(vectors[:, :useful], self.n_bits, self.notes_, cause)
 
 
-def _whitened_covariance(views: Views, roots: list[Floats]) -> Floats:
+def _whitened_covariance(joined: JoinedViews, roots: list[Floats]) -> Floats:
     """The blocks C_t^-1 X_t' X_u C_u^-T, with zeros for t = u."""
-    matrices = list(views.values())
-    blocks = [[np.zeros((len(left), len(right))) for right in roots] for left in roots]
-    for t, u in zip(*np.triu_indices(len(roots), 1), strict=True):
-        half = linalg.solve_triangular(roots[t], _covariance(matrices[t], matrices[u]), lower=True)
-        blocks[u][t] = linalg.solve_triangular(roots[u], half.T, lower=True)
-        blocks[t][u] = blocks[u][t].T
-    return np.block(blocks)
-
-
-def _covariance(left: Matrix, right: Matrix) -> Floats:
-    """X' Z for centred X and Z. A dense matrix is centred outright, and a sparse one implicitly."""
-    if isinstance(right, np.ndarray):
-        return Features(left).cross(right - right.mean(axis=0))
-    if isinstance(left, np.ndarray):
-        return _covariance(right, left).T
-    return dense(left.T @ right) - np.outer(left.sum(axis=0), right.mean(axis=0))
+    whitened = np.zeros_like(joined.gram)
+    for (rows, left), (columns, right) in combinations(zip(joined.columns, roots, strict=True), 2):
+        half = linalg.solve_triangular(left, joined.gram[rows, columns], lower=True)
+        whitened[columns, rows] = linalg.solve_triangular(right, half.T, lower=True)
+    return whitened + whitened.T

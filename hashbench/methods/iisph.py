@@ -11,7 +11,13 @@ from scipy import linalg, sparse
 from hashbench.core.arrays import Floats, Matrix, dense, row_blocks
 from hashbench.core.linalg import Features, factor_regularised
 from hashbench.methods.base import Hasher, Standing, Views
-from hashbench.methods.blocks.factorisation import Factorisation, HashedFactor, Lambda, view_weights
+from hashbench.methods.blocks.factorisation import (
+    Factorisation,
+    HashedFactor,
+    Lambda,
+    has_settled,
+    view_weights,
+)
 from hashbench.methods.blocks.graphs import directed_graph, laplacian, undirected_graph
 from hashbench.methods.blocks.kernels import mean_squared_distance
 from hashbench.methods.blocks.neighbours import nearest_neighbours
@@ -46,7 +52,8 @@ class IISPH(Hasher):
     a: NonNegative = 1.0
     b: NonNegative = 100.0
     k: Count = 10
-    rounds: Count = 20
+    tolerance: NonNegative = 1e-4
+    rounds: Count = 500
     sample_size: Annotated[int, Field(ge=2)] | None = 20_000  # S is quadratic in the distinct label rows
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
@@ -66,6 +73,8 @@ class IISPH(Hasher):
             self.codes_ = model.best_latent()
             model.refit(self.codes_)
             self.objective_.append(model.cost())
+            if has_settled(self.objective_, self.tolerance):
+                break
         self.functions_ = {name: factor.hash_function() for name, factor in factors.items()}
 
 

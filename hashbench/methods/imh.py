@@ -12,7 +12,7 @@ from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.graphs import directed_graph, laplacian
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sharing import shared
-from hashbench.methods.blocks.spectral import lowest_eigenpairs, minus_low_rank, ridge_factor
+from hashbench.methods.blocks.spectral import lowest_eigenpairs, symmetric_operator
 from hashbench.methods.blocks.thresholds import above_median, cut_at_median
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
@@ -60,5 +60,9 @@ def _embedding(views: list[Matrix], neighbours: list[Indices], lam: float, beta:
     local = len(views) * sparse.eye_array(len(neighbours[0]), format="csr")
     for graph in map(directed_graph, neighbours):
         local += lam / 2 * laplacian(graph + graph.T)
-    cost = minus_low_rank(local, *(ridge_factor(Features(matrix), beta) for matrix in views))
-    return lowest_eigenpairs(cost, count, tolerance=1e-7)[1]
+    ridges = [Ridge(Features(matrix), beta) for matrix in views]
+
+    def cost(vectors: Floats) -> Floats:
+        return local @ vectors - sum(ridge.features @ ridge.weights(vectors) for ridge in ridges)
+
+    return lowest_eigenpairs(symmetric_operator(local.shape[0], cost), count, tolerance=1e-7)[1]

@@ -81,7 +81,7 @@ class LSSH(Hasher):
         return images.projection(leading_eigenpairs(images.gram, self.n_bits)[1])
 
     def _latent(self, from_images: Floats, texts: Features, scale: Floats, topics: Floats) -> Floats:
-        """The best V, given S R. X_2 is `texts` with rows times `scale`, so that it can stay sparse.rows sparse."""
+        """The best V, given S R. X_2 is `scale` times `texts`, which keeps it sparse."""
         kappa = self.lam / self.mu
         targets = kappa * from_images + scale * (texts @ topics.T)
         return divide_right(targets, topics @ topics.T + kappa * np.eye(self.n_bits))

@@ -1,9 +1,10 @@
 """Semantics-preserving hashing."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from pydantic import Field
 from scipy.special import entr
 
@@ -64,8 +65,10 @@ class SePH(Hasher):
 
     def _embed(self, divergence: "Divergence", n_items: int, rng: Generator) -> Floats:
         """The iterate of lowest cost."""
-        best = points = (START_DEVIATION * rng.standard_normal((n_items, self.n_bits))).astype(np.float32)
-        velocity, gains = np.zeros_like(points), np.ones_like(points)
+        points: NDArray[Any] = (START_DEVIATION * rng.standard_normal((n_items, self.n_bits))).astype(
+            np.float32
+        )
+        best, velocity, gains = points, np.zeros_like(points), np.ones_like(points)
         cost, gradient = self._cost_and_gradient(divergence, points)
         for _ in range(self.rounds):
             gains = np.maximum(

@@ -6,7 +6,13 @@ from scipy import sparse
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features
 from hashbench.methods.base import Hasher, Standing, Views
-from hashbench.methods.blocks.factorisation import Factorisation, HashedFactor, Lambda, view_weights
+from hashbench.methods.blocks.factorisation import (
+    Factorisation,
+    HashedFactor,
+    Lambda,
+    has_settled,
+    view_weights,
+)
 from hashbench.methods.blocks.graphs import laplacian, undirected_graph
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sylvester import Laplacian, solve_sylvester
@@ -21,7 +27,7 @@ class SMFH(Hasher):
 
     Departures:
     - The V step is solved by conjugate gradients, so time and memory are linear in the number of items.
-    - It runs 10 rounds. The authors' stopping rule, which depends on scale, ends after 8 to 11 on Wiki.
+    - It stops by CMFH's relative rule. The authors' absolute rule quits after one round on large inputs.
     - Identical rows can be neighbours. The authors' code drops those edges.
     """
 
@@ -38,7 +44,8 @@ class SMFH(Hasher):
     gamma: Positive = 0.01
     nu: NonNegative = 1.0
     k: Count = 5
-    rounds: Count = 10
+    tolerance: NonNegative = 1e-4
+    rounds: Count = 500
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         factors = {
@@ -53,6 +60,8 @@ class SMFH(Hasher):
             self.codes_ = latent = solve_sylvester(curvature, graph, self.nu, targets, start=latent)
             model.refit(latent)
             self.objective_.append(model.cost() + self.nu * graph.cost(latent))
+            if has_settled(self.objective_, self.tolerance):
+                break
         self.functions_ = {name: factor.hash_function() for name, factor in factors.items()}
 
     def _mixed_graph(self, views: Views, labels: Floats) -> Laplacian:

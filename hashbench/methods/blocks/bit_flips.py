@@ -1,15 +1,17 @@
 """The compiled inner loop of DLFH. Importing this module loads numba."""
 
+from functools import partial
+
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hashbench.core.arrays import Bits
+from hashbench.core.compiling import compiled
 
 Singles = NDArray[np.float32]
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@partial(compiled, fastmath={"reassoc", "contract"})
 def flip_bits(
     codes: Singles,
     partners: Singles,

@@ -1,6 +1,9 @@
 """Many logistic regressions on one feature matrix, solved together."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg
 
 from hashbench.core.arrays import Floats, reciprocal
@@ -23,7 +26,8 @@ def logistic_weights(features: Floats, targets: Floats, penalty: Floats, toleran
     targets = targets.astype(np.float32)
 
     # In terms of t = tanh(x v / 2), the loss has slope t - b and curvature 1 - t^2.
-    weights, direction, restoring, previous = np.zeros((4, len(root), targets.shape[1]), dtype=np.float32)
+    zeros: NDArray[Any] = np.zeros((4, len(root), targets.shape[1]), dtype=np.float32)
+    weights, direction, restoring, previous = zeros
     scores, fitted = np.zeros_like(targets), np.zeros_like(targets)
     enough = tolerance**2 * ((halved.T @ targets) ** 2).sum(axis=0)
     for _ in range(MAX_STEPS):
@@ -31,7 +35,7 @@ def logistic_weights(features: Floats, targets: Floats, penalty: Floats, toleran
         if (column_dots(gradient, gradient) <= enough).all():
             break
         momentum = column_dots(gradient, gradient - previous) * reciprocal(column_dots(previous, previous))
-        direction, previous = direction * np.maximum(momentum, 0).astype(np.float32) - gradient, gradient
+        direction, previous = direction * np.maximum(momentum, 0, dtype=np.float32) - gradient, gradient
         change, resistance = halved @ direction, stiffness @ direction
         slope, bend = column_dots(direction, restoring), column_dots(direction, resistance)
         length, fitted = _line_search(scores, fitted, change, targets, slope, bend)

@@ -1,11 +1,13 @@
 """The lasso, and dictionaries of bounded atoms. Importing this module loads numba."""
 
+from functools import partial
+
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
 from hashbench.core.arrays import Floats, row_blocks
+from hashbench.core.compiling import compiled
 
 Singles = NDArray[np.float32]
 
@@ -13,18 +15,19 @@ BLOCK = 32  # items whose work fits in the cache together
 DICTIONARY_TOLERANCE = 1e-3  # of the atoms' movement in one pass
 MAX_PASSES = 500
 NEGLIGIBLE_MOVE = 1e-6  # squared, and relative: the curvature along a shorter move is rounding error
+SLACK = 1.001  # a step retaken at the curvature meets it exactly, and rounding must not settle that tie
 FAST = {"reassoc", "contract"}  # lets sums be vectorised
 
 
 def sparse_codes(signals: Floats, atoms: Floats, rho: float, steps: int) -> sparse.csr_array:
     """For each row z, `steps` of FISTA from 0 on |z - s H|^2 / 2 + rho max|H z'| |s|_1.
 
-    So `rho` is a share of the penalty at which s would be 0. The unconverged result is sensitive to
-    rounding, so BLAS is not used: it rounds a row differently by its place in the batch.
+    So `rho` is a share of the penalty at which s would be 0. The work is in single precision, and
+    avoids BLAS, which rounds a row differently by its place in the batch.
     """
     spare = 0, -atoms.shape[1] % 8  # `_multiply` takes two items and eight dimensions at a time
-    padded = np.ascontiguousarray(np.pad(signals, [(0, len(signals) % 2), spare]), dtype=np.float32)
-    rows = np.ascontiguousarray(np.pad(atoms, [(0, 0), spare]), dtype=np.float32)
+    padded = _singles(np.pad(signals, [(0, len(signals) % 2), spare]))
+    rows = _singles(np.pad(atoms, [(0, 0), spare]))
     columns, values, places = rows.T.copy(), [], []
     for block in row_blocks(len(padded), BLOCK):
         codes = _fista(padded[block], rows, columns, rho, steps).ravel()
@@ -35,7 +38,7 @@ def sparse_codes(signals: Floats, atoms: Floats, rho: float, steps: int) -> spar
     return sparse.csr_array(entries, (len(signals), len(atoms)), np.float64)
 
 
-@njit(cache=True, nogil=True, fastmath=FAST)
+@partial(compiled, fastmath=FAST)
 def _fista(signals: Singles, atoms: Singles, columns: Singles, rho: float, steps: int) -> Singles:
     """Residuals z - s H are carried along, so a step needs one dense product for the block.
 
@@ -67,7 +70,7 @@ def _fista(signals: Singles, atoms: Singles, columns: Singles, rho: float, steps
                 _residual(signals[i], trial, atoms, used, residual)
                 for d in range(n_dims):
                     bend += (residual[d] - ahead_residuals[i, d]) ** 2
-                if length <= NEGLIGIBLE_MOVE * cut * cut or not bend > inverse_steps[i] * length:
+                if length <= NEGLIGIBLE_MOVE * cut * cut or not bend > SLACK * inverse_steps[i] * length:
                     break
                 inverse_steps[i] = max(2 * inverse_steps[i], bend / length)
             _advance(trial, momentum, codes[i], ahead[i])
@@ -76,7 +79,7 @@ def _fista(signals: Singles, atoms: Singles, columns: Singles, rho: float, steps
     return codes
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@partial(compiled, fastmath={"contract"})
 def _multiply(left: Singles, right: Singles, out: Singles) -> None:
     """out = left @ right, with every row summed in the same order."""
     out[:] = 0
@@ -92,20 +95,20 @@ def _multiply(left: Singles, right: Singles, out: Singles) -> None:
                 out_a[k], out_b[k] = sum_a, sum_b
 
 
-@njit(cache=True, nogil=True, inline="always")
+@partial(compiled, inline="always")
 def _eight(row: Singles, at: int) -> tuple[np.float32, ...]:
     """As a tuple, which the compiler keeps in registers."""
     return row[at], row[at + 1], row[at + 2], row[at + 3], row[at + 4], row[at + 5], row[at + 6], row[at + 7]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@partial(compiled, inline="always")
 def _advance(new: Singles, momentum: np.float32, current: Singles, ahead: Singles) -> None:
     for k in range(len(new)):
         ahead[k] = new[k] + momentum * (new[k] - current[k])
         current[k] = new[k]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@partial(compiled, inline="always")
 def _residual(signal: Singles, code: Singles, atoms: Singles, used: NDArray[np.uint32], out: Singles) -> None:
     """out = signal - code @ atoms, skipping zeros. Four atoms at a time save loads and stores of `out`."""
     count = 0
@@ -130,14 +133,17 @@ def bounded_atoms(gram: Floats, moments: Floats, start: Floats) -> Floats:
 
     An atom that no item uses becomes 0.
     """
-    atoms = start / np.maximum(np.linalg.norm(start, axis=1, keepdims=True), 1)
+    atoms = _singles(start / np.maximum(np.linalg.norm(start, axis=1, keepdims=True), 1))
     atoms[gram.diagonal() == 0] = 0
-    gram, moments, columns, atoms = (m.astype(np.float32, order="C") for m in (gram, moments, atoms.T, atoms))
-    _descend_atoms(gram, moments, columns, atoms)
+    _descend_atoms(_singles(gram), _singles(moments), atoms.T.copy(), atoms)
     return atoms.astype(np.float64)
 
 
-@njit(cache=True, nogil=True, fastmath=FAST)
+def _singles(matrix: Floats) -> Singles:
+    return np.ascontiguousarray(matrix, dtype=np.float32)
+
+
+@partial(compiled, fastmath=FAST)
 def _descend_atoms(gram: Singles, moments: Singles, columns: Singles, atoms: Singles) -> None:
     """Minimise over one atom at a time. `columns` is a transposed copy of `atoms`, for long inner loops."""
     n_atoms, n_dims = atoms.shape

@@ -47,7 +47,7 @@ def solve_sylvester(
     means = rotated.mean(axis=0)
     guess = np.zeros_like(rotated) if start is None else (start - start.mean(axis=0)) @ basis
     solution = _conjugate_gradients(laplacian, shifts / weight, (rotated - means) / weight, guess, tolerance)
-    return (solution + means / shifts) @ basis.T
+    return (solution + (means / shifts - solution.mean(axis=0))) @ basis.T
 
 
 def _conjugate_gradients(
@@ -67,6 +67,7 @@ def _conjugate_gradients(
         length = size * reciprocal(column_dots(direction, image))
         solution += np.multiply(direction, length, out=scratch)
         residual -= np.multiply(image, length, out=scratch)
+        residual -= averaging @ residual  # no step could remove a mean that rounding leaves here
         descent = np.multiply(residual, preconditioner, out=scratch)
         previous, size = size, column_dots(residual, descent)
         if (size <= enough).all():

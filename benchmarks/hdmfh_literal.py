@@ -1,0 +1,119 @@
+"""HDMFH beside a literal implementation of its equations, at the paper's NUS-WIDE shape, on generated data.
+
+The literal form holds dense Laplacians and calls `solve_sylvester` each round, which takes minutes. So both
+run 2 rounds unless --rounds says otherwise. That understates the ratio, as our graphs are built only once.
+"""
+
+import argparse
+import time
+
+import numpy as np
+from scipy import linalg
+from threadpoolctl import threadpool_limits
+
+from hashbench.methods.hdmfh import HDMFH, TWO_VIEWS
+from hashbench.metrics import evaluate
+
+
+def hypergraph_laplacian(rows, k):
+    lengths = (rows**2).sum(axis=1)
+    distances = lengths[:, None] + lengths - 2 * rows @ rows.T
+    np.fill_diagonal(distances, -1)
+    incidence = np.zeros_like(distances)
+    np.put_along_axis(incidence, np.argsort(distances, axis=0, kind="stable")[: k + 1], 1, axis=0)
+    return np.diag(incidence.sum(axis=1)) - incidence @ incidence.T / (k + 1)
+
+
+def literal_hdmfh(views, labels, n_bits, rounds, weights, mu, alpha, beta, gamma, theta, k=10, seed=0):
+    """B, each W_t and the objective's values, with items as columns as in the paper. It starts as ours does."""
+    xs, y, eye = [(rows - rows.mean(axis=0)).T for rows in views], labels.T.astype(float), np.eye(n_bits)
+    graph = sum(hypergraph_laplacian(rows, k) for rows in views)
+    rng = np.random.default_rng(seed)
+    v, b = rng.standard_normal((len(labels), n_bits)).T, np.sign(rng.standard_normal((len(labels), n_bits))).T
+    b -= b.mean(axis=1, keepdims=True)
+    r = linalg.polar(rng.standard_normal((n_bits, n_bits)))[0].T
+
+    def bases():
+        return [w * x @ v.T @ linalg.inv(w * v @ v.T + gamma * eye) for w, x in zip(weights, xs, strict=True)]
+
+    terms, objective = list(zip(weights, xs, bases(), strict=True)), []
+    for _ in range(rounds):
+        g = beta * b @ y.T @ linalg.inv(beta * y @ y.T + gamma * np.eye(len(y)))
+        left = sum(w * u.T @ u for w, _, u in terms) + (alpha + gamma) * eye
+        v = linalg.solve_sylvester(left, mu * graph, sum(w * u.T @ x for w, x, u in terms) + alpha * r.T @ b)
+        r = linalg.polar(b @ v.T)[0]
+        b = np.where(alpha * r @ v + beta * g @ y > 0, 1.0, -1.0)
+        terms = list(zip(weights, xs, bases(), strict=True))
+        objective.append(
+            sum(w * np.sum((x - u @ v) ** 2) + gamma * np.sum(u**2) for w, x, u in terms)
+            + mu * np.trace(v @ graph @ v.T)
+            + alpha * np.sum((b - r @ v) ** 2)
+            + beta * np.sum((b - g @ y) ** 2)
+            + gamma * (np.sum(v**2) + np.sum(g**2))
+        )
+    return b, [b @ x.T @ linalg.inv(x @ x.T + theta * np.eye(len(x))) for x in xs], objective
+
+
+def compare(n_items, n_bits, rounds):
+    """Rows of the table: the seconds of each fit, and its mAP in both directions against the learned codes."""
+    from generated import generated_counts, generated_labels, generated_tags
+
+    rng = np.random.default_rng(0)
+    labels = generated_labels(n_items + 1000, 10, rng, extra_labels=0.8)
+    views = {"image": generated_counts(labels, 500, rng), "text": generated_tags(labels, 1000, rng)}
+    views["image"] /= np.linalg.norm(views["image"], axis=1, keepdims=True)
+    train = {name: rows[:n_items] for name, rows in views.items()}
+    full = [views["image"].astype(float), views["text"].toarray().astype(float)]
+
+    def scores(queries, database):
+        return [
+            evaluate(codes, database, labels[n_items:], labels[:n_items], warn=False)["map"]
+            for codes in queries
+        ]
+
+    HDMFH(rounds=1).fit(
+        {name: rows[:200] for name, rows in train.items()}, labels[:200]
+    )  # loads compiled code
+    start = time.process_time()
+    model = HDMFH(n_bits=n_bits, rounds=rounds, max_overlap=1).fit(train, labels[:n_items])
+    seconds = time.process_time() - start
+    queries = [model.encode(name, rows[n_items:]) for name, rows in views.items()]
+    yield ["hashbench", seconds, *scores(queries, model.learned_codes("image"))]
+
+    start = time.process_time()
+    codes, projections, _ = literal_hdmfh(
+        [rows[:n_items] for rows in full],
+        labels[:n_items],
+        n_bits,
+        rounds,
+        [0.3, 0.7],
+        1000,
+        0.1,
+        **TWO_VIEWS,
+    )
+    seconds = time.process_time() - start
+    queries = [
+        (x[n_items:] - x[:n_items].mean(axis=0)) @ w.T > 0 for x, w in zip(full, projections, strict=True)
+    ]
+    yield ["literal", seconds, *scores(queries, codes.T > 0)]
+
+
+def main():
+    from harness import print_table
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--items", type=int, default=5000)
+    parser.add_argument("--bits", type=int, default=32)
+    parser.add_argument("--rounds", type=int, default=2, help="the method's default is 15")
+    options = parser.parse_args()
+    with threadpool_limits(1):
+        ours, literal = compare(options.items, options.bits, options.rounds)
+    print_table(
+        f"HDMFH, {options.items:,} x (500, 1,000), {options.bits} bits, {options.rounds} rounds, one thread",
+        ["Implementation", "Fit (s)", "mAP image->text", "mAP text->image", "Speed-up"],
+        [[*row, literal[1] / row[1]] for row in (literal, ours)],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,16 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hashbench.methods.blocks.discrete import update_distinct_bits
+
+
+@given(st.integers(0, 1000), st.sampled_from([0.3, 0.6, 0.8, 1]))
+def test_bits_are_taken_in_turn_unless_they_overlap(seed, limit):
+    codes, proposed = np.random.default_rng(seed).choice([-1.0, 1.0], (2, 8, 6))
+    expected = codes.copy()
+    for bit, column in enumerate(proposed.T):
+        others = np.c_[np.delete(expected, bit, axis=1), np.ones(8)]
+        if np.abs(column @ others).max() / 8 <= limit:
+            expected[:, bit] = column
+    np.testing.assert_array_equal(update_distinct_bits(codes, proposed, limit), expected)

@@ -1,0 +1,58 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import linalg, sparse
+
+from hashbench.methods.blocks.sylvester import Laplacian, solve_sylvester
+
+
+def problem(seed, density):
+    """A hypergraph with a hub, which at low density also has many components."""
+    rng = np.random.default_rng(seed)
+    factor = (rng.random((40, 30)) < density).astype(float)
+    factor[0, ::2] = 1
+    degrees, root = factor @ factor.sum(axis=0), rng.normal(size=(4, 4))
+    graph = Laplacian(sparse.diags_array(degrees, format="csr"), sparse.csr_array(factor))
+    return (
+        graph,
+        np.diag(degrees) - factor @ factor.T,
+        root @ root.T + 0.01 * np.eye(4),
+        rng.normal(1, 1, (40, 4)),
+    )
+
+
+@given(st.integers(0, 1000), st.sampled_from([0.02, 0.2]), st.sampled_from([0, 1e-3, 1, 1e3]), st.booleans())
+def test_it_equals_the_dense_solver(seed, density, weight, started):
+    graph, matrix, curvature, targets = problem(seed, density)
+    expected = linalg.solve_sylvester(weight * matrix, curvature, targets)
+    start = 1e6 * targets[::-1] if started else None
+    solution = solve_sylvester(curvature, graph, weight, targets, start, tolerance=1e-10)
+    np.testing.assert_allclose(solution, expected, atol=1e-6 * np.abs(expected).max())
+
+
+@given(st.integers(0, 1000))
+def test_a_loose_solve_is_never_worse_than_its_start(seed):
+    graph, matrix, curvature, targets = problem(seed, 0.2)
+    start = linalg.solve_sylvester(5 * matrix, curvature, targets) + 1e-4 * targets[::-1]
+
+    def energy(latent):
+        return np.vdot(latent, latent @ curvature - 2 * targets) + 5 * graph.cost(latent)
+
+    assert energy(solve_sylvester(curvature, graph, 5, targets, start, tolerance=0.5)) <= energy(start)
+
+
+def test_zero_targets_give_zero():
+    graph, _, curvature, targets = problem(0, 0.2)
+    assert not solve_sylvester(curvature, graph, 1, 0 * targets).any()
+
+
+@given(st.integers(0, 1000))
+def test_columns_that_hold_only_rounding_error_do_no_harm(seed):
+    """With more bits than the targets' rank, some columns in the eigenbasis of G are such."""
+    graph, matrix, _, targets = problem(seed, 0.2)
+    direction = np.random.default_rng(seed).normal(size=4)
+    curvature, targets = np.eye(4) + np.outer(direction, direction), np.outer(targets[:, 0], direction)
+    expected = linalg.solve_sylvester(matrix, curvature, targets)
+    np.testing.assert_allclose(
+        solve_sylvester(curvature, graph, 1, targets, 2 * expected), expected, atol=1e-5
+    )
