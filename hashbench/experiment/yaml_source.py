@@ -45,6 +45,8 @@ def read_yaml(path: Path) -> YamlSource:
         cause = " ".join(part for part in (error.context, error.problem) if part)
         if "'\\t'" in cause:
             cause = "it has a tab here. Indent with spaces"
+        elif "\N{NO-BREAK SPACE}".encode() in content:
+            cause += ". The file has no-break spaces, as text from a web page may. Retype them as spaces"
         elif error.context_mark and error.context_mark.line != mark.line:
             cause += f" (begun on line {error.context_mark.line + 1})"
         raise InputError(f"{path}:{mark.line + 1}: this is not valid YAML: {cause}.") from None

@@ -102,6 +102,7 @@ def test_a_config_as_people_type_it_plans_the_same_work(plan_of, clean, typed):
         ("params: {theta: 0.0001}", "grid: {theta: [1, -1]}", "wiki.yaml:9: methods[1].grid: hdmfh's theta"),
         ("  - cmfh", "\t- cmfh", "wiki.yaml:8: this is not valid YAML: it has a tab here"),
         ("toy", "!!python/object/apply:os.getcwd []", "wiki.yaml:1: dataset:"),
+        ("dataset: ", "dataset:\xa0", "The file has no-break spaces"),
         (CLEAN, "", "a config is a list of `key: value` lines"),
     ],
 )
