@@ -25,7 +25,7 @@ def hypergraph_laplacian(rows, k):
 
 
 def literal_hdmfh(views, labels, n_bits, rounds, weights, mu, alpha, beta, gamma, theta, k=10, seed=0):
-    """B, each W_t and the objective's values, with items as columns as in the paper. It starts as ours does."""
+    """B, each W_t and the objective's values, from our start. Items are columns, as in the paper."""
     xs, y, eye = [(rows - rows.mean(axis=0)).T for rows in views], labels.T.astype(float), np.eye(n_bits)
     graph = sum(hypergraph_laplacian(rows, k) for rows in views)
     rng = np.random.default_rng(seed)
@@ -55,7 +55,7 @@ def literal_hdmfh(views, labels, n_bits, rounds, weights, mu, alpha, beta, gamma
 
 
 def compare(n_items, n_bits, rounds):
-    """Rows of the table: the seconds of each fit, and its mAP in both directions against the learned codes."""
+    """For each fit, its seconds and its mAP in both directions against the learned codes."""
     from generated import generated_counts, generated_labels, generated_tags
 
     rng = np.random.default_rng(0)

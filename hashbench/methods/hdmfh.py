@@ -5,9 +5,9 @@ from numpy.random import Generator
 from scipy import sparse
 
 from hashbench.core.arrays import Floats
-from hashbench.core.linalg import Features, Ridge, polar, random_rotation, signs
+from hashbench.core.linalg import Features, Ridge, random_rotation, signs
 from hashbench.methods.base import Hasher, Standing, Views
-from hashbench.methods.blocks.discrete import update_distinct_bits
+from hashbench.methods.blocks.discrete import best_rotation, update_distinct_bits
 from hashbench.methods.blocks.factorisation import Factor, Factorisation, Lambda, squared_norm, view_weights
 from hashbench.methods.blocks.graphs import hypergraph_factor, neighbourhood_incidence
 from hashbench.methods.blocks.neighbours import nearest_neighbours
@@ -104,7 +104,7 @@ class HDMFH(Hasher):
             curvature += self.alpha * np.eye(self.n_bits)
             targets += codes @ (self.alpha * rotation.T)
             latent = solve_sylvester(curvature, graph, self.mu, targets, start=latent)
-            rotation = polar(latent.T @ codes)
+            rotation = best_rotation(latent, codes, rotation)
             from_views, from_labels = latent @ rotation, label_model.features @ label_map
             best = signs(self.alpha * from_views + beta * from_labels)
             codes = update_distinct_bits(codes, best, self.max_overlap) if round_number else best

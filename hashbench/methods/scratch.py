@@ -6,8 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from hashbench.core.arrays import Floats
-from hashbench.core.linalg import Features, polar, random_rotation, signs
+from hashbench.core.linalg import Features, random_rotation, signs
 from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.blocks.discrete import best_rotation
 from hashbench.methods.blocks.factorisation import (
     Factor,
     Factorisation,
@@ -73,5 +74,5 @@ class SCRATCH(Hasher):
             self.objective_.append(model.cost() + squared_norm(codes - rotated))
             curvature, targets = model.normal_equations()
             latent = divide_right(targets + codes @ rotation.T, curvature + np.eye(self.n_bits))
-            rotation = polar(latent.T @ codes)
+            rotation = best_rotation(latent, codes, rotation)
         return rotation

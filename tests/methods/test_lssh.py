@@ -10,7 +10,7 @@ VIEWS, _ = paired_views(150)
 
 
 def test_learned_codes_are_the_best_latent_matrix_for_the_two_hash_functions():
-    """With A = U U' + kappa I, V = kappa S R A^-1 + X_2 U' A^-1, and the last term is the text's projection."""
+    """With A = U U' + kappa I, V = kappa S R A^-1 + X_2 U' A^-1. The last term is the text's hash."""
     model = LSSH(n_bits=5, atoms=20, rounds=3).fit(VIEWS)
     lengths = np.linalg.norm(centred(VIEWS["view1"]), axis=1, keepdims=True)
     from_text = model.functions_["view1"](VIEWS["view1"]) / lengths

@@ -17,9 +17,8 @@ MFEAT_VIEWS = "pix", "fou"
 
 # Another processor rounds differently, which flips a few bits that lie near their thresholds.
 TOLERANCE = 0.002
-# In these, rounding can steer training: SCRATCH and BATCH take the SVD of a matrix that is short of rank, and
-# LSSH and SePH run long, unconverged iterations in single precision.
-WIDER_TOLERANCES = {"scratch": 0.02, "batch": 0.02, "lssh": 0.01, "seph": 0.01}
+# These run long, unconverged iterations in single precision, which can amplify rounding.
+WIDER_TOLERANCES = {"lssh": 0.01, "seph": 0.01}
 
 
 # The defaults, then settings that reach other code. At THH's default mu, no graph changes any bit.

@@ -3,8 +3,17 @@
 import numpy as np
 
 from hashbench.core.arrays import Floats
-from hashbench.core.linalg import Features, Ridge
+from hashbench.core.linalg import Features, Ridge, polar
 from hashbench.core.transforms import Affine
+
+
+def best_rotation(latent: Floats, codes: Floats, previous: Floats) -> Floats:
+    """The orthogonal R that minimises |B - V R|^2.
+
+    Repeated bits leave many minimisers. It takes the one nearest `previous`, or rounding error would choose.
+    """
+    agreement = latent.T @ codes
+    return polar(agreement + 1e-9 * np.abs(agreement).max() * previous)
 
 
 def update_distinct_bits(codes: Floats, proposed: Floats, limit: float) -> Floats:
