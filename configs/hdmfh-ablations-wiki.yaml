@@ -4,6 +4,7 @@ assumptions:
   - Those of hdmfh-table2-wiki hold here too.
   - The paper has no ablations. Each row here sets the weight of one term of its objective to 0.
   - With alpha = 0, neither the factorisation nor the hypergraph reaches the codes, so only the labels do.
+  - The paper credits the hypergraph and the labels for its results. The third claim is our own test of that.
 bits: [16, 32, 64]
 methods:
   - {name: hdmfh, label: No hypergraph, params: {mu: 0}}

@@ -1,6 +1,6 @@
 """The numbers under results/ are still what the code gives.
 
-One seed at one length of the four main comparisons is trained again, which reaches every method of both
+One seed at one length of the main comparisons is trained again, which reaches every method of both
 papers' tables. If a change is meant to move them, run `make reproduce` and commit what it writes.
 """
 
@@ -22,7 +22,7 @@ TOLERANCE = 0.01  # of mAP. The same seed gives the same codes, but another proc
 
 @pytest.mark.skipif(not (RESULTS / "README.md").exists(), reason="needs the output of `make reproduce`")
 @pytest.mark.parametrize(
-    "name", ["thh-table3-mfeat", "hdmfh-table2-mfeat", "thh-table3-wiki", "cross-modal-wiki"]
+    "name", ["quickstart", "thh-table3-mfeat", "hdmfh-table2-mfeat", "thh-table3-wiki", "cross-modal-wiki"]
 )
 def test_committed_scores_are_reproduced(name, real_file, in_this_process):
     experiment = load_experiment(bundled_configs()[name], {"seeds": [SEED], "bits": [BITS]})
