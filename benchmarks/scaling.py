@@ -18,6 +18,7 @@ from generated import generated_counts, generated_labels, generated_tags
 from harness import in_fresh_process, print_table
 from threadpoolctl import threadpool_limits
 
+from hashbench.methods.blocks.neighbours import EXACT_UP_TO, nearest_neighbours
 from hashbench.methods.registry import BUILT_IN, find_method
 
 SMALL, LARGE, NUS_WIDE = 5000, 50_000, 184_711
@@ -74,7 +75,16 @@ def first(views, labels, n_items):
     return {name: rows[:n_items] for name, rows in views.items()}, labels[:n_items]
 
 
+def load_approximate_search():
+    """Only large fits use it, and they should not be charged for importing or compiling it."""
+    rows = np.random.default_rng(0).random((EXACT_UP_TO + 1, 2))
+    for writeable in True, False:  # numba compiles for each
+        rows.flags.writeable = writeable
+        nearest_neighbours(rows, 1)
+
+
 def growth(names):
+    load_approximate_search()
     views, labels = generated_items(LARGE)
     views = {name: rows.astype(float) for name, rows in views.items()}  # or small fits time the conversion
     sizes = first(views, labels, SMALL), (views, labels)
