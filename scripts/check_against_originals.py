@@ -31,15 +31,15 @@ EXPLANATIONS = {
     ),
     "SCRATCH": (
         {(8, "text->image learned map")},
-        "At 8 bits the score depends much on the seed, and our first three are lucky. Over 30 seeds ours has a "
-        "mean of 0.700, inside the tolerance, and a deviation of 0.014.",
+        "At 8 bits the score depends much on the seed, and our first three are lucky. Over 30 seeds ours "
+        "has a mean of 0.700, inside the tolerance, and a deviation of 0.014.",
     ),
     "SePH": (
         {(16, "text->image encoded map")},
-        "Ours is higher. Over 10 seeds its mean is 0.404, just inside the tolerance, with a deviation of 0.013. "
-        "The gap that remains probably comes from the hash functions: ours are solved to convergence, and the "
-        "original's stop after 500 steps of L-BFGS. With SciPy's L-BFGS stopped there, the loss stays about 5% "
-        "above its minimum and this score falls to 0.33 (2 seeds).",
+        "Ours is higher. Over 10 seeds its mean is 0.404, just inside the tolerance, with a deviation of "
+        "0.013. The gap that remains probably comes from the hash functions: ours are solved to convergence, "
+        "and the original's stop after 500 steps of L-BFGS. With SciPy's L-BFGS stopped there, a bit's loss "
+        "stays about 5% above its minimum and this score falls to 0.33 (2 seeds).",
     ),
 }
 

@@ -10,15 +10,16 @@ from scipy import linalg
 from hashbench.core.arrays import Floats, unit_rows
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import Features, Ridge, polar, signs
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.factorisation import Factor, Factorisation
 from hashbench.methods.blocks.kernels import kernel_features
+from hashbench.methods.cross_modal import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, Positive, Share
 
 BASIS_RIDGE = 1e-3
 
 
-class BATCH(Hasher):
+class BATCH(CrossModalHasher):
     """Scalable asymmetric discrete cross-modal hashing (Wang et al., TKDE 2020).
 
     With S the cosine similarity of the label rows Y, and F_t the Gaussian kernel features of view t, it
@@ -38,10 +39,6 @@ class BATCH(Hasher):
     standing = Standing.CHECKED
     citation = "wang2020batch"
     supervised = True
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
     eta: Share = 0.9
     omega: NonNegative = 0.01

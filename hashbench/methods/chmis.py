@@ -1,26 +1,24 @@
 """Composite hashing with multiple information sources."""
 
-from typing import Annotated
-
 import numpy as np
 from numpy.random import Generator
-from pydantic import Field
 from scipy import linalg, optimize, sparse
 
 from hashbench.core.arrays import Floats, Matrix, reciprocal, unit_rows
 from hashbench.core.linalg import factor_regularised
 from hashbench.core.transforms import UnitRows
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.graphs import normalised_laplacian, undirected_graph
 from hashbench.methods.blocks.joined import JoinedViews
 from hashbench.methods.blocks.neighbours import Neighbours, nearest_neighbours
 from hashbench.methods.blocks.sharing import shared
 from hashbench.methods.blocks.spectral import lowest_eigenpairs, symmetric_operator
 from hashbench.methods.blocks.thresholds import above_median, cut_at_median
+from hashbench.methods.cross_modal import CrossModalHasher, SampleSize
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 
-class CHMIS(Hasher):
+class CHMIS(CrossModalHasher):
     """After composite hashing with multiple information sources (Zhang, Wang and Si, SIGIR 2011).
 
     With L the sum of the normalised Laplacians of the views' graphs of k nearest neighbours, it alternates
@@ -39,16 +37,12 @@ class CHMIS(Hasher):
     title = "CHMIS-AW"
     standing = Standing.RECONSTRUCTION
     citation = "zhang2011chmis"
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
     c1: NonNegative = 1.0
     c2: Positive = 1.0
     k: Count = 7
     rounds: Count = 3
-    sample_size: Annotated[int, Field(ge=2)] | None = 10_000
+    sample_size: SampleSize = 10_000
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         rows = [unit_rows(matrix) for matrix in views.values()]

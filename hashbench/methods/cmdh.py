@@ -7,14 +7,15 @@ from numpy.random import Generator
 
 from hashbench.core.arrays import Floats, reciprocal, scale_rows, unit_rows
 from hashbench.core.linalg import signs
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.discrete import CodeRegression
 from hashbench.methods.blocks.factorisation import squared_norm
 from hashbench.methods.blocks.kernels import kernel_features
+from hashbench.methods.cross_modal import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 
-class CMDH(Hasher):
+class CMDH(CrossModalHasher):
     """After cross-modal discrete hashing (Liong, Lu and Tan, Pattern Recognition 2018).
 
     With A the degree-normalised cosine similarity of the label rows, it alternates over W_t and binary B in
@@ -31,10 +32,6 @@ class CMDH(Hasher):
     standing = Standing.RECONSTRUCTION
     citation = "liong2018cmdh"
     supervised = True
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
     eta: NonNegative = 0.5
     epsilon: Positive = 0.01

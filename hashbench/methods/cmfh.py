@@ -4,18 +4,12 @@ from numpy.random import Generator
 
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features
-from hashbench.methods.base import Hasher, Standing, Views
-from hashbench.methods.blocks.factorisation import (
-    Factorisation,
-    HashedFactor,
-    Lambda,
-    has_settled,
-    view_weights,
-)
-from hashbench.methods.parameters import Count, NonNegative, Positive
+from hashbench.methods.base import Standing, Views
+from hashbench.methods.blocks.factorisation import Factorisation, HashedFactor, view_weights
+from hashbench.methods.cross_modal import CollectiveHasher
 
 
-class CMFH(Hasher):
+class CMFH(CollectiveHasher):
     """Collective matrix factorisation hashing (Ding, Guo and Zhou, CVPR 2014).
 
     It alternates over V, U_t and P_t in
@@ -33,17 +27,8 @@ class CMFH(Hasher):
 
     standing = Standing.CHECKED
     citation = "ding2014cmfh"
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
-    lam: Lambda = None
-    mu: Positive = 100.0
-    gamma: Positive = 0.01
     exact: bool = False
-    tolerance: NonNegative = 1e-4
-    rounds: Count = 500
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         ridge = None if self.exact else self.gamma
@@ -51,12 +36,4 @@ class CMFH(Hasher):
             name: HashedFactor(Features(views[name]), weight, self.gamma, self.mu, ridge)
             for name, weight in view_weights(self.lam, views).items()
         }
-        model = Factorisation(factors.values(), self.gamma)
-        model.start_uniform(self.n_bits, rng)
-        for _ in range(self.rounds):
-            self.codes_ = model.best_latent()
-            model.refit(self.codes_)
-            self.objective_.append(model.cost())
-            if has_settled(self.objective_, self.tolerance):
-                break
-        self.functions_ = {name: factor.hash_function() for name, factor in factors.items()}
+        self._descend(factors, Factorisation(factors.values(), self.gamma), rng)

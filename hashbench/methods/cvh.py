@@ -8,15 +8,16 @@ from scipy import linalg
 
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import factor_regularised, leading_eigenpairs
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.joined import JoinedViews
 from hashbench.methods.blocks.thresholds import with_constant_bits
+from hashbench.methods.cross_modal import CrossModalHasher
 from hashbench.methods.parameters import Positive
 
 NEGLIGIBLE = 1e-5  # a correlation below this share of the largest is rounding error
 
 
-class CVH(Hasher):
+class CVH(CrossModalHasher):
     """Cross-view hashing (Kumar and Udupa, IJCAI 2011).
 
     Bit k of every view is the sign of its k-th canonical variate. The directions W_t maximise
@@ -30,9 +31,7 @@ class CVH(Hasher):
 
     standing = Standing.CHECKED
     citation = "kumar2011cvh"
-    cross_modal = True
-    min_views = 2
-    accepts_sparse = True
+    learns_codes = False
 
     epsilon: Positive = 1e-4
 

@@ -10,12 +10,13 @@ from scipy.special import expit
 
 from hashbench.core.arrays import Bits, Floats
 from hashbench.core.linalg import Features, Ridge, signs
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.kernels import draw_rows
+from hashbench.methods.cross_modal import CrossModalHasher
 from hashbench.methods.parameters import Count, Positive
 
 
-class DLFH(Hasher):
+class DLFH(CrossModalHasher):
     """Discrete latent factor hashing (Jiang and Li, TIP 2019).
 
     Each view has its own binary codes B_t, learned from the labels alone. With S marking the pairs that
@@ -34,10 +35,6 @@ class DLFH(Hasher):
     standing = Standing.CHECKED
     citation = "jiang2019dlfh"
     supervised = True
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
     lam: Annotated[Positive, Field(alias="lambda")] = 8.0
     epsilon: Positive = 1e-6

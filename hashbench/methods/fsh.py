@@ -9,16 +9,17 @@ from pydantic import Field
 from hashbench.core.arrays import Floats, Indices, Matrix, dense, unit_rows
 from hashbench.core.linalg import Features, signs
 from hashbench.core.transforms import UnitRows
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.discrete import CodeRegression
 from hashbench.methods.blocks.graphs import directed_graph
 from hashbench.methods.blocks.kernels import draw_rows, squared_distances
+from hashbench.methods.cross_modal import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative
 
 RIDGE = 1e-8  # in place of a pseudo-inverse; rows have length 1
 
 
-class FSH(Hasher):
+class FSH(CrossModalHasher):
     """Fusion similarity hashing (Liu, Ji, Wu, Huang and Zhang, CVPR 2017).
 
     A_t links each item to anchor pairs through its k nearest anchors in view t, and theirs in the other
@@ -35,10 +36,6 @@ class FSH(Hasher):
 
     standing = Standing.CHECKED
     citation = "liu2017fsh"
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
     lam: Annotated[NonNegative, Field(alias="lambda")] = 300.0
     anchors: Count = 50

@@ -6,12 +6,13 @@ from scipy import sparse
 
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features, Ridge, random_rotation, signs
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.discrete import best_rotation, update_distinct_bits
 from hashbench.methods.blocks.factorisation import Factor, Factorisation, Lambda, squared_norm, view_weights
 from hashbench.methods.blocks.graphs import hypergraph_factor, neighbourhood_incidence
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sylvester import Laplacian, solve_sylvester
+from hashbench.methods.cross_modal import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, ParameterError, Positive, Share
 
 # Section 3.1 of the paper.
@@ -20,7 +21,7 @@ MORE_VIEWS = {"beta": 1.0, "gamma": 0.01, "theta": 1e-4}
 LAMBDA_BY_VIEW_COUNT = {2: [0.3, 0.7], 3: [0.3, 0.4, 0.3]}
 
 
-class HDMFH(Hasher):
+class HDMFH(CrossModalHasher):
     """Hypergraph based discrete matrix factorisation hashing (Gao, Zhang, Chen and Zhong).
 
     With L the sum of the views' hypergraph Laplacians, and Y the labels, it minimises Eq. 6,
@@ -44,10 +45,6 @@ class HDMFH(Hasher):
     standing = Standing.PAPER
     citation = "gao2020hdmfh"
     supervised = True
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
     lam: Lambda = None
     mu: NonNegative = 1000.0

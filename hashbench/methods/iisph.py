@@ -1,30 +1,24 @@
 """Intra- and inter-modality similarity preserving hashing."""
 
 from collections.abc import Iterable
-from typing import Annotated, Self
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import Field
 from scipy import linalg, sparse
 
 from hashbench.core.arrays import Floats, Matrix, dense, row_blocks
 from hashbench.core.linalg import Features, factor_regularised
-from hashbench.methods.base import Hasher, Standing, Views
-from hashbench.methods.blocks.factorisation import (
-    Factorisation,
-    HashedFactor,
-    Lambda,
-    has_settled,
-    view_weights,
-)
+from hashbench.methods.base import Standing, Views
+from hashbench.methods.blocks.factorisation import Factorisation, HashedFactor, view_weights
 from hashbench.methods.blocks.graphs import directed_graph, laplacian, undirected_graph
 from hashbench.methods.blocks.kernels import mean_squared_distance
 from hashbench.methods.blocks.neighbours import nearest_neighbours
-from hashbench.methods.parameters import Count, NonNegative, Positive
+from hashbench.methods.cross_modal import CollectiveHasher, SampleSize
+from hashbench.methods.parameters import Count, NonNegative
 
 
-class IISPH(Hasher):
+class IISPH(CollectiveHasher):
     """After intra- and inter-modality similarity preserving hashing (Chen et al., IEEE Access 2018).
 
     It minimises CMFH's objective plus
@@ -41,20 +35,11 @@ class IISPH(Hasher):
     standing = Standing.RECONSTRUCTION
     citation = "chen2018iisph"
     supervised = True
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
-    lam: Lambda = None
-    mu: Positive = 100.0
-    gamma: Positive = 0.01
     a: NonNegative = 1.0
     b: NonNegative = 100.0
     k: Count = 10
-    tolerance: NonNegative = 1e-4
-    rounds: Count = 500
-    sample_size: Annotated[int, Field(ge=2)] | None = 20_000  # S is quadratic in the distinct label rows
+    sample_size: SampleSize = 20_000  # S is quadratic in the distinct label rows
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         similarity = LabelSimilarity(labels)
@@ -67,15 +52,7 @@ class IISPH(Hasher):
                 dense(views[name]) - factor.features.mean, graph, similarity, self.b, factors.values()
             )
             factors[name] = factor
-        model = Factorisation(factors.values(), self.gamma)
-        model.start_uniform(self.n_bits, rng)
-        for _ in range(self.rounds):
-            self.codes_ = model.best_latent()
-            model.refit(self.codes_)
-            self.objective_.append(model.cost())
-            if has_settled(self.objective_, self.tolerance):
-                break
-        self.functions_ = {name: factor.hash_function() for name, factor in factors.items()}
+        self._descend(factors, Factorisation(factors.values(), self.gamma), rng)
 
 
 def shrunk_graph(rows: Matrix, labels: Floats, k: int, notes: list[str]) -> sparse.csr_array:

@@ -8,16 +8,17 @@ from scipy import sparse
 
 from hashbench.core.arrays import Floats, Indices, Matrix
 from hashbench.core.linalg import Features, Ridge
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.graphs import directed_graph, laplacian
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sharing import shared
 from hashbench.methods.blocks.spectral import lowest_eigenpairs, symmetric_operator
 from hashbench.methods.blocks.thresholds import above_median, cut_at_median
+from hashbench.methods.cross_modal import CrossModalHasher, SampleSize
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 
-class IMH(Hasher):
+class IMH(CrossModalHasher):
     """Inter-media hashing (Song, Yang, Yang, Huang and Shen, SIGMOD 2013).
 
     With L_t the Laplacian of view t's graph of k nearest neighbours, it minimises
@@ -34,15 +35,11 @@ class IMH(Hasher):
 
     standing = Standing.CHECKED
     citation = "song2013imh"
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
     lam: Annotated[NonNegative, Field(alias="lambda")] = 1.0
     beta: Positive = 1.0
     k: Count = 1
-    sample_size: Annotated[int, Field(ge=2)] | None = 10_000
+    sample_size: SampleSize = 10_000
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         neighbours = [nearest_neighbours(matrix, self.k, self.notes_).indices for matrix in views.values()]

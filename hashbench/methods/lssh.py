@@ -11,9 +11,10 @@ from hashbench.core.arrays import Floats, Matrix, dense, reciprocal
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import Features, leading_eigenpairs, solve_regularised
 from hashbench.core.transforms import Affine, Chain, Transform, UnitRows
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.factorisation import divide_right
 from hashbench.methods.blocks.kernels import squared_distances
+from hashbench.methods.cross_modal import CrossModalHasher, SampleSize
 from hashbench.methods.parameters import Count, Positive
 
 
@@ -31,7 +32,7 @@ class SparseCodes(Transform):
         return sparse_codes(dense(features), self.atoms, self.rho, self.steps)
 
 
-class LSSH(Hasher):
+class LSSH(CrossModalHasher):
     """Latent semantic sparse hashing (Zhou, Ding and Guo, SIGIR 2014).
 
     X_1 is the first view (the image) on its K leading principal axes, for K bits, and X_2 the second (the
@@ -49,11 +50,7 @@ class LSSH(Hasher):
 
     standing = Standing.CHECKED
     citation = "zhou2014lssh"
-    cross_modal = True
-    min_views = 2
     max_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
     mu: Positive = 0.5
     lam: Annotated[Positive, Field(alias="lambda")] = 1.0
@@ -61,7 +58,7 @@ class LSSH(Hasher):
     atoms: Count = 512
     steps: Count = 30
     rounds: Count = 20
-    sample_size: Annotated[int, Field(ge=2)] | None = 10_000  # as in the authors' code
+    sample_size: SampleSize = 10_000  # as in the authors' code
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         (image, images), (text, texts) = views.items()

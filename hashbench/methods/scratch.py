@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features, random_rotation, signs
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.discrete import best_rotation
 from hashbench.methods.blocks.factorisation import (
     Factor,
@@ -19,10 +19,11 @@ from hashbench.methods.blocks.factorisation import (
     view_weights,
 )
 from hashbench.methods.blocks.kernels import kernel_features
+from hashbench.methods.cross_modal import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 
-class SCRATCH(Hasher):
+class SCRATCH(CrossModalHasher):
     """Scalable discrete matrix factorisation hashing (Li et al., ACM MM 2018).
 
     With F_t the centred Gaussian kernel features of view t, and Y the labels, it alternates over
@@ -38,10 +39,6 @@ class SCRATCH(Hasher):
     standing = Standing.CHECKED
     citation = "li2018scratch"
     supervised = True
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
     lam: Lambda = None
     mu: Positive = 1000.0

@@ -12,16 +12,17 @@ from hashbench.core.arrays import Floats, dense, squared_lengths, unit_rows
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import signs
 from hashbench.core.transforms import Affine
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.kernels import GaussianKernel, draw_rows, mean_squared_distance
 from hashbench.methods.blocks.logistic import logistic_weights
 from hashbench.methods.blocks.neighbours import upper_tiles
+from hashbench.methods.cross_modal import CrossModalHasher, SampleSize
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 RATE, MOMENTUM, START_DEVIATION = 500.0, 0.5, 1e-4
 
 
-class SePH(Hasher):
+class SePH(CrossModalHasher):
     """Semantics-preserving hashing (Lin, Ding, Hu and Wang, CVPR 2015).
 
     Over all pairs of items, p is proportional to the cosine similarity of their labels, and q to
@@ -40,16 +41,12 @@ class SePH(Hasher):
     standing = Standing.CHECKED
     citation = "lin2015seph"
     supervised = True
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
     alpha: NonNegative = 0.01
     lam: Annotated[Positive, Field(alias="lambda")] = 0.01
     anchors: Count = 500
     rounds: Count = 100
-    sample_size: Annotated[int, Field(ge=2)] | None = 6000
+    sample_size: SampleSize = 6000
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         order = np.lexsort(labels.T)  # unrelated items then fill whole tiles, which need less work

@@ -1,25 +1,22 @@
 """Supervised matrix factorisation hashing."""
 
+from collections.abc import Iterable
+
 from numpy.random import Generator
 from scipy import sparse
 
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features
-from hashbench.methods.base import Hasher, Standing, Views
-from hashbench.methods.blocks.factorisation import (
-    Factorisation,
-    HashedFactor,
-    Lambda,
-    has_settled,
-    view_weights,
-)
+from hashbench.methods.base import Standing, Views
+from hashbench.methods.blocks.factorisation import Factorisation, HashedFactor, view_weights
 from hashbench.methods.blocks.graphs import laplacian, undirected_graph
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sylvester import Laplacian, solve_sylvester
-from hashbench.methods.parameters import Count, NonNegative, Positive
+from hashbench.methods.cross_modal import CollectiveHasher
+from hashbench.methods.parameters import Count, NonNegative
 
 
-class SMFH(Hasher):
+class SMFH(CollectiveHasher):
     """Supervised matrix factorisation hashing (Tang, Wang and Shao, TIP 2016).
 
     It minimises CMFH's objective plus nu tr(V' L V). L is the Laplacian of Y Y', which counts shared
@@ -34,40 +31,40 @@ class SMFH(Hasher):
     standing = Standing.CHECKED
     citation = "tang2016smfh"
     supervised = True
-    cross_modal = True
-    min_views = 2
-    learns_codes = True
-    accepts_sparse = True
 
-    lam: Lambda = None
-    mu: Positive = 100.0
-    gamma: Positive = 0.01
     nu: NonNegative = 1.0
     k: Count = 5
-    tolerance: NonNegative = 1e-4
-    rounds: Count = 500
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         factors = {
             name: HashedFactor(Features(views[name]), weight, self.gamma, self.mu)
             for name, weight in view_weights(self.lam, views).items()
         }
-        model, graph = Factorisation(factors.values(), self.gamma), self._mixed_graph(views, labels)
-        model.start_uniform(self.n_bits, rng)
-        latent = None
-        for _ in range(self.rounds):
-            curvature, targets = model.normal_equations()
-            self.codes_ = latent = solve_sylvester(curvature, graph, self.nu, targets, start=latent)
-            model.refit(latent)
-            self.objective_.append(model.cost() + self.nu * graph.cost(latent))
-            if has_settled(self.objective_, self.tolerance):
-                break
-        self.functions_ = {name: factor.hash_function() for name, factor in factors.items()}
+        graph = self._mixed_graph(views, labels)
+        self._descend(factors, _Smoothed(factors.values(), self.gamma, graph, self.nu), rng)
 
     def _mixed_graph(self, views: Views, labels: Floats) -> Laplacian:
         sparse_part = sparse.diags_array(labels @ labels.sum(axis=0), format="csr")
         for matrix in views.values():
-            sparse_part += laplacian(
-                undirected_graph(nearest_neighbours(matrix, self.k, self.notes_).indices)
-            )
+            found = nearest_neighbours(matrix, self.k, self.notes_)
+            sparse_part += laplacian(undirected_graph(found.indices))
         return Laplacian(sparse_part, labels)
+
+
+class _Smoothed(Factorisation):
+    """Adds nu tr(V' L V)."""
+
+    def __init__(self, factors: Iterable[HashedFactor], gamma: float, graph: Laplacian, nu: float) -> None:
+        super().__init__(factors, gamma)
+        self._graph, self._nu = graph, nu
+
+    def refit(self, latent: Floats) -> None:
+        super().refit(latent)
+        self._latent = latent
+
+    def best_latent(self) -> Floats:
+        curvature, targets = self.normal_equations()
+        return solve_sylvester(curvature, self._graph, self._nu, targets, start=self._latent)
+
+    def cost(self) -> float:
+        return super().cost() + self._nu * self._graph.cost(self._latent)

@@ -181,3 +181,8 @@ def test_the_objective_falls_at_the_defaults(model):
 def test_training_goes_on_until_the_objective_settles(method):
     falls = -np.diff(np.log(method(n_bits=4).fit(VIEWS, LABELS).objective_))
     assert falls[-1] <= 1e-4 < falls[:-1].min()
+
+
+def test_training_that_is_cut_short_says_so():
+    assert CMFH(n_bits=4, rounds=3).fit(VIEWS).notes_ == ["its objective was still falling after 3 rounds"]
+    assert CMFH(n_bits=4).fit(VIEWS).notes_ == []

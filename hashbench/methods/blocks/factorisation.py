@@ -140,14 +140,6 @@ class Factorisation:
         return float(self.gamma * np.trace(self._latent_gram)) + sum(f.cost() for f in self.factors)
 
 
-def has_settled(objective: list[float], tolerance: float) -> bool:
-    """Whether the last round lowered the objective by no more than that share of it.
-
-    No fixed number of rounds would do: Wiki settles in 17, and unscaled features can take hundreds.
-    """
-    return len(objective) > 1 and objective[-2] - objective[-1] <= tolerance * objective[-1]
-
-
 def divide_right(targets: Floats, curvature: Floats) -> Floats:
     """R G^-1. G is small, and one product with its inverse is quicker than n triangular solves."""
     return targets @ solve_regularised(curvature, np.eye(len(curvature)), 0.0)

@@ -1,0 +1,46 @@
+"""What the built-in cross-modal methods declare in common, and the loop of CMFH and its descendants."""
+
+from collections.abc import Mapping
+from typing import Annotated, TypeAlias
+
+from numpy.random import Generator
+from pydantic import Field
+
+from hashbench.methods.base import Hasher
+from hashbench.methods.blocks.factorisation import Factorisation, HashedFactor, Lambda
+from hashbench.methods.parameters import Count, NonNegative, Positive
+
+SampleSize: TypeAlias = Annotated[int, Field(ge=2)] | None
+
+
+class CrossModalHasher(Hasher):
+    cross_modal = True
+    min_views = 2
+    learns_codes = True
+    accepts_sparse = True
+
+
+class CollectiveHasher(CrossModalHasher):
+    """Alternates between V and the factors until a round lowers the objective by under `tolerance` of it.
+
+    No fixed number of rounds would do: Wiki settles in under 20, and unscaled features can take hundreds.
+    """
+
+    lam: Lambda = None
+    mu: Positive = 100.0
+    gamma: Positive = 0.01
+    tolerance: NonNegative = 1e-4
+    rounds: Count = 500
+
+    def _descend(self, factors: Mapping[str, HashedFactor], model: Factorisation, rng: Generator) -> None:
+        model.start_uniform(self.n_bits, rng)
+        objective = self.objective_
+        for _ in range(self.rounds):
+            self.codes_ = model.best_latent()
+            model.refit(self.codes_)
+            objective.append(model.cost())
+            if len(objective) > 1 and objective[-2] - objective[-1] <= self.tolerance * objective[-1]:
+                break
+        else:
+            self.notes_.append(f"its objective was still falling after {self.rounds:,} rounds")
+        self.functions_ = {name: factor.hash_function() for name, factor in factors.items()}
