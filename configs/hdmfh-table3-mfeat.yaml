@@ -2,7 +2,7 @@ extends: hdmfh-table3-xmedia
 title: HDMFH's comparison on three views (Table 3), on mfeat
 assumptions:
   - The paper does not use mfeat. This is its XMedia protocol, with its parameters for three modalities.
-  - The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
+  - The cut-off, the database and the baselines are as in hdmfh-table3-xmedia.
   - Pixel averages (pix), Fourier coefficients (fou) and Zernike moments (zer) stand for image, text and audio.
   - The views differ widely in scale, so every row is scaled to unit length.
 dataset: mfeat

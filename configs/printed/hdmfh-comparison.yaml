@@ -77,6 +77,7 @@ datasets:
         HDMFH:   [0.5691, 0.6017, 0.6167, 0.6287]
   xmedia:
     source: HDMFH Table 3
+    database_codes: encoded  # with learned codes, scores could not depend on the medium searched
     split: {query: 200, train: 800, database: 800}
     values:
       text->image:

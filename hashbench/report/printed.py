@@ -57,7 +57,7 @@ class PrintedComparison:
 def _read(name: str) -> dict[str, PrintedTable]:
     document = YAML(typ="safe").load(printed_files()[name])
     shared = document["shared"]
-    return {dataset: PrintedTable(**shared, **own) for dataset, own in document["datasets"].items()}
+    return {dataset: PrintedTable(**shared | own) for dataset, own in document["datasets"].items()}
 
 
 def find_printed(name: str | None, dataset: str) -> PrintedTable | None:
