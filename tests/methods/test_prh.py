@@ -9,6 +9,7 @@ from hashbench.methods.blocks import label_hasher
 from hashbench.methods.blocks.sharing import SharedWork
 from hashbench.methods.classifier import Classifier
 from hashbench.methods.prh import PRH
+from hashbench.methods.scratch import SCRATCH
 from hashbench.metrics import evaluate
 
 
@@ -134,9 +135,18 @@ def test_too_many_classes_are_refused(monkeypatch):
         PRH().fit({"x": np.eye(4)}, np.arange(4))
 
 
-def test_wiki_at_64_bits(real_file):
+def test_16_bits_beat_scratch_s_64_on_wiki(real_file):
     wiki = loadmat(real_file("wiki/wikiData.mat"))
-    hasher = PRH(n_bits=64).fit({"I": wiki["I_tr"], "T": wiki["T_tr"]}, wiki["L_tr"])
-    for view, target in [("I", 0.41), ("T", 0.775)]:
-        queries = hasher.encode(view, wiki[f"{view}_te"])
-        assert evaluate(queries, hasher.learned_codes(view), wiki["L_te"], wiki["L_tr"])["map"] >= target
+    views = {"I": wiki["I_tr"], "T": wiki["T_tr"]}
+    hashers = [hasher.fit(views, wiki["L_tr"]) for hasher in (PRH(n_bits=16), SCRATCH(n_bits=64))]
+    for view in views:
+        ours, theirs = (
+            evaluate(
+                hasher.encode(view, wiki[f"{view}_te"]),
+                hasher.learned_codes(view),
+                wiki["L_te"],
+                wiki["L_tr"],
+            )
+            for hasher in hashers
+        )
+        assert ours["map"] > theirs["map"]
