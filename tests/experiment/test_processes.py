@@ -30,6 +30,11 @@ def has_ended(pid):
         return True
 
 
+def heed_ctrl_c():
+    """A shell starts background jobs with SIGINT ignored, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def start(tmp_path, toy, plugin):
     """Starts `hashbench run` on the plugin, in a process group of its own as a shell would."""
@@ -47,7 +52,7 @@ def start(tmp_path, toy, plugin):
         path.write_text(json.dumps(config | {"methods": [{"name": plugin.name, "params": params}]}))
         command = [sys.executable, "-m", "hashbench", "run", path, "--out", tmp_path / out, "--jobs", "2"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        started.append(subprocess.Popen(command, **pipes, start_new_session=True))
+        started.append(subprocess.Popen(command, **pipes, start_new_session=True, preexec_fn=heed_ctrl_c))
         return started[-1]
 
     yield start
