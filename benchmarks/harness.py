@@ -52,4 +52,7 @@ def print_table(title, header, rows):
     print(f"\n### {title}\n")
     for row in [header, ["---"] * len(header), *rows]:
         cells = (f"{cell:.3g}" if isinstance(cell, float) and cell < 1000 else cell for cell in row)
-        print("| " + " | ".join(f"{c:,.0f}" if isinstance(c, float) else str(c) for c in cells) + " |", flush=True)
+        print(
+            "| " + " | ".join(f"{c:,.0f}" if isinstance(c, float) else str(c) for c in cells) + " |",
+            flush=True,
+        )

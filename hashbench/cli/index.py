@@ -15,7 +15,7 @@ from hashbench.cli import options
     "--view", "views", multiple=True, help="A view to train on; the first is searched. [default: all]"
 )
 @click.option(
-    "--preprocess", multiple=True, metavar="VIEW=STEPS", help="As in a config: all=l2, image=[sqrt,l2]."
+    "--preprocess", multiple=True, metavar="VIEW=STEPS", help="As in a config: all=l2, image=sqrt,l2."
 )
 @click.option("--split", help="Train on this split's training items, and index its database.")
 @click.option(
@@ -48,7 +48,7 @@ def index(
 
     hasher = make_hasher(method, **options.parse_settings(settings) | {"n_bits": bits, "seed": seed})
     steps = {
-        view: given if isinstance(given, list) else [given]
+        view: given.split(",") if isinstance(given, str) else given if isinstance(given, list) else [given]
         for view, given in options.parse_settings(preprocess).items()
     }
     check_replaceable(out)

@@ -47,8 +47,6 @@ def search(
 
     if sum(query is not None for query in (image, text, features)) != 1:
         raise click.UsageError("give one of --image, --text and --features.")
-    if sheet and image and sheet.resolve() == image.resolve():
-        raise click.UsageError("--sheet would overwrite the query's photo.")
     index = load_index(file, find_method(method) if method else None)
     if image:
         queries = photo_query(index, image)

@@ -105,12 +105,12 @@ def _step(value: Any) -> Any:
     if isinstance(value, dict) and [str(key).lower() for key in value] == ["pca"]:
         (count,) = value.values()
         if type(count) is not int or count < 1:
-            raise ValueError(f"pca needs a number of components, such as {{pca: 64}}, not {count!r}")
+            raise InputError(f"pca needs a number of components, such as {{pca: 64}}, not {count!r}")
         return Pca(pca=count)
     word = str(value).strip().lower()
     word = _SPELLINGS.get(word, word)
     if word not in _FITTERS:
-        raise ValueError(f"unknown preprocessing step {value!r}. {suggest(value, [*_FITTERS, '{pca: 64}'])}")
+        raise InputError(f"unknown preprocessing step {value!r}. {suggest(value, [*_FITTERS, '{pca: 64}'])}")
     return word
 
 

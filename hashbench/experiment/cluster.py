@@ -27,7 +27,6 @@ _JOBS_AHEAD_PER_THREAD = 2
 def cluster_executor(problem: Problem, address: str) -> Iterator["ClusterExecutor"]:
     try:
         from distributed import CancelledError, Client
-        from distributed.client import ClosedClientError
         from distributed.comm.core import CommClosedError
     except ImportError:
         raise InputError('--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"') from None
@@ -40,7 +39,9 @@ def cluster_executor(problem: Problem, address: str) -> Iterator["ClusterExecuto
             logger.info("Waiting for a worker to join %s", address)
         try:
             yield ClusterExecutor(client, problem)
-        except (CancelledError, ClosedClientError, CommClosedError):
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+                raise
             raise InputError(
                 f"lost the scheduler at {address}. Finished trials are cached: run again."
             ) from None

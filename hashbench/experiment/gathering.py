@@ -48,7 +48,7 @@ class Cell:
     fit: Codes = field(default_factory=Codes)
 
 
-_ONE_VIEW = Cell("skipped", "hashes one view, so it cannot search across views")
+_ONE_VIEW = Cell("skipped", "hashes one view, so it serves only tasks within a view, such as image->image")
 
 
 def gather(

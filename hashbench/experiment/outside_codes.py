@@ -40,6 +40,7 @@ class OutsideCodes:
     database: PackedCodes
     query_labels: Matrix | None
     database_labels: Matrix | None
+    variables: dict[str, Matrix]  # all that the file holds
 
     @property
     def query_codes(self) -> Bits:
@@ -84,7 +85,8 @@ def read_codes(
             )
             for values, name in zip(codes, (options.query_codes, options.database_codes), strict=True)
         )
-    return OutsideCodes(query, database, *(labels or (None, None)))
+    query_labels, database_labels = labels or (None, None)
+    return OutsideCodes(query, database, query_labels, database_labels, variables)
 
 
 def _pair(variables: dict[str, Matrix], options: ReadOptions, kind: str) -> Pair:

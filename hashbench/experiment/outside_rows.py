@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from hashbench.core.arrays import Bits
+from hashbench.core.arrays import Bits, dense
 from hashbench.core.errors import InputError
 from hashbench.core.labels import as_multi_hot
 from hashbench.core.validation import explain
+from hashbench.datasets import Split
+from hashbench.experiment.codes import Codes
 from hashbench.experiment.gathering import Cell, CellKey
 from hashbench.experiment.outside_codes import OutsideCodes, ReadOptions, read_codes
 from hashbench.experiment.plan import Plan
@@ -78,23 +80,43 @@ def _cell(row: Row, key: CellKey, plan: Plan, threads: int | None) -> Cell:
         if _varies_by(row, "bits") or n_bits not in plan.config.bits:
             raise InputError(f"{path} has codes of {n_bits} bits, not {key.bits}.")
         return Cell("skipped", f"its codes have {n_bits} bits")
-    if not _labels_agree(codes, labels):
+    evidence = _evidence_of_split(codes, options, split, plan.problem.labels)
+    if wrong := [name for name, agrees in evidence.items() if not agrees]:
         raise InputError(
-            f"the labels in {path} are not those of seed {key.seed}'s split, so its rows are other items or "
+            f"{wrong[0]} in {path} is not that of seed {key.seed}'s split, so its rows are other items or "
             f"in another order. `hashbench data export --config FILE --seed {key.seed}` writes that split."
         )
+    notes = (
+        [] if evidence else ["its files hold no labels, so their rows could not be checked against the split"]
+    )
     packed = pack(codes.query_codes), pack(codes.database_codes)
-    return Cell("done", score=plan.scoring.score(packed, labels, n_bits, key.protocol, threads))
-
-
-def _labels_agree(codes: OutsideCodes, labels: tuple[Bits, Bits]) -> bool:
-    """Whether any labels in the file group the items as the dataset does, whatever the classes' names."""
-    given = codes.query_labels, codes.database_labels
-    return all(
-        theirs is None or _members(as_multi_hot(theirs)[0]) == _members(ours)
-        for theirs, ours in zip(given, labels, strict=True)
+    return Cell(
+        "done",
+        score=plan.scoring.score(packed, labels, n_bits, key.protocol, threads),
+        fit=Codes(notes=notes),
     )
 
 
+def _evidence_of_split(
+    codes: OutsideCodes, options: ReadOptions, split: Split, labels: Bits
+) -> dict[str, bool]:
+    """For each variable of labels or row numbers in the file, whether it is that of this split."""
+    evidence = {}
+    for rows, own_name, part in [
+        (split.query, options.query_labels, "te"),
+        (split.database, options.database_labels, "db"),
+    ]:
+        for name in codes.variables.keys() & {own_name, f"L_{part}"}:
+            given = dense(codes.variables[name])
+            multi_hot, _ = as_multi_hot(given if len(given) == len(rows) else given.T, name)
+            evidence[name] = len(multi_hot) == len(rows) and _members(multi_hot) == _members(labels[rows])
+        if (numbers := codes.variables.get(f"rows_{part}")) is not None:
+            evidence[f"rows_{part}"] = any(
+                np.array_equal(np.ravel(numbers), rows + first) for first in (0, 1)
+            )
+    return evidence
+
+
 def _members(labels: Bits) -> set[bytes]:
+    """How the items are grouped, whatever the classes' names and order."""
     return {np.packbits(column).tobytes() for column in labels.T if column.any()}

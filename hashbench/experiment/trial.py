@@ -1,18 +1,22 @@
 """One trial: fit a method at one code length and seed, then code the queries and the database."""
 
+import random
 import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from hashbench.core.arrays import as_float64
+import numpy as np
+
+from hashbench.core.arrays import Matrix, as_float64
 from hashbench.core.errors import Unsupported
 from hashbench.datasets import Split
 from hashbench.experiment.codes import Codes, database_with_learned_codes
 from hashbench.experiment.jobs import use_one_thread
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.tuning import Tuning
-from hashbench.methods.base import Hasher
-from hashbench.methods.encoding import pack, packed_codes
+from hashbench.methods.base import Hasher, Standing
+from hashbench.methods.encoding import Packed, pack, packed_codes
+from hashbench.methods.plugins import always_import_copies
 from hashbench.methods.registry import MethodReference
 
 
@@ -30,6 +34,7 @@ class Trial:
         return int(self.parameters["seed"])
 
     def __call__(self, workspace: Workspace) -> Codes:
+        always_import_copies()
         if self.method.source_digest != self.planned_source:
             raise RuntimeError(
                 f"this worker's source of {self.method.name} is not the one that the run began with. "
@@ -47,6 +52,9 @@ class Trial:
         split = problem.splits[self.seed]
         views = {view: workspace.prepared(view, self.seed).training for view in self.views}
         labels = problem.labels[split.train]
+        # For methods that draw from the global generators, and not from the one that they are handed.
+        np.random.seed(self.seed)  # noqa: NPY002
+        random.seed(self.seed)
         tuned = self.tuning.choose(method, self.parameters, views, labels) if self.tuning else {}
         hasher = method(**self.parameters, **tuned)
 
@@ -76,6 +84,10 @@ class Trial:
         start = time.thread_time()
         codes.queries[view] = pack(hasher.encode(view, queries))
         codes.encode_seconds[view] = time.thread_time() - start
+        if hasher.standing is Standing.PLUGIN and _depends_on_batch(
+            hasher, view, queries, codes.queries[view]
+        ):
+            codes.notes.append(f"a query's {view} code depends on the other queries; run `hashbench check`")
         if hasher.learns_codes:
             codes.learned[view], codes.learned_share = database_with_learned_codes(
                 codes.encoded[view],
@@ -83,3 +95,9 @@ class Trial:
                 pack(hasher.learned_codes(view)),
                 split.train[hasher.trained_rows_],
             )
+
+
+def _depends_on_batch(hasher: Hasher, view: str, queries: Matrix, together: Packed) -> bool:
+    """Whether a few queries, encoded alone, change more bits than rounding could explain."""
+    alone = np.vstack([pack(hasher.encode(view, queries[[row]])) for row in range(min(4, len(together)))])
+    return bool(np.bitwise_count(alone ^ together[: len(alone)]).sum() > 0.05 * len(alone) * hasher.n_bits)

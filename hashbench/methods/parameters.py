@@ -56,6 +56,11 @@ def validate_parameters(method: type, name: str, given: dict[str, Any]) -> BaseM
     except ValidationError as error:
         keys, message = explain(error, lambda _: fields, noun="parameter", owner=name)
         parameter = str(keys[0])
+        if parameter not in model.model_fields and parameter in vars(method):
+            message = (
+                f"{parameter!r} is not a parameter of {name}. Give it a type, as in `gamma: float = 0.1`, "
+                "and no underscore at either end."
+            )
         named = message if repr(parameter) in message else f"{name}'s {parameter}: {message}"
         raise ParameterError(parameter, named) from None
     for parameter, value in given.items():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
+from inspect import getattr_static
 from pathlib import Path
 
 from hashbench.core.arrays import digest
@@ -47,6 +48,14 @@ BUILT_IN = {
     "prh": "PRH",
 }
 
+# The cache and the saved model see only the parameters that the base class knows of.
+_LEFT_TO_THE_BASE = {
+    "__init__": "Declare parameters as class attributes, such as `gamma: float = 0.1`, with no @dataclass.",
+    "fit": "Write `_fit(self, views, labels, rng)` instead.",
+    "encode": "Write `_project(self, view, features)` instead.",
+    "name": "To name it in tables, set `title`.",
+}
+
 
 @dataclass(frozen=True)
 class MethodReference:
@@ -72,7 +81,11 @@ class MethodReference:
                 f"{module.__file__} has no subclass of hashbench.Hasher named {self.class_name!r}. "
                 + suggest(self.class_name, offered)
             )
-        return offered[self.class_name]
+        method = offered[self.class_name]
+        for name, advice in _LEFT_TO_THE_BASE.items():
+            if getattr_static(method, name) is not getattr_static(Hasher, name):
+                raise InputError(f"{self.class_name} must leave `{name}` to hashbench.Hasher. {advice}")
+        return method
 
     @cached_property
     def source_digest(self) -> str:

@@ -24,14 +24,14 @@ class SourceFile(NamedTuple):
 
 
 def imported_sources(
-    name: str, start: SourceFile, root: Path, wanted: Callable[[str], bool]
+    name: str, start: SourceFile, locate: Callable[[str], SourceFile | None]
 ) -> dict[str, SourceFile]:
-    """`start`, and the wanted modules under `root` that it imports, directly or not, by name."""
+    """`start`, and those of the modules that it imports, directly or not, that `locate` finds."""
     found, waiting = {name: start}, [name]
     while waiting:
         importer = waiting.pop()
         for module in imported_names(importer, found[importer]):
-            if module not in found and wanted(module) and (source := find_source(module, root)):
+            if module not in found and (source := locate(module)):
                 found[module] = source
                 waiting.append(module)
     return dict(sorted(found.items()))
@@ -50,10 +50,10 @@ def installed_source_digest(module: str) -> str:
     root = path.parents[module.count(".") + (path.stem == "__init__")]
     start = SourceFile(path, path.read_bytes())
 
-    def wanted(name: str) -> bool:
-        return name.partition(".")[0] == package and name not in _INDEXES
+    def locate(name: str) -> SourceFile | None:
+        return find_source(name, root) if name.partition(".")[0] == package and name not in _INDEXES else None
 
-    return digest_of(imported_sources(module, start, root, wanted))
+    return digest_of(imported_sources(module, start, locate))
 
 
 def find_source(module: str, root: Path) -> SourceFile | None:

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from hashbench.core.errors import InputError
@@ -22,14 +21,13 @@ logger = logging.getLogger(__name__)
 
 RESULTS_PER_LINE = 5
 _TILE_INCHES = 2.0
+_MARK = "hashbench sheet"
 _ACCENT = "#0072b2"
 
 
 def draw_sheet(path: Path, index: Index, query: Path | str, found: Neighbours, photos: Path | None) -> None:
     """The query, a photo or a sentence, stands to the left of its results."""
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in FigureCanvasBase.get_supported_filetypes():
-        raise InputError(f"{path}: end the sheet's name with .png, .jpg or .pdf.")
+    _check_name(path)
     if len(found.ids) != 1 or found.ids.size > MAX_SHEET_PHOTOS:
         raise InputError(f"a sheet shows one query, and at most {MAX_SHEET_PHOTOS} results.")
     if photos is None and PHOTO_ROOT not in index.attachments:
@@ -53,7 +51,15 @@ def draw_sheet(path: Path, index: Index, query: Path | str, found: Neighbours, p
         for rank, (tile, item, distance) in enumerate(results, start=1):
             _draw_photo(tile, find_photo(item), f"{rank}. distance {distance}", item)
     with atomic_write(path) as scratch:
-        figure.savefig(scratch, format=kind, dpi=110)
+        figure.savefig(scratch, format="png", dpi=110, metadata={"Software": _MARK})
+
+
+def _check_name(path: Path) -> None:
+    """An earlier sheet may be replaced, but never a photo."""
+    if path.suffix.lower() != ".png":
+        raise InputError(f"{path}: end the sheet's name with .png.")
+    if path.is_file() and (content := path.read_bytes()) and _MARK.encode() not in content:
+        raise InputError(f"{path} exists and is not a sheet. Choose another name.")
 
 
 def _draw_photo(tile: Axes, file: SourceFile, heading: str, name: str, colour: str = "black") -> None:

@@ -96,8 +96,14 @@ def _write_model(file: h5py.File, hasher: Hasher) -> None:
     group.attrs["method"] = registered_name(type(hasher)) or ""
     group.attrs["class"] = type(hasher).__name__
     group.attrs["parameters"] = json.dumps(hasher.get_params())
-    not_state = {*hasher.parameter_fields(), "_parameters"}
-    write_state(group, {name: value for name, value in vars(hasher).items() if name not in not_state})
+    # A parameter that fitting has changed is state too.
+    unfitted = vars(type(hasher)(**hasher.get_params()))
+    state = {
+        name: value
+        for name, value in vars(hasher).items()
+        if name not in unfitted or repr(value) != repr(unfitted[name])
+    }
+    write_state(group, state)
 
 
 def _read_model(file: h5py.File, method: type[Hasher] | None) -> Hasher:

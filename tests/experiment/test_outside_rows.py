@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.io import loadmat, savemat
 
 import hashbench
 from hashbench.datasets.splits import DrawnSplit, resolve_split
@@ -44,7 +45,7 @@ def test_one_file_fills_one_cell_and_is_not_counted_as_many_runs(run, files):
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("deep_8_1.npz", {}, "not those of seed 0's split"),
+        ("deep_8_1.npz", {}, "not that of seed 0's split"),
         ("deep_8_{seed}.npz", {"seeds": [0, 2]}, "there is no file .*deep_8_2.npz"),
         ("deep_8_0.npz", {"bits": 16}, "codes of 8 bits, not 16"),
         ("deep_8_0.npz", {"tasks": ["image->image", "image->text"]}, "stand for several tasks"),
@@ -56,3 +57,20 @@ def test_files_that_do_not_fit_stop_the_run_before_training(run, files, trained,
     with pytest.raises(hashbench.InputError, match=message):
         run(**{"methods": ["lsh", files(name)], "split": DRAWN} | settings)
     assert trained == []
+
+
+@pytest.mark.parametrize("kept", [["L_te"], ["L_db"], ["rows_te"], []])
+def test_what_comes_back_from_an_export_is_held_to_the_split(run, cli, toy, tmp_path, kept):
+    (tmp_path / "c.yaml").write_text(f"dataset: toy\nmethods: lsh\nsplit: {DRAWN}")
+    cli("data", "export", "--config", tmp_path / "c.yaml", "--seed", 0, tmp_path / "out.mat")
+    sent = loadmat(tmp_path / "out.mat")
+    back = {"query_codes": np.tile(sent["L_te"], 2), "database_codes": np.tile(sent["L_db"], 2)}
+    savemat(tmp_path / "back.mat", back | {name: sent[name] for name in kept})
+    settings = {"methods": [{"label": "Oracle", "codes": str(tmp_path / "back.mat")}], "split": DRAWN}
+
+    results = run(**settings, seeds=[0])
+    assert results.scores["value"].tolist() == [pytest.approx(1)]
+    assert ("could not be checked" in results.cells["notes"][0]) == (not kept)
+    if kept:
+        with pytest.raises(hashbench.InputError, match=f"{kept[0]} in .* is not that of seed 1"):
+            run(**settings, seeds=[1])

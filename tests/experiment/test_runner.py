@@ -175,3 +175,18 @@ def test_bad_input_exits_with_2_before_training_and_writes_nothing(
     assert (result.exit_code, result.stdout, trained) == (2, "", [])
     assert message in result.stderr.splitlines()[-1]
     assert not (tmp_path / "out").exists()
+
+
+def test_a_plugin_that_draws_from_the_global_generator_is_still_repeatable(run, cli, plugin):
+    plugin.path.write_text(
+        "import numpy\n" + plugin.path.read_text().replace("rng.normal", "numpy.random.normal")
+    )
+    first = run(methods=plugin.name)
+    cli("cache", "clear")
+    assert run(methods=plugin.name).scores.equals(first.scores)
+
+
+def test_a_plugin_that_centres_on_the_queries_gets_a_footnote(run, plugin):
+    assert run(methods=plugin.name).cells["notes"][0] == "[]"
+    plugin.path.write_text(plugin.path.read_text().replace("- self.means_[view]", "- features.mean(axis=0)"))
+    assert "depends on the other queries" in run(methods=plugin.name).cells["notes"][0]

@@ -1,12 +1,14 @@
 import pickle
+import sys
 from pathlib import Path
 
 import pytest
 
 import hashbench
 from hashbench.methods.registry import find_method, locate_method, method_names, registered_name
-from hashbench.methods.sources import SourceFile, imported_sources
+from hashbench.methods.sources import SourceFile, find_source, imported_sources
 
+SUBCLASS = "import hashbench\nclass Mine(hashbench.Hasher):\n    "
 EXAMPLE = Path(__file__).parents[2] / "examples/my_method.py"
 
 
@@ -43,6 +45,9 @@ def test_a_plugin_travels_with_its_helpers_and_needs_no_disk(tmp_path):
     [
         ("x = 1\ndef f(:\n", r"mine\.py:2: "),
         ("\n\nimport not_installed", r"mine\.py:3: importing it raised ModuleNotFoundError"),
+        (f"{SUBCLASS}def __init__(self, gamma=1): pass", "must leave `__init__`"),
+        (f"{SUBCLASS}def fit(self, views, labels): pass", "Write `_fit"),
+        (f"{SUBCLASS}name = 'Ours'", "set `title`"),
         ("class Mine: pass", "no subclass of hashbench.Hasher named 'Mine'"),
         ("import hashbench\nclass Mien(hashbench.Hasher): pass", "Did you mean 'Mien'"),
     ],
@@ -70,9 +75,30 @@ def test_a_built_in_method_is_tied_to_its_blocks_and_to_no_other_method():
     path = root / "hashbench/methods/thh.py"
     start = SourceFile(path, path.read_bytes())
     sources = imported_sources(
-        "hashbench.methods.thh", start, root, lambda name: name.startswith("hashbench.")
+        "hashbench.methods.thh", start, lambda name: find_source(name, root) if "." in name else None
     )
     assert {"hashbench.methods.blocks.topics", "hashbench.core.linalg", "hashbench.methods.base"} <= set(
         sources
     )
     assert "hashbench.methods.itq" not in sources
+
+
+def test_a_helper_in_a_folder_that_the_plugin_adds_to_the_path_is_in_its_digest(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/far_away.py").write_text("from further import GAMMA")
+    header = f"import sys; sys.path.insert(0, {str(tmp_path / 'lib')!r})\nfrom far_away import GAMMA\n"
+    (tmp_path / "mine.py").write_text(header + EXAMPLE.read_text().replace("= 0.1", "= GAMMA"))
+    digests = set()
+    for gamma in (2, 3):
+        (tmp_path / "lib/further.py").write_text(f"GAMMA = {gamma}")
+        method = locate_method("mine.py:MyHasher", tmp_path)
+        assert method.load()().gamma == gamma
+        digests.add(method.source_digest)
+    assert len(digests) == 2
+
+
+def test_an_attribute_that_is_no_parameter_is_explained(tmp_path):
+    (tmp_path / "mine.py").write_text(f"{SUBCLASS}alpha = 1.0")
+    with pytest.raises(hashbench.InputError, match="Give it a type"):
+        hashbench.make_hasher(f"{tmp_path}/mine.py:Mine", alpha=2)

@@ -44,6 +44,8 @@ def test_three_commands_lead_from_photos_to_a_sheet(cli, album, tmp_path):
 
     assert {result["id"]: result["distance"] for result in found}["img/3.png"] == 0
     assert np.asarray(Image.open(tmp_path / "s.png").convert("L")).std() > 30
+    assert cli("search", tmp_path / "i.h5", *query).exit_code == 0
+    assert "is not a sheet" in cli("search", tmp_path / "i.h5", *query[:-1], album / "img/4.png").stderr
     assert "cannot encode 'text'" in cli("search", tmp_path / "i.h5", "--text", "sea").stderr
 
 
@@ -113,10 +115,11 @@ def save_as_ink_on_nothing(photo, path):
         lambda photo, path: photo.convert("P").save(path, "GIF"),
         lambda photo, path: photo.convert("CMYK").save(path, "JPEG", quality=100),
         lambda photo, path: Image.fromarray(np.asarray(photo).astype(np.uint16) * 257).save(path, "PNG"),
+        lambda photo, path: Image.fromarray(np.asarray(photo).astype(np.int32) * 257).save(path, "PPM"),
         save_turned,
         save_as_ink_on_nothing,
     ],
-    ids=["grey", "palette", "cmyk", "16-bit", "exif", "transparent"],
+    ids=["grey", "palette", "cmyk", "16-bit", "16-bit-pgm", "exif", "transparent"],
 )
 def test_every_kind_of_file_gives_the_picture_that_a_viewer_shows(save, tmp_path):
     save(blotches(0), tmp_path / "photo")

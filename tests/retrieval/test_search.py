@@ -27,7 +27,7 @@ def index_file(cli, tmp_path):
         "--view",
         "fou",
         "--preprocess",
-        "pix=[sqrt,l2]",
+        "pix=sqrt,l2",
     ]
     assert (
         cli("index", "mfeat", *options, "-o", path, "--export-codes", tmp_path / "codes.npy").exit_code == 0
@@ -92,3 +92,10 @@ def test_an_index_never_replaces_another_kind_of_file(cli, tmp_path):
     assert cli("index", "mfeat", "--method", "lsh", "-o", tmp_path / "mine.h5").exit_code == 2
     assert (tmp_path / "mine.h5").read_bytes() == content
     assert "not a hashbench index" in cli("search", tmp_path / "mine.h5", "--text", "cat").stderr
+
+
+def test_a_misspelt_step_gets_a_suggestion(cli, tmp_path):
+    assert (
+        "Did you mean 'sqrt'"
+        in cli("index", "mfeat", "--preprocess", "all=sqr", "-o", tmp_path / "i.h5").stderr
+    )

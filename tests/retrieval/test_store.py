@@ -30,11 +30,14 @@ def test_a_reloaded_model_gives_the_same_codes(name, items, tmp_path):
 
 
 class Own(hashbench.Hasher):
+    level: float = 0.0
+
     def _fit(self, views, labels, rng):
+        self.level += 40  # fitting may change a parameter
         self.planes = rng.standard_normal((views[self.view_].shape[1], self.n_bits))
 
     def _project(self, view, features):
-        return features @ self.planes
+        return features @ self.planes - self.level
 
 
 def test_a_class_of_ones_own_loads_only_when_it_is_named(items, tmp_path):

@@ -35,7 +35,7 @@ def open_photo(file: SourceFile) -> Image.Image:
 
 
 def _on_white(photo: Image.Image) -> Image.Image:
-    if photo.mode.startswith("I;16"):  # `convert` would clip these, not scale them
+    if photo.mode.startswith("I"):  # 16-bit grey, which `convert` would clip and not scale
         photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
     if photo.has_transparency_data:
         photo = Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))

@@ -5,10 +5,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits
+from hashbench.core.arrays import Bits, Singles
 from hashbench.core.compiling import compiled
-
-Singles = NDArray[np.float32]
 
 
 @partial(compiled, fastmath={"reassoc", "contract"})

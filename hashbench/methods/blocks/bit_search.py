@@ -5,17 +5,18 @@ where the c_g are the columns of `columns`. Flipping bit k multiplies term g of 
 cosh(2t) - sinh(2t) b_k c_kg, so one dot product prices a flip.
 """
 
+from functools import partial
+
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Floats
+from hashbench.core.arrays import Floats, Singles
+from hashbench.core.compiling import compiled
 
-Singles = NDArray[np.float32]
 Distances = NDArray[np.int32]
 
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-inlined = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
+kernel = partial(compiled, fastmath=True, error_model="numpy")
+inlined = partial(kernel, inline="always")
 
 
 @inlined
@@ -44,7 +45,7 @@ def _flip(code: Singles, bit: int, columns: Singles, distances: Distances) -> No
     code[bit] = -sign
 
 
-@compiled
+@kernel
 def _measure(code: Singles, columns: Singles, distances: Distances) -> None:
     distances[:] = 0
     for bit in range(len(code)):
@@ -53,7 +54,7 @@ def _measure(code: Singles, columns: Singles, distances: Distances) -> None:
             distances[g] += np.int32(sign != columns[bit, g])
 
 
-@compiled
+@kernel
 def _weigh(terms: Singles, irrelevant: Singles, distances: Distances, sharpness: float) -> None:
     """The terms of the sum, scaled to add up to 1."""
     nearest = distances.min()
@@ -62,7 +63,7 @@ def _weigh(terms: Singles, irrelevant: Singles, distances: Distances, sharpness:
     terms /= terms.sum()
 
 
-@compiled
+@kernel
 def expected_ap(
     distances: Distances, stakes: Floats, relevant: Floats, coupling: float, shares: Floats, levels: Floats
 ) -> float:
@@ -91,7 +92,7 @@ def expected_ap(
     return total
 
 
-@compiled
+@kernel
 def rank_codes(
     stakes: Floats,
     relevant: Floats,
@@ -165,7 +166,7 @@ def rank_codes(
     return codes
 
 
-@compiled
+@kernel
 def settle_codes(codes: Singles, pulls: Singles, terms: Singles, columns: Singles, sharpness: float) -> None:
     """Lowers the loss with f(x) = x by three sweeps over each row of `codes`. `terms` must match them."""
     keep, swing = np.cosh(2 * sharpness), np.sinh(2 * sharpness)

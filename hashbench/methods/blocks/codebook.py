@@ -9,14 +9,11 @@ which draws relevant items near and pushes hardest on the nearest irrelevant one
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits, Floats, row_blocks, unit_rows
+from hashbench.core.arrays import Bits, Floats, Singles, row_blocks, unit_rows
 from hashbench.methods.blocks.kernels import draw_rows
 from hashbench.methods.blocks.label_sets import LabelSets
 from hashbench.methods.blocks.relevance import SLACK, Beliefs, Prospects, Prototypes
-
-Singles = NDArray[np.float32]
 
 SAMPLE_QUERIES = 512
 START_SIZE = 0.3

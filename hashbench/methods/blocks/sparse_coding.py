@@ -6,10 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hashbench.core.arrays import Floats, row_blocks
+from hashbench.core.arrays import Floats, Singles, row_blocks
 from hashbench.core.compiling import compiled
-
-Singles = NDArray[np.float32]
 
 BLOCK = 32  # items whose work fits in the cache together
 DICTIONARY_TOLERANCE = 1e-3  # of the atoms' movement in one pass

@@ -5,17 +5,14 @@ so they run in single precision, at twice the speed. The products with X cost th
 several updates of one factor. Every update still lowers the objective.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from hashbench.core.arrays import Floats, Matrix, dense, squared_lengths, stored_values
+from hashbench.core.arrays import Floats, Matrix, Singles, dense, squared_lengths, stored_values
 from hashbench.core.linalg import in_fastest_form
 from hashbench.methods.blocks.sharing import shared
-
-Singles: TypeAlias = NDArray[np.float32]
 
 BASIS_REPEATS = 3, 8  # the fewest and the most
 RELATION_REPEATS = 2
