@@ -1,0 +1,198 @@
+title: Every cross-modal method on Wiki
+assumptions:
+- Every method has its default parameters.
+- The database is searched twice, with its learned codes and encoded anew. The two are never compared.
+dataset: wiki
+split: standard
+views:
+- image
+- text
+preprocess: {}
+bits:
+- 16
+- 32
+- 64
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+tasks:
+- image->text
+- text->image
+database_codes:
+- learned
+- encoded
+metrics:
+- map
+scopes:
+- 100
+- 200
+- 300
+- 400
+- 500
+- 600
+- 700
+- 800
+- 900
+- 1000
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+methods:
+- name: random
+  label: Random
+  params:
+    sample_size:
+- name: cvh
+  label: CVH
+  params:
+    sample_size:
+    epsilon: 0.0001
+- name: chmis
+  label: CHMIS-AW
+  params:
+    sample_size: 10000
+    c1: 1.0
+    c2: 1.0
+    k: 7
+    rounds: 3
+- name: imh
+  label: IMH
+  params:
+    sample_size: 10000
+    lambda: 1.0
+    beta: 1.0
+    k: 1
+- name: cmfh
+  label: CMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 100.0
+    gamma: 0.01
+    tolerance: 0.0001
+    rounds: 500
+    exact: false
+- name: lssh
+  label: LSSH
+  params:
+    sample_size: 10000
+    mu: 0.5
+    lambda: 1.0
+    rho: 0.2
+    atoms: 512
+    steps: 30
+    rounds: 20
+- name: fsh
+  label: FSH
+  params:
+    sample_size:
+    lambda: 300.0
+    anchors: 50
+    k: 10
+    rounds: 100
+- name: smfh
+  label: SMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 100.0
+    gamma: 0.01
+    tolerance: 0.0001
+    rounds: 500
+    nu: 1.0
+    k: 5
+- name: iisph
+  label: IISPH
+  params:
+    sample_size: 20000
+    lambda:
+    mu: 100.0
+    gamma: 0.01
+    tolerance: 0.0001
+    rounds: 500
+    a: 1.0
+    b: 100.0
+    k: 10
+- name: cmdh
+  label: CMDH
+  params:
+    sample_size:
+    eta: 0.5
+    epsilon: 0.01
+    anchors:
+    rounds: 20
+- name: scratch
+  label: SCRATCH
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 500.0
+    gamma: 5.0
+    anchors: 500
+    rounds: 20
+- name: dlfh
+  label: DLFH
+  params:
+    sample_size:
+    lambda: 8.0
+    epsilon: 1e-06
+    rounds: 30
+- name: batch
+  label: BATCH
+  params:
+    sample_size:
+    eta: 0.9
+    omega: 0.01
+    xi: 0.01
+    anchors:
+    - 500
+    - 1000
+    rounds: 6
+- name: seph
+  label: SePH
+  params:
+    sample_size: 6000
+    alpha: 0.01
+    lambda: 0.01
+    anchors: 500
+    rounds: 100
+- name: hdmfh
+  label: HDMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.1
+    beta:
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+- name: classifier
+  label: Classifier
+  params:
+    sample_size:
+    anchors:
+    rounds: 60
+- name: prh
+  label: PRH
+  params:
+    sample_size:
+    anchors:
+    rounds: 60
+    sweeps: 8
+    steps: 48
+report:
+  printed:
+  claims: []
+  figures:
+  - bits
+  - precision-scope
+  - time-accuracy
+  timing: false

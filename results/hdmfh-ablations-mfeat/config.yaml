@@ -1,0 +1,125 @@
+title: HDMFH's ablations and convergence, on three views of mfeat
+assumptions:
+- The views and the split are those of hdmfh-table3-mfeat, and the parameters the paper's for three modalities.
+- The rows and the database are those of hdmfh-ablations-wiki.
+dataset: mfeat
+split:
+  query: 200
+  train: 800
+  database: train
+  unseen_classes:
+views:
+- pix
+- fou
+- zer
+preprocess:
+  pix:
+  - l2
+  fou:
+  - l2
+  zer:
+  - l2
+bits:
+- 16
+- 32
+- 64
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+tasks:
+- fou->pix
+- pix->fou
+database_codes:
+- learned
+metrics:
+- map
+scopes:
+- 80
+- 160
+- 240
+- 320
+- 400
+- 480
+- 560
+- 640
+- 720
+- 800
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+methods:
+- name: hdmfh
+  label: No hypergraph
+  params:
+    sample_size:
+    lambda:
+    mu: 0.0
+    alpha: 0.1
+    beta:
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+- name: hdmfh
+  label: No labels
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.1
+    beta: 0.0
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+- name: hdmfh
+  label: Labels only
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.0
+    beta:
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+- name: hdmfh
+  label: HDMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.1
+    beta:
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+report:
+  printed:
+  claims:
+  - statement: The hypergraph helps HDMFH
+    better: HDMFH
+    than:
+    - No hypergraph
+  - statement: Labels help HDMFH
+    better: HDMFH
+    than:
+    - No labels
+  - statement: HDMFH beats codes made from labels alone
+    better: HDMFH
+    than:
+    - Labels only
+  figures:
+  - bits
+  - convergence
+  timing: false

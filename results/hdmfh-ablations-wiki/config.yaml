@@ -1,0 +1,116 @@
+title: HDMFH's ablations and convergence, on Wiki
+assumptions:
+- Those of hdmfh-table2-wiki hold here too.
+- The paper has no ablations. Each row here sets the weight of one term of its objective to 0.
+- With alpha = 0, neither the factorisation nor the hypergraph reaches the codes, so only the labels do.
+- The paper credits the hypergraph and the labels for its results. The third claim is our own test of that.
+dataset: wiki
+split: standard
+views:
+- image
+- text
+preprocess: {}
+bits:
+- 16
+- 32
+- 64
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+tasks:
+- text->image
+- image->text
+database_codes:
+- learned
+metrics:
+- map
+scopes:
+- 100
+- 200
+- 300
+- 400
+- 500
+- 600
+- 700
+- 800
+- 900
+- 1000
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+methods:
+- name: hdmfh
+  label: No hypergraph
+  params:
+    sample_size:
+    lambda:
+    mu: 0.0
+    alpha: 0.1
+    beta:
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+- name: hdmfh
+  label: No labels
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.1
+    beta: 0.0
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+- name: hdmfh
+  label: Labels only
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.0
+    beta:
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+- name: hdmfh
+  label: HDMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.1
+    beta:
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+report:
+  printed:
+  claims:
+  - statement: The hypergraph helps HDMFH
+    better: HDMFH
+    than:
+    - No hypergraph
+  - statement: Labels help HDMFH
+    better: HDMFH
+    than:
+    - No labels
+  - statement: HDMFH beats codes made from labels alone
+    better: HDMFH
+    than:
+    - Labels only
+  figures:
+  - bits
+  - convergence
+  timing: false

@@ -1,0 +1,142 @@
+title: HDMFH's comparison (Table 2), on Wiki
+assumptions:
+- The paper does not use Wiki. This is its protocol, with its parameters for two modalities.
+- The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
+dataset: wiki
+split: standard
+views:
+- image
+- text
+preprocess: {}
+bits:
+- 8
+- 16
+- 32
+- 64
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+tasks:
+- text->image
+- image->text
+database_codes:
+- learned
+metrics:
+- map
+scopes:
+- 100
+- 200
+- 300
+- 400
+- 500
+- 600
+- 700
+- 800
+- 900
+- 1000
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+methods:
+- name: cvh
+  label: CVH
+  params:
+    sample_size:
+    epsilon: 0.0001
+- name: cmfh
+  label: CMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 100.0
+    gamma: 0.01
+    tolerance: 0.0001
+    rounds: 500
+    exact: false
+- name: smfh
+  label: SMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 100.0
+    gamma: 0.01
+    tolerance: 0.0001
+    rounds: 500
+    nu: 1.0
+    k: 5
+- name: lssh
+  label: LSSH
+  params:
+    sample_size: 10000
+    mu: 0.5
+    lambda: 1.0
+    rho: 0.2
+    atoms: 512
+    steps: 30
+    rounds: 20
+- name: fsh
+  label: FSH
+  params:
+    sample_size:
+    lambda: 300.0
+    anchors: 50
+    k: 10
+    rounds: 100
+- name: iisph
+  label: IISPH
+  params:
+    sample_size: 20000
+    lambda:
+    mu: 100.0
+    gamma: 0.01
+    tolerance: 0.0001
+    rounds: 500
+    a: 1.0
+    b: 100.0
+    k: 10
+- name: cmdh
+  label: CMDH
+  params:
+    sample_size:
+    eta: 0.5
+    epsilon: 0.01
+    anchors:
+    rounds: 20
+- name: scratch
+  label: SCRATCH
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 500.0
+    gamma: 5.0
+    anchors: 500
+    rounds: 20
+- name: hdmfh
+  params:
+    sample_size:
+    lambda:
+    - 0.3
+    - 0.7
+    mu: 1000.0
+    alpha: 0.1
+    beta: 0.1
+    gamma: 100.0
+    theta: 5.0
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+  label: HDMFH
+report:
+  printed: hdmfh-comparison
+  claims:
+  - statement: HDMFH beats all eight baselines
+    better: HDMFH
+    than: []
+  figures:
+  - bits
+  timing: false

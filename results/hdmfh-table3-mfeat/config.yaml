@@ -1,0 +1,104 @@
+title: HDMFH's comparison on three views (Table 3), on mfeat
+assumptions:
+- The paper does not use mfeat. This is its XMedia protocol, with its parameters for three modalities.
+- The cut-off, the database and the baselines are as in hdmfh-table3-xmedia.
+- Pixel averages (pix), Fourier coefficients (fou) and Zernike moments (zer) stand for image, text and audio.
+- The views differ widely in scale, so every row is scaled to unit length.
+dataset: mfeat
+split:
+  query: 200
+  train: 800
+  database: train
+  unseen_classes:
+views:
+- pix
+- fou
+- zer
+preprocess:
+  pix:
+  - l2
+  fou:
+  - l2
+  zer:
+  - l2
+bits:
+- 8
+- 16
+- 32
+- 64
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+tasks:
+- fou->pix
+- pix->fou
+- fou->zer
+- zer->fou
+- pix->zer
+- zer->pix
+database_codes:
+- encoded
+metrics:
+- map
+scopes:
+- 80
+- 160
+- 240
+- 320
+- 400
+- 480
+- 560
+- 640
+- 720
+- 800
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+methods:
+- name: fsh
+  label: FSH
+  params:
+    sample_size:
+    lambda: 300.0
+    anchors: 50
+    k: 10
+    rounds: 100
+- name: scratch
+  label: SCRATCH
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 500.0
+    gamma: 5.0
+    anchors: 500
+    rounds: 20
+- name: hdmfh
+  params:
+    sample_size:
+    lambda:
+    - 0.3
+    - 0.4
+    - 0.3
+    mu: 1000.0
+    alpha: 0.1
+    beta: 1.0
+    gamma: 0.01
+    theta: 0.0001
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+  label: HDMFH
+report:
+  printed: hdmfh-comparison
+  claims:
+  - statement: HDMFH beats FSH and SCRATCH on three views
+    better: HDMFH
+    than: []
+  figures:
+  - bits
+  timing: false

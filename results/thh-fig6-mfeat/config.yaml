@@ -1,0 +1,249 @@
+title: THH's test of other graphs (Fig. 6), on mfeat
+assumptions:
+- Those of thh-table3-mfeat hold here too.
+- The graphs are read and tuned as in thh-fig6-wiki.
+dataset: mfeat
+split:
+  query: 0.05
+  train: rest
+  database: train
+  unseen_classes:
+views:
+- pix
+- fou
+preprocess:
+  pix:
+  - l2
+  fou:
+  - l2
+bits:
+- 16
+- 32
+- 64
+- 128
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+tasks:
+- pix->pix
+database_codes:
+- encoded
+metrics:
+- map@100
+scopes:
+- 100
+- 200
+- 300
+- 400
+- 500
+- 600
+- 700
+- 800
+- 900
+- 1000
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map@100
+methods:
+- name: mgh
+  label: MGH
+  tune:
+    alpha:
+    - 0
+    - 0.1
+    - 0.2
+    - 0.3
+    - 0.4
+    - 0.5
+    - 0.6
+    - 0.7
+    - 0.8
+    - 0.9
+    - 1
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    reading: literal
+    k: 10
+- name: uhgh
+  label: UHGH
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    reading: literal
+    k: 10
+- name: phgh
+  label: PHGH
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    reading: literal
+    k: 10
+- name: mhgh
+  label: MHGH
+  tune:
+    alpha:
+    - 0
+    - 0.1
+    - 0.2
+    - 0.3
+    - 0.4
+    - 0.5
+    - 0.6
+    - 0.7
+    - 0.8
+    - 0.9
+    - 1
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    reading: literal
+    k: 10
+- name: mgh
+  label: MGH graph only
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    reading: graph_only
+    k: 10
+  tune:
+    alpha:
+    - 0
+    - 0.1
+    - 0.2
+    - 0.3
+    - 0.4
+    - 0.5
+    - 0.6
+    - 0.7
+    - 0.8
+    - 0.9
+    - 1
+- name: uhgh
+  label: UHGH graph only
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    reading: graph_only
+    k: 10
+- name: phgh
+  label: PHGH graph only
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    reading: graph_only
+    k: 10
+- name: mhgh
+  label: MHGH graph only
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    reading: graph_only
+    k: 10
+  tune:
+    alpha:
+    - 0
+    - 0.1
+    - 0.2
+    - 0.3
+    - 0.4
+    - 0.5
+    - 0.6
+    - 0.7
+    - 0.8
+    - 0.9
+    - 1
+- name: thh
+  label: THH
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    topics_per_item: 4
+    visual_only: false
+report:
+  printed:
+  claims:
+  - statement: The topic hypergraph beats four other graphs
+    better: THH
+    than:
+    - MGH
+    - UHGH
+    - PHGH
+    - MHGH
+  - statement: THH beats four other graphs without topics
+    better: THH
+    than:
+    - MGH graph only
+    - UHGH graph only
+    - PHGH graph only
+    - MHGH graph only
+  figures:
+  - bits
+  timing: false

@@ -1,0 +1,90 @@
+title: THH Fig. 7, assistance from text on Wiki
+assumptions:
+- Those of thh-table3-wiki hold here too.
+- The figure's values were not available to us, so none is shown beside ours.
+dataset: wiki
+split:
+  query: 0.05
+  train: rest
+  database: train
+  unseen_classes:
+views:
+- image
+- text
+preprocess: {}
+bits:
+- 16
+- 32
+- 64
+- 128
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+- 5
+- 6
+- 7
+- 8
+- 9
+tasks:
+- image->image
+database_codes:
+- encoded
+metrics:
+- map@100
+scopes:
+- 100
+- 200
+- 300
+- 400
+- 500
+- 600
+- 700
+- 800
+- 900
+- 1000
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+methods:
+- name: thh
+  label: THH-VisualOnly
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    topics_per_item: 4
+    visual_only: true
+- name: thh
+  label: THH
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    topics_per_item: 4
+    visual_only: false
+report:
+  printed:
+  claims:
+  - statement: Text helps THH
+    better: THH
+    than:
+    - THH-VisualOnly
+  figures:
+  - bits
+  timing: false

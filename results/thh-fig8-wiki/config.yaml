@@ -1,0 +1,143 @@
+title: THH's sensitivity to parameters (Fig. 8), on Wiki
+assumptions:
+- Those of thh-table3-wiki hold here too.
+- The paper draws this figure only for NUS-WIDE, holding the other parameters at their best there. Here they are held at its values for Wiki, where mu is so large that the hypergraph, and so panel (d), hardly acts.
+dataset: wiki
+split:
+  query: 0.05
+  train: rest
+  database: train
+  unseen_classes:
+views:
+- image
+- text
+preprocess: {}
+bits:
+- 128
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+tasks:
+- image->image
+database_codes:
+- encoded
+metrics:
+- map@100
+scopes:
+- 100
+- 500
+- 1000
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+methods:
+- name: thh
+  label: THH (a)
+  grid:
+    mu:
+    - 10000.0
+    beta:
+    - 0.0001
+    - 0.01
+    - 1
+    - 100.0
+    - 10000.0
+    gamma:
+    - 0.0001
+    - 0.01
+    - 1
+    - 100.0
+    - 10000.0
+  params:
+    sample_size:
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    topics_per_item: 4
+    visual_only: false
+- name: thh
+  label: THH (b)
+  grid:
+    beta:
+    - 0.01
+    mu:
+    - 0.0001
+    - 0.01
+    - 1
+    - 100.0
+    - 10000.0
+    gamma:
+    - 0.0001
+    - 0.01
+    - 1
+    - 100.0
+    - 10000.0
+  params:
+    sample_size:
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    topics_per_item: 4
+    visual_only: false
+- name: thh
+  label: THH (c)
+  grid:
+    gamma:
+    - 0.0001
+    mu:
+    - 0.0001
+    - 0.01
+    - 1
+    - 100.0
+    - 10000.0
+    beta:
+    - 0.0001
+    - 0.01
+    - 1
+    - 100.0
+    - 10000.0
+  params:
+    sample_size:
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    topics_per_item: 4
+    visual_only: false
+- name: thh
+  label: THH (d)
+  grid:
+    topics_per_item:
+    - 1
+    - 2
+    - 4
+    - 6
+    - 8
+    - 10
+    - 12
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    visual_only: false
+report:
+  printed:
+  claims: []
+  figures:
+  - sensitivity
+  timing: false

@@ -1,0 +1,159 @@
+title: THH's comparison (Table III, Fig. 4), on mfeat
+assumptions:
+- The paper does not use mfeat. This is its Wiki protocol, with its Wiki parameters.
+- Pixel averages (pix) stand for the image, and Fourier coefficients (fou) for the text.
+- The two views differ widely in scale, so every row is scaled to unit length.
+dataset: mfeat
+split:
+  query: 0.05
+  train: rest
+  database: train
+  unseen_classes:
+views:
+- pix
+- fou
+preprocess:
+  pix:
+  - l2
+  fou:
+  - l2
+bits:
+- 16
+- 32
+- 64
+- 128
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+- 5
+- 6
+- 7
+- 8
+- 9
+tasks:
+- pix->pix
+database_codes:
+- encoded
+metrics:
+- map@100
+scopes:
+- 100
+- 200
+- 300
+- 400
+- 500
+- 600
+- 700
+- 800
+- 900
+- 1000
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+methods:
+- name: sklsh
+  label: SKLSH
+  params:
+    sample_size:
+    sigma:
+    k: 50
+- name: sph
+  label: SPH
+  params:
+    sample_size:
+- name: pcah
+  label: PCAH
+  params:
+    sample_size:
+- name: lsi
+  label: LSI
+  params:
+    sample_size:
+- name: agh
+  label: AGH
+  params:
+    sample_size:
+    layers: 1
+    anchors: 300
+    s: 2
+    kmeans_rounds: 5
+- name: srh
+  label: SRH
+  params:
+    sample_size: 3000
+    k: 10
+    p: 2
+    smoothing: 1.0
+    gamma: 1.0
+    eta: 1.0
+- name: sth
+  label: STH
+  params:
+    sample_size:
+    k: 25
+    c: 1.0
+- name: itq
+  label: ITQ
+  params:
+    sample_size:
+    rounds: 50
+- name: cvh
+  label: CVH
+  params:
+    sample_size:
+    epsilon: 0.0001
+- name: chmis
+  label: CHMIS
+  params:
+    sample_size: 10000
+    c1: 1.0
+    c2: 1.0
+    k: 7
+    rounds: 3
+- name: imh
+  label: IMH
+  params:
+    sample_size: 10000
+    lambda: 1.0
+    beta: 1.0
+    k: 1
+- name: cmfh
+  label: CMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 100.0
+    gamma: 0.01
+    tolerance: 0.0001
+    rounds: 500
+    exact: false
+- name: thh
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    topics_per_item: 4
+    visual_only: false
+  label: THH
+report:
+  printed: thh-comparison
+  claims:
+  - statement: THH beats all twelve baselines
+    better: THH
+    than: []
+  figures:
+  - precision-scope
+  - precision-recall
+  - bits
+  - time-accuracy
+  timing: false

@@ -1,0 +1,92 @@
+title: THH's test of the l2,1 norm (Table VI), on mfeat
+assumptions:
+- Those of thh-table3-mfeat hold here too.
+dataset: mfeat
+split:
+  query: 0.05
+  train: rest
+  database: train
+  unseen_classes:
+views:
+- pix
+- fou
+preprocess:
+  pix:
+  - l2
+  fou:
+  - l2
+bits:
+- 16
+- 32
+- 64
+- 128
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+- 5
+- 6
+- 7
+- 8
+- 9
+tasks:
+- pix->pix
+database_codes:
+- encoded
+metrics:
+- map@100
+scopes:
+- 100
+- 200
+- 300
+- 400
+- 500
+- 600
+- 700
+- 800
+- 900
+- 1000
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+methods:
+- name: thh
+  label: THH-F
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: frobenius
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    topics_per_item: 4
+    visual_only: false
+- name: thh
+  label: THH
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    topics_per_item: 4
+    visual_only: false
+report:
+  printed: thh-norm
+  claims:
+  - statement: The l2,1 norm helps THH
+    better: THH
+    than:
+    - THH-F
+  figures: []
+  timing: false
