@@ -51,8 +51,10 @@ def print_table(title, header, rows):
     """As Markdown, ready for the performance page."""
     print(f"\n### {title}\n")
     for row in [header, ["---"] * len(header), *rows]:
-        cells = (f"{cell:.3g}" if isinstance(cell, float) and cell < 1000 else cell for cell in row)
-        print(
-            "| " + " | ".join(f"{c:,.0f}" if isinstance(c, float) else str(c) for c in cells) + " |",
-            flush=True,
-        )
+        print(f"| {' | '.join(map(_spelt, row))} |", flush=True)
+
+
+def _spelt(cell):
+    if isinstance(cell, float):
+        return f"{cell:.3g}" if cell < 1000 else f"{cell:,.0f}"
+    return str(cell)

@@ -54,7 +54,7 @@ def average_precision(ranked_relevance):
 
 
 def common_loop(query_codes, database_codes, query_labels, database_labels):
-    """Codes of -1 and +1 and labels, all as float32."""
+    """Codes of -1 and +1, and labels, all as floats: single from PyTorch, or double from NumPy and MATLAB."""
     return [
         average_precision(
             (database_labels @ labels > 0)[np.argsort(0.5 * (len(code) - database_codes @ code))]
@@ -109,16 +109,18 @@ def beside_loops(problem):
             "index": partial(ours, problem, ties="index"),
             "floats": partial(ours, [*as_floats, *(labels.astype(np.float32) for labels in problem[2:])]),
             "common": partial(common_loop, *floats),
+            "double": partial(common_loop, *(values.astype(float) for values in floats)),
             "good": partial(good_loop, *integers),
         }
     )
-    common, good = (seconds[name] * N_QUERIES / few for name in ("common", "good"))
+    common, double, good = (seconds[name] * N_QUERIES / few for name in ("common", "double", "good"))
     by_threads = best_seconds({threads: partial(ours, problem, threads) for threads in (1, 2)}, repeats=15)
     return [
         [name, mine, other, theirs, theirs / mine]
         for name, mine, other, theirs in [
-            ("default", seconds["expected"], "float product and argsort", common),
-            ("float32 input", seconds["floats"], "float product and argsort", common),
+            ("default", seconds["expected"], "float64 product and argsort", double),
+            ("default", seconds["expected"], "float32 product and argsort", common),
+            ("float32 input", seconds["floats"], "float32 product and argsort", common),
             ("ties: index", seconds["index"], "popcount and stable byte sort", good),
             ("two threads", by_threads[2], "one thread", by_threads[1]),
         ]

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -47,7 +48,7 @@ def index(
     from hashbench.retrieval.store import check_replaceable, save_codes, save_index
 
     hasher = make_hasher(method, **options.parse_settings(settings) | {"n_bits": bits, "seed": seed})
-    steps = {
+    steps: dict[str, Any] = {
         view: given.split(",") if isinstance(given, str) else given if isinstance(given, list) else [given]
         for view, given in options.parse_settings(preprocess).items()
     }
