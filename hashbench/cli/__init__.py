@@ -1,6 +1,7 @@
 """The command line: parse, call, print. Commands import what they need late, so `--help` is quick."""
 
 import logging
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -50,8 +51,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when a pager or `head` closes the pipe
-        except (InputError, OSError) as error:
+        except InputError as error:
             raise BadInput(str(error)) from None
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno else str(error)  # HDF5's own words run to lines
+            raise BadInput(f"{error.filename}: {cause}" if error.filename else cause) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from hashbench.core.arrays import Bits, Floats, Matrix
 from hashbench.core.transforms import Transform
 from hashbench.methods.blocks.label_hasher import LabelHasher
@@ -16,7 +18,7 @@ class LikeliestCode(Transform):
     codebook: Bits
 
     def __call__(self, features: Matrix) -> Floats:
-        return self.codebook[self.prototypes(features).argmax(axis=1)] - 0.5
+        return self.codebook[self.prototypes(features).argmax(axis=1)].astype(np.float64) - 0.5
 
 
 class Classifier(LabelHasher):

@@ -105,7 +105,7 @@ def slice_codes(codes: PackedCodes, layout: Layout) -> Words:
 
 def slice_classes(labels: Memberships, layout: Layout, class_planes: Indices) -> Words:
     """Each class goes to the plane named for it. Those that no query needs may all share one."""
-    tiles = aligned_zeros(layout.n_tiles, class_planes.max(initial=0) + 1, PLANE_WORDS)
+    tiles = aligned_zeros(layout.n_tiles, int(class_planes.max(initial=0)) + 1, PLANE_WORDS)
     _fill_classes(labels.items, labels.classes, class_planes, layout.positions, tiles)
     return tiles
 
