@@ -127,3 +127,15 @@ def fit_preprocessing(steps: Sequence[Step], training_rows: Matrix) -> Transform
         rows = fitted[-1](rows) if fitted else as_float64(rows)
         fitted.append(_fit_pca(rows, step.pca) if isinstance(step, Pca) else _FITTERS[step](rows))
     return Chain(tuple(fitted))
+
+
+@dataclass(frozen=True)
+class PreparedView:
+    preprocessing: Transform  # fitted on the training rows
+    training: Matrix
+
+
+def prepare_view(training_rows: Matrix, steps: list[Step]) -> PreparedView:
+    rows = as_float64(training_rows)
+    preprocessing = fit_preprocessing(steps, rows)
+    return PreparedView(preprocessing, preprocessing(rows))

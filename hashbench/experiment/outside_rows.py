@@ -17,7 +17,6 @@ from hashbench.experiment.gathering import Cell, CellKey
 from hashbench.experiment.outside_codes import OutsideCodes, ReadOptions, read_codes
 from hashbench.experiment.plan import Plan
 from hashbench.experiment.rows import Row
-from hashbench.methods.encoding import pack
 
 PLACEHOLDERS = ("bits", "seed", "query", "database", "protocol")
 
@@ -75,7 +74,7 @@ def _cell(row: Row, key: CellKey, plan: Plan, threads: int | None) -> Cell:
     split = plan.problem.splits[key.seed]
     labels = plan.problem.labels[split.query], plan.problem.labels[split.database]
     codes = read_codes(path, options, n_items=(len(split.query), len(split.database)))
-    n_bits = codes.query_codes.shape[1]
+    n_bits = codes.query.n_bits
     if n_bits != key.bits:
         if _varies_by(row, "bits") or n_bits not in plan.config.bits:
             raise InputError(f"{path} has codes of {n_bits} bits, not {key.bits}.")
@@ -89,10 +88,9 @@ def _cell(row: Row, key: CellKey, plan: Plan, threads: int | None) -> Cell:
     notes = (
         [] if evidence else ["its files hold no labels, so their rows could not be checked against the split"]
     )
-    packed = pack(codes.query_codes), pack(codes.database_codes)
     return Cell(
         "done",
-        score=plan.scoring.score(packed, labels, n_bits, key.protocol, threads),
+        score=plan.scoring.score((codes.query, codes.database), labels, n_bits, key.protocol, threads),
         fit=Codes(notes=notes),
     )
 

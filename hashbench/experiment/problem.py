@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from hashbench.core.arrays import Bits, Matrix, as_float64, digest
-from hashbench.core.transforms import Transform
+from hashbench.core.arrays import Bits, Matrix, digest
 from hashbench.datasets import Split
-from hashbench.datasets.preprocessing import Step, fit_preprocessing
+from hashbench.datasets.preprocessing import PreparedView, Step, prepare_view
 from hashbench.methods.blocks.sharing import SharedWork
 
 
@@ -34,18 +33,6 @@ class Problem:
             seed: digest(labels, split.train, split.query, split.database)
             for seed, split in self.splits.items()
         }
-
-
-@dataclass(frozen=True)
-class PreparedView:
-    preprocessing: Transform  # fitted on the training rows
-    training: Matrix
-
-
-def prepare_view(training_rows: Matrix, steps: list[Step]) -> PreparedView:
-    rows = as_float64(training_rows)
-    preprocessing = fit_preprocessing(steps, rows)
-    return PreparedView(preprocessing, preprocessing(rows))
 
 
 @dataclass

@@ -14,9 +14,8 @@ from hashbench.core.spreadsheets import read_csv, write_csv
 
 FORMAT_VERSION = 1
 
-# These name a cell. `label` is unique to a row of the tables, and so to each point of a grid.
+# A cell is named by its label, bits, seed, task and protocol. Each point of a grid has its own `label`.
 # `protocol` is what the config asked of the database: `encoded` or `learned`.
-CELL = ["label", "bits", "seed", "task", "protocol"]
 
 # One row for each number. `database_codes` is what was searched: `encoded`, `learned` or `learned+encoded`.
 SCORE_COLUMNS = {

@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 from hashbench.core.progress import with_progress
+from hashbench.datasets.preprocessing import prepare_view
 from hashbench.datasets.splits import split_warnings
 from hashbench.experiment.cache import Cache
 from hashbench.experiment.codes import Codes
@@ -15,7 +16,6 @@ from hashbench.experiment.gathering import gather
 from hashbench.experiment.jobs import Executor, Failure
 from hashbench.experiment.outside_rows import score_outside_rows
 from hashbench.experiment.plan import Plan, PlannedTrial, make_plan
-from hashbench.experiment.problem import prepare_view
 from hashbench.experiment.results import Results
 from hashbench.experiment.scoring import Scores, ScoringJob
 
@@ -74,9 +74,8 @@ class _Run:
             logger.info("%s of %s trials are in the cache.", f"{n_cached:,}", f"{len(distinct):,}")
         if untrained:
             self._try_preprocessing()
-        with ExitStack() as stack:
-            if unscored:
-                executor = stack.enter_context(self._executor())
+        if unscored:
+            with self._executor() as executor:
                 self._train(executor, untrained)
                 self._score(
                     executor, [planned for planned in unscored if planned.scores_key not in self._outcomes]

@@ -12,6 +12,7 @@ from hashbench.experiment.problem import Workspace
 from hashbench.experiment.trial import Trial
 from hashbench.methods.encoding import Packed
 from hashbench.metrics import evaluate
+from hashbench.metrics.codes import PackedCodes
 from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Ties
 
 CURVE_FIELDS = ("at", "precision", "recall", "answered")
@@ -38,7 +39,7 @@ class Scoring:
 
     def score(
         self,
-        codes: tuple[Packed, Packed],
+        codes: tuple[Packed | PackedCodes, Packed | PackedCodes],
         labels: tuple[Bits, Bits],
         n_bits: int,
         database_codes: str,

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Indices, as_float64
+from hashbench.core.arrays import Indices
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.transforms import Transform
 from hashbench.datasets import Dataset, Split
-from hashbench.datasets.preprocessing import Step, fit_preprocessing
+from hashbench.datasets.preprocessing import Step, prepare_view
 from hashbench.datasets.selection import select_split, select_steps, select_views
 from hashbench.datasets.splits import resolve_split
 from hashbench.methods.base import Hasher, checked_features
@@ -73,11 +73,12 @@ def build_index(
     """Fit `hasher` to the training items and encode the database. With no split, every item is both."""
     steps = select_steps(dataset, preprocess or {})
     rows = _rows_of(dataset, split, hasher.seed)
-    training, preprocessing = {}, {}
-    for view in select_views(dataset, views):
-        raw = as_float64(dataset.views[view][rows.train])
-        preprocessing[view] = fit_preprocessing(steps[view], raw)
-        training[view] = preprocessing[view](raw)
+    prepared = {
+        view: prepare_view(dataset.views[view][rows.train], steps[view])
+        for view in select_views(dataset, views)
+    }
+    preprocessing = {view: each.preprocessing for view, each in prepared.items()}
+    training = {view: each.training for view, each in prepared.items()}
     labels = dataset.labels[rows.train]
     hasher.fit(training, labels if labels.any() else None)
     hashed = list(hasher.dimensions_)
