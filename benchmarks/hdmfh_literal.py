@@ -11,7 +11,7 @@ import numpy as np
 from scipy import linalg
 from threadpoolctl import threadpool_limits
 
-from hashbench.methods.hdmfh import HDMFH, TWO_VIEWS
+from hashbench.methods.crossmodal.hdmfh import HDMFH, TWO_VIEWS
 from hashbench.metrics import evaluate
 
 

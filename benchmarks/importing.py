@@ -23,9 +23,9 @@ from scipy import io as matlab
 from hashbench.cli import main
 from hashbench.core.arrays import row_blocks
 from hashbench.datasets import load_dataset
-from hashbench.datasets.importers.sources import SourceFile
-from hashbench.datasets.importers.tables import read_table
-from hashbench.datasets.importers.variables import read_variables
+from hashbench.datasets.formats.sources import SourceFile
+from hashbench.datasets.formats.tables import read_table
+from hashbench.datasets.formats.variables import read_variables
 
 NUS_WIDE_ROWS = 269_648
 THH_PROTOCOL = """dataset: generated-nus-layout

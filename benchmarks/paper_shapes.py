@@ -19,9 +19,9 @@ from harness import print_table
 from hashbench.datasets import Dataset
 from hashbench.datasets.catalogue import CATALOGUE
 from hashbench.datasets.store import write_dataset
-from hashbench.experiment.config_file import bundled_configs, load_experiment
+from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.runner import RunOptions
-from hashbench.report.running import run_and_publish
+from hashbench.running import run_and_publish
 
 # The labels that an item has beyond its first, on average.
 EXTRA_LABELS = {"nus-wide": 0.9, "mirflickr": 2.8, "pascal-voc": 0.0, "xmedia": 0.0}

@@ -10,8 +10,8 @@ from scipy import sparse
 from scipy.io import loadmat
 from threadpoolctl import threadpool_limits
 
-from hashbench.methods.prh import PRH
-from hashbench.methods.scratch import SCRATCH
+from hashbench.methods.crossmodal.scratch import SCRATCH
+from hashbench.methods.prh.prh import PRH
 
 QUERIES = 1000
 

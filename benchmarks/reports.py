@@ -9,7 +9,7 @@ from harness import best_seconds, print_table
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from hashbench.experiment.config_file import load_experiment
+from hashbench.experiment.config.loading import load_experiment
 from hashbench.experiment.runner import run_experiment
 from hashbench.report.figures.charts import Charts
 from hashbench.report.figures.drawing import DOTS_PER_INCH, compose, draw

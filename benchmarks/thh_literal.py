@@ -77,7 +77,7 @@ def main(lengths):
     from harness import print_table
     from threadpoolctl import threadpool_limits
 
-    from hashbench.methods.thh import THH
+    from hashbench.methods.thh.thh import THH
     from hashbench.metrics import evaluate
 
     def our_thh(images, tags, n_bits, seed):

@@ -28,9 +28,9 @@ def run(
     With `out`, the tables and figures are written there too. A trial that fails is logged as a
     warning and has no rows.
     """
-    from hashbench.experiment.config_file import load_experiment
+    from hashbench.experiment.config.loading import load_experiment
     from hashbench.experiment.runner import RunOptions
-    from hashbench.report.running import run_and_publish
+    from hashbench.running import run_and_publish
 
     folder = None if out is None else Path(out)
     return run_and_publish(load_experiment(config), RunOptions(jobs, scheduler), folder).scores

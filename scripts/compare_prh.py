@@ -17,10 +17,10 @@ from scipy.io import loadmat
 
 from hashbench.datasets import Dataset, Split
 from hashbench.datasets.store import write_dataset
-from hashbench.experiment.config_file import load_experiment
+from hashbench.experiment.config.loading import load_experiment
 from hashbench.experiment.runner import RunOptions
-from hashbench.report.running import run_and_publish
 from hashbench.report.terminal import render_terminal
+from hashbench.running import run_and_publish
 
 
 def labelled(name, views, labels, queries):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from hashbench.core import limits
-from hashbench.experiment.config import Config, MethodEntry
+from hashbench.experiment.config.schema import Config, MethodEntry
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -10,7 +10,7 @@ from hashbench.cli.code_files import code_file_options, read_task, summarise
 from hashbench.cli.columns import echo_columns
 
 if TYPE_CHECKING:
-    from hashbench.experiment.audit import Convention, Verdict
+    from hashbench.metrics.audit import Convention, Verdict
     from hashbench.metrics.conventions import Ties
 
 
@@ -30,8 +30,8 @@ def audit(claimed: str | None, metrics: tuple[str, ...], as_json: bool, **readin
 
     CODES is a file as for `hashbench evaluate`.
     """
-    from hashbench.experiment.audit import TIE_RULES, Claim, audit_codes, judge
     from hashbench.metrics import parse_metric
+    from hashbench.metrics.audit import TIE_RULES, Claim, audit_codes, judge
 
     claim = None if claimed is None else Claim.parse(claimed)
     wanted = [parse_metric(name) for name in metrics]

@@ -8,7 +8,7 @@ def configs(name: str | None) -> None:
     from hashbench.cli.columns import echo_columns
     from hashbench.core.errors import InputError, suggest
     from hashbench.datasets.library import present_datasets
-    from hashbench.experiment.config_file import bundled_configs, load_experiment
+    from hashbench.experiment.config.loading import bundled_configs, load_experiment
 
     bundled = bundled_configs()
     if name is None:

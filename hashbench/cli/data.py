@@ -113,8 +113,8 @@ def import_files(sources: tuple[Path, ...], name: str, replace: bool, concepts: 
     from hashbench.datasets import save_dataset
     from hashbench.datasets.catalogue import identify
     from hashbench.datasets.descriptions import describe_dataset
-    from hashbench.datasets.importers.choices import Choices
-    from hashbench.datasets.importers.importing import import_dataset
+    from hashbench.datasets.formats.choices import Choices
+    from hashbench.datasets.formats.importing import import_dataset
     from hashbench.datasets.library import destination
 
     destination(name, replace=replace)
@@ -155,7 +155,7 @@ def export(
     if out.exists() and not replace:
         raise InputError(f"{out} already exists. Choose another name, or add --replace.")
     if config:
-        from hashbench.experiment.config_file import load_experiment
+        from hashbench.experiment.config.loading import load_experiment
 
         experiment = load_experiment(config)
         dataset = load_dataset(experiment.config.dataset, relative_to=experiment.folder, fetch=True)

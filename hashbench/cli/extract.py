@@ -26,8 +26,8 @@ def extract(
     from loky import cpu_count
 
     from hashbench.datasets.descriptions import describe_dataset
-    from hashbench.datasets.extraction.extracting import extract_dataset
-    from hashbench.datasets.extraction.items import read_collection
+    from hashbench.datasets.extractors.extracting import extract_dataset
+    from hashbench.datasets.extractors.items import read_collection
     from hashbench.datasets.library import destination, save_dataset
 
     destination(name, replace=replace)

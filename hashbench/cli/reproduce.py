@@ -18,8 +18,8 @@ def reproduce(names: tuple[str, ...], out: Path, jobs: int | None, scheduler: st
     It runs every bundled config (or each CONFIG) whose data is here or can be fetched, and says how to get
     the rest. Results that it cannot redo are kept.
     """
+    from hashbench import reproduce as reproduction
     from hashbench.experiment.runner import RunOptions
-    from hashbench.report import reproduction
     from hashbench.report.terminal import render_table
 
     summary = reproduction.reproduce(out, RunOptions(jobs, scheduler), names)

@@ -32,11 +32,11 @@ def run(
     it again resumes.
     """
     from hashbench.cli.columns import echo_columns
-    from hashbench.experiment.config_file import load_experiment
+    from hashbench.experiment.config.loading import load_experiment
     from hashbench.experiment.results import FAILURE_LOG_FILE
     from hashbench.experiment.runner import RunOptions, preview
-    from hashbench.report.running import run_and_publish
     from hashbench.report.terminal import render_terminal
+    from hashbench.running import run_and_publish
 
     experiment = load_experiment(config)
     run_options = RunOptions(jobs, scheduler, only, skip)

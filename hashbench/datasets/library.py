@@ -85,7 +85,7 @@ def fetch_dataset(name: str, *, url: str | None = None, replace: bool = False) -
     """Download, check and convert a catalogue entry. `url` is another copy of the same file."""
     # Imported here, so that loading a dataset does not pay for an HTTP client and every importer.
     from hashbench.datasets.downloading import DownloadFailed, download
-    from hashbench.datasets.importers.importing import import_dataset
+    from hashbench.datasets.formats.importing import import_dataset
 
     if (entry := find_entry(name)) is None:
         raise InputError(f"{name!r} is not in the catalogue. {suggest(name, CATALOGUE)}")

@@ -12,8 +12,8 @@ import pandas as pd
 
 from hashbench.core.arrays import Floats
 from hashbench.experiment.codes import Codes
-from hashbench.experiment.config import Task
-from hashbench.experiment.jobs import Failure
+from hashbench.experiment.config.schema import Task
+from hashbench.experiment.executors.jobs import Failure
 from hashbench.experiment.plan import Plan
 from hashbench.experiment.provenance import describe_run
 from hashbench.experiment.results import (

@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from hashbench.core.arrays import Bits, Matrix, dense
 from hashbench.core.errors import InputError
 from hashbench.core.limits import MAX_BITS
-from hashbench.datasets.importers.variables import describe_variables, read_variables
-from hashbench.metrics.codes import PackedCodes, pack_codes
+from hashbench.datasets.formats.variables import describe_variables, read_variables
+from hashbench.metrics.hamming.codes import PackedCodes, pack_codes
 
 Pair = tuple[Matrix, Matrix]  # of the queries, then of the database
 

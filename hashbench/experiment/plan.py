@@ -12,8 +12,8 @@ from hashbench.core.arrays import digest
 from hashbench.datasets import Dataset, load_dataset
 from hashbench.datasets.preprocessing import fit_preprocessing
 from hashbench.experiment.codes import Codes
-from hashbench.experiment.config import Config, Task
-from hashbench.experiment.config_file import Experiment
+from hashbench.experiment.config.loading import Experiment
+from hashbench.experiment.config.schema import Config, Task
 from hashbench.experiment.problem import Problem
 from hashbench.experiment.protocol import resolve_protocol
 from hashbench.experiment.rows import Row, expand_rows, select_rows

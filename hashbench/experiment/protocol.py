@@ -6,8 +6,8 @@ from hashbench.core.errors import InputError
 from hashbench.datasets import Dataset
 from hashbench.datasets.selection import select_split, select_steps, select_view, select_views
 from hashbench.datasets.splits import resolve_split
-from hashbench.experiment.config import Config, Task
-from hashbench.experiment.config_file import Experiment, Origins
+from hashbench.experiment.config.loading import Experiment, Origins
+from hashbench.experiment.config.schema import Config, Task
 from hashbench.experiment.problem import Problem
 
 DEFAULT_SCOPES = range(100, 1001, 100)

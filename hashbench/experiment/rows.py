@@ -7,8 +7,8 @@ from typing import Any
 
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.limits import MAX_TRIALS
-from hashbench.experiment.config import Config, MethodEntry
-from hashbench.experiment.config_file import Origins
+from hashbench.experiment.config.loading import Origins
+from hashbench.experiment.config.schema import Config, MethodEntry
 from hashbench.experiment.tuning import combinations
 from hashbench.methods.base import Hasher
 from hashbench.methods.parameters import ParameterError, given_name

@@ -11,9 +11,9 @@ from hashbench.datasets.preprocessing import prepare_view
 from hashbench.datasets.splits import split_warnings
 from hashbench.experiment.cache import Cache
 from hashbench.experiment.codes import Codes
-from hashbench.experiment.config_file import Experiment
+from hashbench.experiment.config.loading import Experiment
+from hashbench.experiment.executors.jobs import Executor, Failure
 from hashbench.experiment.gathering import gather
-from hashbench.experiment.jobs import Executor, Failure
 from hashbench.experiment.outside_rows import score_outside_rows
 from hashbench.experiment.plan import Plan, PlannedTrial, make_plan
 from hashbench.experiment.results import Results
@@ -84,10 +84,10 @@ class _Run:
 
     def _executor(self) -> AbstractContextManager[Executor]:
         if self._options.scheduler:
-            from hashbench.experiment.cluster import cluster_executor
+            from hashbench.experiment.executors.cluster import cluster_executor
 
             return cluster_executor(self._plan.problem, self._options.scheduler)
-        from hashbench.experiment.local import local_executor
+        from hashbench.experiment.executors.local import local_executor
 
         return local_executor(self._plan.problem, self._options.jobs)
 

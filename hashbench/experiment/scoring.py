@@ -7,13 +7,13 @@ import numpy as np
 
 from hashbench.core.arrays import Bits, Floats
 from hashbench.experiment.codes import Codes
-from hashbench.experiment.config import Task
+from hashbench.experiment.config.schema import Task
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.trial import Trial
 from hashbench.methods.encoding import Packed
 from hashbench.metrics import evaluate
-from hashbench.metrics.codes import PackedCodes
 from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Ties
+from hashbench.metrics.hamming.codes import PackedCodes
 
 CURVE_FIELDS = ("at", "precision", "recall", "answered")
 

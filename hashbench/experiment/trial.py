@@ -11,7 +11,7 @@ from hashbench.core.arrays import Matrix, as_float64
 from hashbench.core.errors import Unsupported
 from hashbench.datasets import Split
 from hashbench.experiment.codes import Codes, database_with_learned_codes
-from hashbench.experiment.jobs import use_one_thread
+from hashbench.experiment.executors.jobs import use_one_thread
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.tuning import Tuning
 from hashbench.methods.base import Hasher, Standing

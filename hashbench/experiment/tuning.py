@@ -9,7 +9,7 @@ import numpy as np
 from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import Unsupported
 from hashbench.experiment.codes import database_with_learned_codes
-from hashbench.experiment.config import Task
+from hashbench.experiment.config.schema import Task
 from hashbench.methods.base import Hasher, Views
 from hashbench.methods.encoding import pack
 from hashbench.metrics import evaluate

@@ -13,39 +13,12 @@ from hashbench.methods.base import Hasher
 from hashbench.methods.plugins import PluginFile
 from hashbench.methods.sources import digest_of, installed_source_digest
 
-# Each name is also the name of its module. Tables and figures keep this order.
+# Each family's METHODS gives a name's "module:Class". Tables and figures keep this order.
+_FAMILIES = ("reference", "unimodal", "thh", "crossmodal", "online", "neural", "prh")
 BUILT_IN = {
-    "random": "Random",
-    "lsh": "LSH",
-    "sklsh": "SKLSH",
-    "sph": "SPH",
-    "pcah": "PCAH",
-    "lsi": "LSI",
-    "agh": "AGH",
-    "srh": "SRH",
-    "sth": "STH",
-    "itq": "ITQ",
-    "mgh": "MGH",
-    "uhgh": "UHGH",
-    "phgh": "PHGH",
-    "mhgh": "MHGH",
-    "thh": "THH",
-    "cvh": "CVH",
-    "chmis": "CHMIS",
-    "imh": "IMH",
-    "cmfh": "CMFH",
-    "smfh": "SMFH",
-    "lssh": "LSSH",
-    "fsh": "FSH",
-    "iisph": "IISPH",
-    "cmdh": "CMDH",
-    "scratch": "SCRATCH",
-    "dlfh": "DLFH",
-    "batch": "BATCH",
-    "seph": "SePH",
-    "hdmfh": "HDMFH",
-    "classifier": "Classifier",
-    "prh": "PRH",
+    name: f"hashbench.methods.{family}.{place}"
+    for family in _FAMILIES
+    for name, place in import_module(f"hashbench.methods.{family}").METHODS.items()
 }
 
 # The cache and the saved model see only the parameters that the base class knows of.
@@ -114,7 +87,8 @@ def locate_method(name: str, relative_to: Path = Path()) -> MethodReference:
     """`name` is a registered name in any letter case, or `file.py:Class`."""
     key = name.strip().lower()
     if key in BUILT_IN:
-        return MethodReference(key, f"hashbench.methods.{key}", BUILT_IN[key])
+        module, class_name = BUILT_IN[key].split(":")
+        return MethodReference(key, module, class_name)
     path, _, class_name = (part.strip() for part in name.rpartition(":"))
     if path.endswith(".py"):
         file = PluginFile.read(relative_to / Path(path).expanduser())
@@ -132,10 +106,9 @@ def find_method(name: str) -> type[Hasher]:
 
 def registered_name(method: type[Hasher]) -> str | None:
     """The name that `find_method` knows a class by, if any."""
-    places = {name: (entry.module, entry.attr) for name, entry in _installed().items()}
-    places |= {name: (f"hashbench.methods.{name}", class_name) for name, class_name in BUILT_IN.items()}
+    places = {name: f"{entry.module}:{entry.attr}" for name, entry in _installed().items()} | BUILT_IN
     return next(
-        (name for name, place in places.items() if place == (method.__module__, method.__name__)), None
+        (name for name, place in places.items() if place == f"{method.__module__}:{method.__name__}"), None
     )
 
 

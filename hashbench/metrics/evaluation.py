@@ -90,7 +90,7 @@ def evaluate(
 
 
 def evaluate_task(task: RetrievalTask, request: Request) -> Evaluation:
-    from hashbench.metrics.tallying import tally  # loads numba
+    from hashbench.metrics.hamming.tallying import tally  # loads numba
 
     metrics = request.metrics
     tallies = tally(task, [*metrics, *(Metric("precision", scope) for scope in request.scopes)], request.ties)

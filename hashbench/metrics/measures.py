@@ -3,7 +3,7 @@
 import numpy as np
 
 from hashbench.core.arrays import Bits, Floats, Indices
-from hashbench.metrics.intrinsics import kernel, step
+from hashbench.metrics.hamming.intrinsics import kernel, step
 from hashbench.metrics.scores import ANY_HIT, HITS, PRECISION_MEAN, PRECISION_SUM
 
 _NEGLIGIBLE = 1e-20

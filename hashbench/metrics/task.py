@@ -8,8 +8,8 @@ import numpy as np
 from hashbench.core.errors import InputError
 from hashbench.core.labels import Memberships, share_classes
 from hashbench.core.limits import MAX_DATABASE_ITEMS
-from hashbench.metrics.codes import PackedCodes, pack_codes
-from hashbench.metrics.workers import thread_count, together
+from hashbench.metrics.hamming.codes import PackedCodes, pack_codes
+from hashbench.metrics.hamming.workers import thread_count, together
 
 _LABELS_WORTH_A_THREAD = 20_000
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hashbench.core.errors import suggest
-from hashbench.experiment.report_options import Claim
+from hashbench.experiment.config.report_options import Claim
 from hashbench.report import wording
 from hashbench.report.scores import Measure, Scores
 from hashbench.report.statistics import compare, describe_test

@@ -7,7 +7,7 @@ from functools import cache
 from pydantic import BaseModel, ConfigDict
 from ruamel.yaml import YAML
 
-from hashbench.experiment.report_options import printed_files
+from hashbench.experiment.config.report_options import printed_files
 from hashbench.methods.base import Standing
 from hashbench.report import wording
 from hashbench.report.scores import Column, Scores

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 
 from hashbench.core.arrays import digest
 from hashbench.core.spreadsheets import write_csv
-from hashbench.experiment.report_options import printed_files
+from hashbench.experiment.config.report_options import printed_files
 from hashbench.experiment.results import FAILURE_LOG_FILE, PER_QUERY_FILE, PROVENANCE_FILE, Results
 from hashbench.report import wording
 from hashbench.report.bibliography import REFERENCES, bibliography

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from hashbench.core.arrays import Floats
 from hashbench.core.errors import InputError
-from hashbench.experiment.report_options import ReportOptions
+from hashbench.experiment.config.report_options import ReportOptions
 from hashbench.experiment.results import Results
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from hashbench.core.arrays import digest
-from hashbench.experiment.config import Config
+from hashbench.experiment.config.schema import Config
 from hashbench.report import claims, printed
 from hashbench.report.folders import update_folder
 from hashbench.report.publishing import report_code_digest

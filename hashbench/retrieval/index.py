@@ -16,7 +16,7 @@ from hashbench.datasets.selection import select_split, select_steps, select_view
 from hashbench.datasets.splits import resolve_split
 from hashbench.methods.base import Hasher, checked_features
 from hashbench.methods.encoding import Packed, packed_codes
-from hashbench.metrics.nearest import nearest
+from hashbench.metrics.hamming.nearest import nearest
 
 
 class Neighbours(NamedTuple):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from hashbench.core.arrays import Matrix
 from hashbench.core.errors import InputError
-from hashbench.datasets.extraction import vocabularies
-from hashbench.datasets.importers.sources import SourceFile, list_files
+from hashbench.datasets.extractors import vocabularies
+from hashbench.datasets.formats.sources import SourceFile, list_files
 from hashbench.retrieval.index import Index
 
 logger = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ class Queries:
 
 
 def photo_query(index: Index, path: Path) -> Queries:
-    from hashbench.datasets.extraction.photos import sift_descriptors
+    from hashbench.datasets.extractors.photos import sift_descriptors
 
     view = index.choose_view("image")
     visual_words = vocabularies.stored_vocabulary(index.attachments, vocabularies.VISUAL_WORDS)
@@ -59,8 +59,8 @@ def feature_queries(index: Index, path: Path, view: str | None, variable: str | 
 
 
 def _read_matrix(path: Path, variable: str | None) -> Matrix:
-    from hashbench.datasets.importers.gathering import gather
-    from hashbench.datasets.importers.variables import describe_variables
+    from hashbench.datasets.formats.gathering import gather
+    from hashbench.datasets.formats.variables import describe_variables
 
     with ExitStack() as stack:
         variables = gather(list_files([path], stack), str(path)).variables

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from hashbench.core.errors import InputError
 from hashbench.core.files import atomic_write
 from hashbench.core.limits import MAX_SHEET_PHOTOS
-from hashbench.datasets.extraction.items import PhotoFinder
-from hashbench.datasets.extraction.photos import UnreadablePhoto, open_photo
-from hashbench.datasets.extraction.vocabularies import PHOTO_ROOT
-from hashbench.datasets.importers.sources import SourceFile
+from hashbench.datasets.extractors.items import PhotoFinder
+from hashbench.datasets.extractors.photos import UnreadablePhoto, open_photo
+from hashbench.datasets.extractors.vocabularies import PHOTO_ROOT
+from hashbench.datasets.formats.sources import SourceFile
 from hashbench.retrieval.index import Index, Neighbours
 
 logger = logging.getLogger(__name__)

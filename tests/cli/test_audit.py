@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from hashbench.core.errors import InputError
-from hashbench.experiment.audit import Claim
 from hashbench.metrics import evaluate
+from hashbench.metrics.audit import Claim
 
 CLASSES = np.concatenate([np.arange(30) % 10, np.arange(200) // 20])  # the database is sorted by class
 BITS = np.random.default_rng(0).random((230, 6)) < 0.5

@@ -5,7 +5,7 @@ import pytest
 
 from hashbench.datasets import Dataset, Split, load_dataset, save_dataset
 from hashbench.datasets.catalogue import CATALOGUE, identify
-from hashbench.datasets.importers.importing import import_dataset
+from hashbench.datasets.formats.importing import import_dataset
 from hashbench.datasets.splits import resolve_split, split_warnings
 
 

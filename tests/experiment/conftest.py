@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.generated import generated_counts, generated_labels, generated_tags
 from hashbench.datasets import Dataset, Split, save_dataset
-from hashbench.experiment.config_file import load_experiment
-from hashbench.experiment.jobs import run_guarded
+from hashbench.experiment.config.loading import load_experiment
+from hashbench.experiment.executors.jobs import run_guarded
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.runner import RunOptions, run_experiment
 
@@ -97,7 +97,7 @@ def trained(monkeypatch):
     def inline_executor(problem, n_jobs):
         yield InlineExecutor(problem, labels)
 
-    monkeypatch.setattr("hashbench.experiment.local.local_executor", inline_executor)
+    monkeypatch.setattr("hashbench.experiment.executors.local.local_executor", inline_executor)
     return labels
 
 

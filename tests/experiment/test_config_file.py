@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hashbench.core.errors import InputError
-from hashbench.experiment.config_file import load_experiment
+from hashbench.experiment.config.loading import load_experiment
 from hashbench.experiment.plan import make_plan
 
 CLEAN = """\

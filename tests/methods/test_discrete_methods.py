@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from hashbench.methods.cmdh import CMDH
-from hashbench.methods.dlfh import DLFH, raise_likelihood
-from hashbench.methods.fsh import FSH, fusion_similarities
+from hashbench.methods.crossmodal.cmdh import CMDH
+from hashbench.methods.crossmodal.dlfh import DLFH, raise_likelihood
+from hashbench.methods.crossmodal.fsh import FSH, fusion_similarities
 from tests.methods.paired import assert_falls, centred, norm2, paired_views, ridge, sign, unit
 
 

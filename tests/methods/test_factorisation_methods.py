@@ -7,11 +7,11 @@ import pytest
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
-from hashbench.methods.batch import BATCH, nearest_whitened
-from hashbench.methods.cmfh import CMFH
-from hashbench.methods.iisph import IISPH
-from hashbench.methods.scratch import SCRATCH
-from hashbench.methods.smfh import SMFH
+from hashbench.methods.crossmodal.batch import BATCH, nearest_whitened
+from hashbench.methods.crossmodal.cmfh import CMFH
+from hashbench.methods.crossmodal.iisph import IISPH
+from hashbench.methods.crossmodal.scratch import SCRATCH
+from hashbench.methods.crossmodal.smfh import SMFH
 from tests.methods.paired import (
     assert_falls,
     centred,

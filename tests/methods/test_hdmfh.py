@@ -9,7 +9,7 @@ from benchmarks.hdmfh_literal import literal_hdmfh
 from benchmarks.problems import WIKI_FILE, Problem, mfeat, wiki
 from hashbench.core.errors import InputError
 from hashbench.methods.blocks.sharing import SharedWork
-from hashbench.methods.hdmfh import HDMFH
+from hashbench.methods.crossmodal.hdmfh import HDMFH
 from tests.methods.paired import assert_falls, centred, paired_views
 
 EVERY_TERM_ACTS = {"mu": 0.5, "alpha": 2.0, "beta": 0.7, "gamma": 0.3, "theta": 0.2, "k": 4}

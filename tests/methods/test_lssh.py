@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from hashbench.core.errors import Unsupported
-from hashbench.methods.lssh import LSSH
+from hashbench.methods.crossmodal.lssh import LSSH
 from tests.methods.paired import centred, paired_views, unit
 
 VIEWS, _ = paired_views(150)

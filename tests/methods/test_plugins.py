@@ -75,12 +75,10 @@ def test_a_built_in_method_is_tied_to_its_blocks_and_to_no_other_method():
     path = root / "hashbench/methods/thh.py"
     start = SourceFile(path, path.read_bytes())
     sources = imported_sources(
-        "hashbench.methods.thh", start, lambda name: find_source(name, root) if "." in name else None
+        "hashbench.methods.thh.thh", start, lambda name: find_source(name, root) if "." in name else None
     )
-    assert {"hashbench.methods.blocks.topics", "hashbench.core.linalg", "hashbench.methods.base"} <= set(
-        sources
-    )
-    assert "hashbench.methods.itq" not in sources
+    assert {"hashbench.methods.thh.topics", "hashbench.core.linalg", "hashbench.methods.base"} <= set(sources)
+    assert "hashbench.methods.unimodal.itq" not in sources
 
 
 def test_a_helper_in_a_folder_that_the_plugin_adds_to_the_path_is_in_its_digest(tmp_path, monkeypatch):

@@ -5,11 +5,11 @@ from scipy.io import loadmat
 
 from benchmarks.generated import generated_counts, generated_labels, generated_tags
 from hashbench.core.errors import Unsupported
-from hashbench.methods.blocks import label_hasher
 from hashbench.methods.blocks.sharing import SharedWork
-from hashbench.methods.classifier import Classifier
-from hashbench.methods.prh import PRH
-from hashbench.methods.scratch import SCRATCH
+from hashbench.methods.crossmodal.scratch import SCRATCH
+from hashbench.methods.prh import label_hasher
+from hashbench.methods.prh.classifier import Classifier
+from hashbench.methods.prh.prh import PRH
 from hashbench.metrics import evaluate
 
 

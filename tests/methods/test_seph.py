@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import rel_entr
 
 from hashbench.core.errors import Unsupported
-from hashbench.methods.seph import Divergence, SePH
+from hashbench.methods.crossmodal.seph import Divergence, SePH
 from tests.methods.paired import laplacian, paired_views, unit
 
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
-from hashbench.methods.chmis import CHMIS, best_mixture
-from hashbench.methods.cvh import CVH
-from hashbench.methods.imh import IMH
+from hashbench.methods.crossmodal.chmis import CHMIS, best_mixture
+from hashbench.methods.crossmodal.cvh import CVH
+from hashbench.methods.crossmodal.imh import IMH
 from tests.methods.paired import (
     assert_falls,
     assert_same_bits,

@@ -6,13 +6,13 @@ from scipy import sparse
 from benchmarks import thh_literal as literal
 from benchmarks.generated import generated_counts, generated_labels, generated_tags
 from hashbench.core.errors import Unsupported
-from hashbench.methods.blocks import topics as topic_block
 from hashbench.methods.blocks.graphs import normalised_hypergraph_factor
 from hashbench.methods.blocks.sharing import SharedWork
-from hashbench.methods.blocks.topics import Factorisation, discover_topics, non_negative, plain_factors
-from hashbench.methods.mhgh import MHGH
 from hashbench.methods.parameters import ParameterError
-from hashbench.methods.thh import THH, smooth, strongest_topics
+from hashbench.methods.thh import topics as topic_block
+from hashbench.methods.thh.mhgh import MHGH
+from hashbench.methods.thh.thh import THH, smooth, strongest_topics
+from hashbench.methods.thh.topics import Factorisation, discover_topics, non_negative, plain_factors
 
 ACTIVE = {"mu": 0.1, "beta": 1.0, "gamma": 1.0, "topics_per_item": 2}  # every term of Eq. 25 matters here
 

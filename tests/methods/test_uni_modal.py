@@ -10,10 +10,10 @@ from sklearn.svm import LinearSVC
 from hashbench.core.arrays import unit_rows
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import random_rotation
-from hashbench.methods.agh import k_means
 from hashbench.methods.blocks import svm
 from hashbench.methods.registry import find_method
-from hashbench.methods.sklsh import neighbourhood_radius
+from hashbench.methods.unimodal.agh import k_means
+from hashbench.methods.unimodal.sklsh import neighbourhood_radius
 
 ROWS = np.random.default_rng(0).gamma(2, size=(120, 12)) * np.linspace(3, 1, 12)
 CENTRED = ROWS - ROWS.mean(axis=0)

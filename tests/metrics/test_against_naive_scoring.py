@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hashbench.metrics import evaluate, tallying
-from hashbench.metrics.planes import TILE_ITEMS
+from hashbench.metrics import evaluate
+from hashbench.metrics.hamming import tallying
+from hashbench.metrics.hamming.planes import TILE_ITEMS
 
 TIES = ["expected", "index", "optimistic", "pessimistic"]
 DIVISORS = ["hits", "min", "relevant"]

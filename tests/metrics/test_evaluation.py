@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from hashbench.core.errors import InputError
-from hashbench.metrics import codes as codes_module
 from hashbench.metrics import evaluate, parse_metric
-from hashbench.metrics.codes import pack_codes
+from hashbench.metrics.hamming import codes as codes_module
+from hashbench.metrics.hamming.codes import pack_codes
 
 METRICS = ["map", "map@10", "recall@5"]
 CLASSES = np.arange(200) % 4
@@ -168,5 +168,5 @@ def test_the_result_is_a_mapping():
 
 
 def test_importing_does_not_load_numba():
-    program = "import sys, hashbench.metrics.nearest; sys.exit('numba' in sys.modules)"
+    program = "import sys, hashbench.metrics.hamming.nearest; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

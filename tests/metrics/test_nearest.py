@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hashbench.core.errors import InputError
-from hashbench.metrics import nearest as module
-from hashbench.metrics.nearest import nearest
+from hashbench.metrics.hamming import nearest as module
+from hashbench.metrics.hamming.nearest import nearest
 
 
 def draw(seed, n_rows, n_bytes, below=256):

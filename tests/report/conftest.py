@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hashbench.experiment import local
-from hashbench.experiment.jobs import run_guarded
+from hashbench.experiment.executors import local
+from hashbench.experiment.executors.jobs import run_guarded
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.results import (
     CELL_COLUMNS,

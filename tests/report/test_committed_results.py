@@ -10,8 +10,8 @@ import pytest
 
 from hashbench.core.spreadsheets import read_csv
 from hashbench.datasets import save_dataset
-from hashbench.datasets.importers.importing import import_dataset
-from hashbench.experiment.config_file import bundled_configs, load_experiment
+from hashbench.datasets.formats.importing import import_dataset
+from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.results import SCORE_COLUMNS
 from hashbench.experiment.runner import RunOptions, run_experiment
 

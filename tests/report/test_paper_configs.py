@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hashbench.datasets.catalogue import CATALOGUE
-from hashbench.experiment.config_file import bundled_configs, load_experiment
+from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.rows import expand_rows
 from hashbench.report.printed import SPLIT_SLACK, find_printed
 from hashbench.report.verdicts import Verdicts

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from hashbench import reproduce as reproduction
 from hashbench.datasets import load_dataset, save_dataset
-from hashbench.report import reproduction
 
 SETTINGS = """
 split: {query: 50, train: 200, database: train}

@@ -10,9 +10,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import hashbench
 from hashbench.core.arrays import dense, unit_rows
-from hashbench.datasets.extraction import vocabularies
-from hashbench.datasets.extraction.photos import open_photo
-from hashbench.datasets.importers.sources import SourceFile
+from hashbench.datasets.extractors import vocabularies
+from hashbench.datasets.extractors.photos import open_photo
+from hashbench.datasets.formats.sources import SourceFile
 from hashbench.retrieval.queries import photo_query, text_query
 
 TEXTS = ["A red café, by the sea", "blue sea and sky", "red brick wall", "green field"]

@@ -7,7 +7,7 @@ from typing import get_args
 
 import pandas as pd
 
-from hashbench.experiment.report_options import FigureKind
+from hashbench.experiment.config.report_options import FigureKind
 from hashbench.report import wording
 from hashbench.report.figures.model import Chart, HeatMap, Line, LinePanel, Naming
 from hashbench.report.figures.sensitivity import sensitivity_panels

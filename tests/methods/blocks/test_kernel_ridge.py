@@ -4,8 +4,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from hashbench.core.transforms import Chain
-from hashbench.methods.blocks import kernel_ridge
-from hashbench.methods.blocks.kernel_ridge import AnchoredRidge, CauchyKernel, ExactRidge
+from hashbench.methods.prh import kernel_ridge
+from hashbench.methods.prh.kernel_ridge import AnchoredRidge, CauchyKernel, ExactRidge
 
 
 @pytest.fixture

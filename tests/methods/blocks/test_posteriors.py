@@ -3,9 +3,9 @@ import pytest
 from scipy import sparse, special
 
 from benchmarks.generated import generated_labels, generated_tags
-from hashbench.methods.blocks import kernel_ridge
-from hashbench.methods.blocks.class_scores import descend
-from hashbench.methods.blocks.posteriors import calibrate, default_anchors, fit_evidence, soft_logit
+from hashbench.methods.prh import kernel_ridge
+from hashbench.methods.prh.class_scores import descend
+from hashbench.methods.prh.posteriors import calibrate, default_anchors, fit_evidence, soft_logit
 
 
 def accuracy(features, classes, n_train, anchors=None):

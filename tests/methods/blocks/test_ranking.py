@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from benchmarks.generated import generated_labels
-from hashbench.methods.blocks.bit_search import expected_ap, settle_codes
-from hashbench.methods.blocks.label_sets import COMMONEST, SAMPLED, group_by_labels
-from hashbench.methods.blocks.ranking import LOYALTY, RankedCode
-from hashbench.methods.blocks.relevance import Beliefs, Prototypes
+from hashbench.methods.prh.bit_search import expected_ap, settle_codes
+from hashbench.methods.prh.label_sets import COMMONEST, SAMPLED, group_by_labels
+from hashbench.methods.prh.ranking import LOYALTY, RankedCode
+from hashbench.methods.prh.relevance import Beliefs, Prototypes
 from hashbench.metrics import evaluate
 
 seeds = st.integers(0, 10**6)

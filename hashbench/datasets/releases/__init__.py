@@ -1,0 +1,1 @@
+"""The official releases of the benchmarks, each recognised by its files' names."""

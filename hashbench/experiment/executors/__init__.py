@@ -1,0 +1,1 @@
+"""Where trials run: on this machine's cores, or on a cluster."""

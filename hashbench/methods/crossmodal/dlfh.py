@@ -1,0 +1,69 @@
+"""Discrete latent factor hashing."""
+
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from pydantic import Field
+from scipy.special import expit
+
+from hashbench.core.arrays import Bits, Floats
+from hashbench.core.linalg import Features, Ridge, signs
+from hashbench.methods.base import Standing, Views
+from hashbench.methods.blocks.kernels import draw_rows
+from hashbench.methods.crossmodal.base import CrossModalHasher
+from hashbench.methods.parameters import Count, Positive
+
+
+class DLFH(CrossModalHasher):
+    """Discrete latent factor hashing (Jiang and Li, TIP 2019).
+
+    Each view has its own binary codes B_t, learned from the labels alone. With S marking the pairs that
+    share a label, K the code length and T = (lambda / K) B_1 B_2', it maximises the log-likelihood
+
+        sum_ij [S_ij T_ij - log(1 + exp(T_ij))].
+
+    Each round samples K items, and raises a lower bound on their terms one bit at a time. Each view's hash
+    function is a ridge regression onto its codes, with penalty epsilon.
+
+    Departures:
+    - Features are centred. The authors' demo does not centre them.
+    - With more than two views, each view's codes are fitted to those of all the others.
+    """
+
+    standing = Standing.CHECKED
+    citation = "jiang2019dlfh"
+    supervised = True
+
+    lam: Annotated[Positive, Field(alias="lambda")] = 8.0
+    epsilon: Positive = 1e-6
+    rounds: Count = 30
+
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        codes = {
+            name: signs(rng.standard_normal((len(labels), self.n_bits))).astype(np.float32) for name in views
+        }
+        for _ in range(self.rounds):
+            sampled = draw_rows(len(labels), self.n_bits, rng)
+            related = labels @ labels[np.tile(sampled, len(views) - 1)].T > 0
+            for own in codes.values():
+                partners = np.vstack([other[sampled] for other in codes.values() if other is not own])
+                raise_likelihood(own, partners, related, self.lam / self.n_bits)
+        self.codes_ = {name: own.astype(np.float64) for name, own in codes.items()}
+        self.functions_ = {
+            name: Ridge(Features(views[name]), self.epsilon).projection(own)
+            for name, own in self.codes_.items()
+        }
+
+
+def raise_likelihood(
+    codes: NDArray[np.float32], partners: NDArray[np.float32], related: Bits, a: float
+) -> None:
+    """b_k <- sgn((S - logistic(a B C')) c_k + (m a / 4) b_k) for each column k in turn, in place."""
+    from hashbench.methods.blocks.bit_flips import flip_bits
+
+    n_bits = codes.shape[1]
+    distances = (n_bits - (codes @ partners.T).astype(np.int32)) >> 1
+    chance = expit(a * (n_bits - 2.0 * np.arange(n_bits + 1))).astype(np.float32)
+    flip_bits(codes, np.ascontiguousarray(partners.T), distances, related, chance, len(partners) * a / 4)

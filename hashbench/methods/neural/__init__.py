@@ -1,0 +1,3 @@
+"""Networks trained on frozen features."""
+
+METHODS: dict[str, str] = {}

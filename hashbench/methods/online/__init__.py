@@ -1,0 +1,3 @@
+"""Methods that learn from a stream, a chunk at a time."""
+
+METHODS: dict[str, str] = {}

@@ -1,0 +1,12 @@
+"""Posterior ranking hashing."""
+
+METHODS = {"classifier": "classifier:Classifier", "prh": "prh:PRH"}
+
+
+def __getattr__(name: str) -> type:
+    """`hashbench.methods.prh.PRH` is loaded on first use, so that listing the methods does not load numba."""
+    if name != "PRH":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from hashbench.methods.prh.prh import PRH
+
+    return PRH

@@ -1,0 +1,5 @@
+"""Rows that give a table its scale."""
+
+METHODS = {
+    "random": "random:Random",
+}

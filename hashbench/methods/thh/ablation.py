@@ -1,0 +1,85 @@
+"""What THH's four graph ablations share. Each puts a Laplacian of its own in place of THH's."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import LinearOperator, cg
+
+from hashbench.core.arrays import Floats, Matrix
+from hashbench.core.linalg import Features, Ridge
+from hashbench.methods.base import Standing, Views
+from hashbench.methods.blocks.spectral import (
+    lowest_eigenpairs,
+    minus_low_rank,
+    ridge_factor,
+    symmetric_operator,
+)
+from hashbench.methods.parameters import Count, Share
+from hashbench.methods.thh.thh import TopicHasher
+
+MAX_STEPS = 2000
+
+
+class GraphAblation(TopicHasher):
+    """With Delta' = Delta + beta (I - X (X'X + gamma I)^-1 X'), the paper's text has two readings.
+
+    `literal` changes nothing else, so Z = (I + Delta' / mu)^-1 T. `graph_only` drops the topics too, and
+    takes the lowest eigenvectors of Delta', skipping one for each component of the graph.
+    """
+
+    standing = Standing.RECONSTRUCTION
+    min_views = 2
+
+    # Two of the graphs need the distance between every pair. All four sample alike, to stay comparable.
+    sample_size: Annotated[int, Field(ge=2)] | None = 10_000
+    reading: Literal["literal", "graph_only"] = "literal"
+    k: Count = 10  # neighbours of each item
+
+    def _laplacian(self, views: list[Matrix]) -> sparse.csr_array:
+        """Delta, from the views with the hashed one first."""
+        raise NotImplementedError
+
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        ordered = self._hashed_view_first(views)
+        features, laplacian = Features(ordered[0], centre=False), self._laplacian(ordered)
+        shifted = laplacian + self.beta * sparse.eye_array(features.n_items)
+        cost = minus_low_rank(shifted, np.sqrt(self.beta) * ridge_factor(features, self.gamma))  # Delta'
+        if self.reading == "literal":
+            relaxed_codes = self._smooth(self._discover_topics(ordered, rng), cost, features)
+        else:
+            skipped, _ = connected_components(laplacian != 0, directed=False)
+            relaxed_codes = lowest_eigenpairs(cost, skipped + self.n_bits)[1][:, skipped:]
+        self._keep(relaxed_codes, Ridge(features, self.gamma).weights(relaxed_codes), ordered[0])
+
+    def _smooth(self, topics: Floats, cost: LinearOperator, features: Features) -> Floats:
+        """Eq. 28 by conjugate gradients. The preconditioner is exact for Delta = I, whatever beta is."""
+        ratio = self.beta / (1 + self.mu)
+        ridge = Ridge(features, (1 + ratio) * self.gamma)
+
+        def on_columns(apply: Callable[[Floats], Floats]) -> LinearOperator:
+            return symmetric_operator(topics.size, lambda flat: apply(flat.reshape(topics.shape)).ravel())
+
+        system = on_columns(lambda codes: codes + cost @ codes / self.mu)
+        preconditioner = on_columns(lambda codes: codes + ratio * (features @ ridge.weights(codes)))
+        solution, unfinished = cg(system, topics.ravel(), rtol=1e-9, maxiter=MAX_STEPS, M=preconditioner)
+        if unfinished:
+            self.notes_.append(f"the graph solve had not converged after {MAX_STEPS:,} steps")
+        return solution.reshape(topics.shape)
+
+
+class WeightedAblation(GraphAblation):
+    """An ablation whose Delta is a weighted sum of one Laplacian for each view."""
+
+    alpha: Share = 0.5  # the hashed view's weight; the other views share the rest equally
+
+    def _view_laplacian(self, rows: Matrix) -> sparse.csr_array:
+        raise NotImplementedError
+
+    def _laplacian(self, views: list[Matrix]) -> sparse.csr_array:
+        hashed, *others = map(self._view_laplacian, views)
+        return self.alpha * hashed + (1 - self.alpha) / len(others) * sum(others)

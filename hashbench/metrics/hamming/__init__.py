@@ -1,0 +1,1 @@
+"""Packed codes, and the kernels that count and search by Hamming distance."""

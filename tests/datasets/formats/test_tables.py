@@ -1,0 +1,214 @@
+"""CSV and whitespace text as people save it, through the careful parser and the compiled one."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hashbench.core.errors import InputError
+from hashbench.datasets.formats import delimited, tables
+from hashbench.datasets.formats.choices import Choices
+from hashbench.datasets.formats.delimited import read_records
+from hashbench.datasets.formats.importing import import_dataset
+from hashbench.datasets.formats.number_kernel import parse_rows
+from hashbench.datasets.formats.sources import SourceFile
+
+FEATURES = np.round(np.random.default_rng(0).normal(size=(70, 4)) * [1, 10, 1000, 0.01], 5)
+NAMES = np.array(["cat", "dog", "target"])[::-1][np.arange(70) % 3]
+PLAIN = "".join(",".join(map(str, row)) + "\n" for row in FEATURES.tolist())
+LABELS = "\n".join(NAMES)
+HEADER = "a,b,c,d\n"
+
+
+@pytest.fixture(params=["careful", "compiled"])
+def read(request, tmp_path, monkeypatch):
+    if request.param == "compiled":
+        monkeypatch.setattr(tables, "COMPILED_FROM_BYTES", 0)
+        monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 1000)
+
+    def read(text, labels=LABELS, **choices):
+        paths = [tmp_path / "image.csv", tmp_path / "labels.txt"]
+        paths[0].write_bytes(text if isinstance(text, bytes) else text.encode())
+        paths[1].write_text(labels or "")
+        return import_dataset(paths[: 2 if labels else 1], "mine", Choices(**choices)).dataset
+
+    return read
+
+
+def assert_clean(dataset):
+    assert np.array_equal(dataset.views["image"], FEATURES)
+    assert np.array_equal(dataset.labels, NAMES[:, None] == np.unique(NAMES))
+
+
+def with_column(cells, heading=None):
+    rows = [f"{row},{cell}\n" for row, cell in zip(PLAIN.splitlines(), cells, strict=True)]
+    return (f"a,b,c,d,{heading}\n" if heading else "") + "".join(rows)
+
+
+SAVED_AS = {
+    "plain": PLAIN,
+    "no last line end": PLAIN.rstrip(),
+    "BOM and CRLF": "\ufeff" + PLAIN.replace("\n", "\r\n"),
+    "CR": PLAIN.replace("\n", "\r"),
+    "tabs, one at the end": PLAIN.replace(",", "\t").replace("\n", "\t\n"),
+    "aligned": "  " + PLAIN.replace(",", "  \t ").replace("\n", " \n  "),
+    "bars": PLAIN.replace(",", "|"),
+    "padded": PLAIN.replace(",", " , "),
+    "decimal commas": "sep=;\n" + PLAIN.replace(",", ";").replace(".", ","),
+    "quoted": "".join('"' + row.replace(",", '","') + '"\n' for row in PLAIN.splitlines()),
+    "header": HEADER + PLAIN,
+    "title and header": "My features,,,\nExported,2024\n,,,\n" + HEADER + PLAIN,
+    "title": "Features of 70 photos\n" + PLAIN,
+    "comments": "# a b c d\n" + PLAIN + "% end\n",
+    "blank rows": "\n\n" + PLAIN.replace("\n", "\n\n,,,\n"),
+    "joined": HEADER + PLAIN.replace("\n", "\n" + HEADER, 1),
+    "pandas": pd.DataFrame(FEATURES).to_csv(),
+    "pandas, no index": pd.DataFrame(FEATURES).to_csv(index=False),
+    "pandas, no header": pd.DataFrame(FEATURES).to_csv(header=False),
+    "ids": pd.DataFrame(FEATURES, index=np.arange(70) ** 2).to_csv(index_label="Photo_ID"),
+    "R": pd.DataFrame(FEATURES, columns=list("abcd")).to_csv(sep=" ", index_label=False),
+    "file names": pd.DataFrame(FEATURES, index=[f"{row}.jpg" for row in range(70)]).to_csv(header=False),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_features_as_people_save_them(read, form):
+    assert_clean(read(SAVED_AS[form]))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "My classes\n\nLabel\n" + LABELS,
+        "Label\n" + "\n".join(NAMES),
+        "\n".join(f"sea {name}" for name in NAMES),
+        "\n".join(f"{2 - row % 3:.18e}" for row in range(70)),
+        ",".join(str(2 - row % 3) for row in range(70)),
+        pd.get_dummies(NAMES, prefix="is").to_csv(index=False),
+        pd.get_dummies(NAMES, dtype=int).to_csv(index=False, header=False),
+        pd.DataFrame({"ID": range(100, 170), "CLASS": NAMES}).to_csv(index=False, sep=";"),
+    ],
+    ids=range(8),
+)
+def test_label_files(read, labels):
+    assert_clean(read(PLAIN, labels))
+
+
+def test_labels_in_a_column(read):
+    assert_clean(read(with_column(NAMES, "Category"), None))
+    assert_clean(read(with_column(NAMES, "Species"), None, label_column="species"))
+    assert_clean(read(with_column(NAMES), None, label_column="5"))
+    assert_clean(read(with_column(2 - np.arange(70) % 3), None, label_column="last"))
+    assert_clean(read(with_column([f"{2 - row % 3:.18e}" for row in range(70)]), None, label_column="last"))
+    several = read(with_column(["a|b", "", *["b"] * 68], "labels"), None)
+    assert several.labels[:3].tolist() == [[True, True], [False, False], [False, True]]
+
+
+def test_a_column_of_split_names(read):
+    split = read(with_column(["Train"] * 60 + ["val"] * 4 + ["TEST"] * 6, "split")).splits["standard"]
+    assert split.sizes() == {"train": 60, "query": 6, "database": 60}
+
+
+def changed(row, cell):
+    lines = PLAIN.splitlines()
+    lines[row] = cell + lines[row][lines[row].index(",") :]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (changed(0, "NaN"), "line 1, column 1: 'NaN' is a missing value"),
+        (changed(0, "#DIV/0!"), "line 1, column 1: '#DIV/0!' is not a number"),
+        (changed(65, ""), "line 66, column 1: an empty cell"),
+        (changed(65, "1_0"), "line 66, column 1"),
+        (changed(65, "1e999"), "line 66, column 1"),
+        (changed(65, "1,2"), "line 66 has 5 cells, but other rows have 4"),
+        (PLAIN + "1,2", "line 71 has 2 cells"),
+        (with_column(['"1,234"'] * 70), "decimals or thousands"),
+        (with_column(["1 234.5"] * 70), "line 1, column 5"),
+        (with_column(['"1,5"'] * 70), "one decimal mark"),
+        (with_column(2 - np.arange(70) % 3), "last column of image repeats the labels"),
+        (SAVED_AS["file names"] + "Total,1,2,3,4\n", "summary"),
+        (PLAIN.partition("\n")[2], "labels for 70 items, but image is 69 x 4"),
+        (PLAIN.encode("utf-16"), "UTF-8"),
+        (b"caf\xe9\n" + PLAIN.encode(), "UTF-8"),
+        (HEADER, "no rows of data"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_tables_name_the_cause(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_labels_that_would_mislead(read):
+    with pytest.raises(InputError, match="differ only in letter case"):
+        read(PLAIN, "\n".join(["Cat", *NAMES[1:]]))
+    with pytest.raises(InputError, match="'NA', which would count as a class"):
+        read(with_column([*NAMES[1:], "NA"], "label"), None)
+    shuffled = pd.DataFrame({"id": [f"{row}.jpg" for row in range(70)], "label": NAMES})[::-1]
+    with pytest.raises(InputError, match="same items in one order"):
+        read(SAVED_AS["file names"], shuffled.to_csv(index=False))
+
+
+def parse(cells):
+    """The kernel's values, and which cells it left to Python."""
+    out, left = np.empty((len(cells), 1)), np.empty((len(cells), 4), dtype=np.int64)
+    text = np.frombuffer(("\n".join(cells) + "\n").encode(), np.uint8)
+    n_rows, n_left = parse_rows(text, ord(","), ord("."), np.array([False]), out, left)
+    assert n_rows == len(cells)
+    return out[:, 0], np.isin(np.arange(len(cells)), left[:n_left, 0])
+
+
+@pytest.mark.parametrize("form", ["%r", "%.18e", "%.17g", "%.6g", "%.12f"])
+def test_the_kernel_rounds_exactly_as_python_and_leaves_little_to_it(form):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=30_000) * 10.0 ** rng.integers(-30, 6 if form == "%.12f" else 30, 30_000)
+    cells = [form % value for value in values.tolist()]
+    found, is_left = parse(cells)
+    assert is_left.mean() < 0.01
+    assert found[~is_left].tobytes() == np.array(list(map(float, cells)))[~is_left].tobytes()
+
+
+@given(
+    st.lists(st.from_regex(r"[-+]?0{0,3}[0-9]{0,21}\.?0{0,9}[0-9]{0,21}(e[-+]?[0-9]{0,3})?", fullmatch=True))
+)
+def test_whatever_the_kernel_accepts_python_reads_alike(cells):
+    cells = [
+        *filter(None, cells),
+        "9007199254740993",
+        "0.000",
+        "0.",
+        "18446744073709551616",
+        ".",
+        "-",
+        "1e",
+        "e1",
+    ]
+    for cell, value, is_left in zip(cells, *parse(cells), strict=True):
+        assert is_left or value == float(cell)
+
+
+def test_records(tmp_path):
+    path = tmp_path / "items.csv"
+    path.write_bytes(
+        '\ufeffMy photos\r\n\r\nImage;Text;Labels;\r\na.jpg;"x; y\r\nz";cat\r\n;;\r\nb.jpg;w\r\n'.encode()
+    )
+    assert [
+        (record.line, record.cells) for record in read_records(SourceFile(path), ["image", "text", "labels"])
+    ] == [
+        (4, {"image": "a.jpg", "text": "x; y\nz", "labels": "cat"}),
+        (7, {"image": "b.jpg", "text": "w", "labels": ""}),
+    ]
+    for text, message in [
+        ("a,b\n1,2", "no header row"),
+        ("image,text\na,b,c", "line 2 has more cells"),
+        ('image,text\na,"b\nc,d\n', "line 2 opens a quotation mark"),
+        ('image,text\na,"b\nc,"d" e\nf,g\n', "line 2 opens a quotation mark"),
+        ("image,Image\na,b", "two columns"),
+    ]:
+        path.write_text(text)
+        with pytest.raises(InputError, match=message):
+            read_records(SourceFile(path), ["image", "text"])
