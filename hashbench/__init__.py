@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hashbench.datasets import Dataset as Dataset
     from hashbench.datasets import load_dataset as load_dataset
     from hashbench.methods.base import Hasher as Hasher
+    from hashbench.methods.base import OnlineHasher as OnlineHasher
     from hashbench.methods.contract import check_hasher as check_hasher
     from hashbench.metrics import evaluate as evaluate
     from hashbench.retrieval.index import Index as Index
@@ -25,7 +26,7 @@ _NAMES = {
     "api": ["make_hasher", "run"],
     "core.errors": ["InputError", "Unsupported"],
     "datasets": ["Dataset", "load_dataset"],
-    "methods.base": ["Hasher"],
+    "methods.base": ["Hasher", "OnlineHasher"],
     "methods.contract": ["check_hasher"],
     "metrics": ["evaluate"],
     "retrieval.index": ["Index", "build_index"],

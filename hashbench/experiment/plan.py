@@ -109,7 +109,7 @@ def _trial(
     key = digest(
         row.method.class_name,
         trial.planned_source,
-        repr(row.hasher(**parameters, **first_candidate).get_params()),
+        repr(row.hasher(**parameters, **first_candidate).plain_params()),
         (repr(tuning), installed_source_digest(Tuning.__module__)) if tuning else None,
         problem.digest(views, seed),
         _harness_digest(),

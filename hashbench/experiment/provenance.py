@@ -78,6 +78,6 @@ def _resolved_entry(row: Row, plan: Plan) -> dict[str, Any]:
         folder = plan.experiment.origins.folder_of("methods").resolve()
         return entry | {"codes": str(folder / Path(entry["codes"]).expanduser())}
     varied = {name: values[0] for name, values in (row.entry.grid | row.entry.tune).items()}
-    parameters = row.hasher(**row.entry.params, **varied, n_bits=plan.config.bits[0]).get_params()
+    parameters = row.hasher(**row.entry.params, **varied, n_bits=plan.config.bits[0]).plain_params()
     fixed = {name: value for name, value in parameters.items() if name not in SET_BY_RUN | varied}
     return entry | {"name": str(row.method), "params": fixed}

@@ -63,7 +63,7 @@ class Trial:
         fit_seconds = time.thread_time() + workspace.shared.seconds_saved - start
 
         codes = Codes(
-            parameters=hasher.get_params(),
+            parameters=hasher.fitted_with_,
             tuned=tuned,
             notes=[str(note) for note in hasher.notes_],
             objective=[float(value) for value in hasher.objective_],

@@ -1,11 +1,13 @@
-"""The base class of every method. It validates, samples and thresholds, so that methods do not."""
+"""The base classes of every method. They validate, sample and threshold, so that methods do not."""
 
 import enum
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Self, TypeAlias, cast
+from collections.abc import Mapping, Sequence
+from copy import copy, deepcopy
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, cast, get_args
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
@@ -14,9 +16,13 @@ from hashbench.core.errors import InputError, Unsupported, suggest
 from hashbench.core.labels import as_multi_hot
 from hashbench.core.limits import MAX_BITS
 from hashbench.core.transforms import Transform
-from hashbench.methods.parameters import parameter_model, validate_parameters
+from hashbench.methods.parameters import Count, given_name, parameter_model, validate_parameters
 
 Views: TypeAlias = dict[str, Matrix]
+Functions: TypeAlias = dict[str, Transform]  # by view
+Role: TypeAlias = Literal["query", "database"]
+Distance: TypeAlias = Literal["hamming", "euclidean", "inner-product"]
+SampleSize: TypeAlias = Annotated[int, Field(ge=2)] | None
 
 ENCODING_BLOCK = 4096  # rows at a time, which bounds the memory that kernels and dense copies take
 
@@ -27,6 +33,7 @@ class Standing(enum.StrEnum):
     CHECKED = "checked against the original code"
     PAPER = "written from the paper"
     RECONSTRUCTION = "a reconstruction"
+    FROZEN = "its original loss on frozen features"
     OWN = "defined by hashbench"
     PLUGIN = "supplied by the user"
 
@@ -49,28 +56,38 @@ class Hasher:
     max_views: ClassVar[int | None] = None
     learns_codes: ClassVar[bool] = False  # `_fit` sets `codes_`
     accepts_sparse: ClassVar[bool] = False  # if not, sparse features are made dense for it
+    accepts_missing: ClassVar[bool] = False  # if not, it trains on the items that have every view
+    single_precision: ClassVar[bool] = False  # it is handed float32 features, not float64
+    ranked_by: ClassVar[Distance] = "hamming"  # under any other, `encode` gives vectors
+    has_length: ClassVar[bool] = True  # if not, `n_bits` has no effect on it
+    required_packages: ClassVar[tuple[str, ...]] = ()  # optional ones, which training imports
+    search_space: ClassVar[dict[str, list[Any]]] = {}  # the values that `tune: auto` tries
 
     n_bits: Annotated[int, Field(ge=1, le=MAX_BITS)] = 32
     seed: Annotated[int, Field(ge=0)] = 0
     view: str | None = None  # the view that is hashed, unless cross-modal; by default the first
-    sample_size: Annotated[int, Field(ge=2)] | None = None  # train on a sample of a larger training set
+    sample_size: SampleSize = None  # train on a sample of a larger training set
 
-    functions_: dict[str, Transform]
+    functions_: Functions
+    role_functions_: Mapping[Role, Functions] = {}  # where queries and database items are coded differently
+    epoch_functions_: Mapping[int, Functions] = {}  # as they stood during training, for the score by epoch
     codes_: Floats | dict[str, Floats]  # of the training rows; one matrix, or one for each view
     objective_: list[float]  # after each round, where the method has one
     notes_: list[str]  # what a reader of the scores should know; tables show these as footnotes
+    present_: dict[str, Bits]  # if `accepts_missing`: which training rows have each view. The others are 0
+    device_: str = "cpu"
     view_: str
     dimensions_: dict[str, int]  # of the views that it hashes
     trained_rows_: Indices
+    fitted_with_: dict[str, Any]  # `plain_params`, as the fit began
 
     def __init__(self, **parameters: Any) -> None:
-        validated = validate_parameters(type(self), self.name().lower(), parameters)
-        vars(self).update(validated)
-        self._parameters = validated.model_dump(mode="json", by_alias=True, fallback=repr)
+        vars(self).update(validate_parameters(type(self), self.name().lower(), parameters))
         self._check_parameters()
 
     @classmethod
     def name(cls) -> str:
+        """What tables call it."""
         return vars(cls).get("title") or cls.__name__
 
     @classmethod
@@ -78,52 +95,90 @@ class Hasher:
         """By attribute name. A field's alias, if it has one, is its name in configs."""
         return parameter_model(cast(type, cls)).model_fields
 
-    def get_params(self) -> dict[str, Any]:
-        """Every parameter, under the name that a config gives it."""
-        return dict(self._parameters)
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Every parameter, under the name that a config gives it. `deep` is scikit-learn's, and unused."""
+        return {field.alias or name: getattr(self, name) for name, field in self.parameter_fields().items()}
 
-    def __repr__(self) -> str:
-        arguments = ", ".join(f"{name}={value!r}" for name, value in self._parameters.items())
-        return f"{type(self).__name__}({arguments})"
-
-    def fit(self, views: Mapping[str, Any], labels: Any = None) -> Self:
-        """Learn from `views`, which maps each view's name to a matrix with one row for each item."""
-        training = self._training_views(views)
-        n_items = training[self.view_].shape[0]
-        targets = self._training_labels(labels, n_items)
-        rng = np.random.default_rng(self.seed)
-        self.objective_, self.notes_ = [], []
-        self.trained_rows_ = np.arange(n_items)
-        if self.sample_size is not None and n_items > self.sample_size:
-            self.trained_rows_ = np.sort(rng.choice(n_items, self.sample_size, replace=False))
-            training = {name: matrix[self.trained_rows_] for name, matrix in training.items()}
-            targets = targets[self.trained_rows_]
-            self.notes_.append(f"trained on a sample of {self.sample_size:,} of the {n_items:,} items")
-        self._fit({name: self._in_accepted_form(matrix) for name, matrix in training.items()}, targets, rng)
-        hashed = training if self.cross_modal else [self.view_]
-        self.dimensions_ = {name: training[name].shape[1] for name in hashed}
+    def set_params(self, **parameters: Any) -> Self:
+        """Change some parameters. If any is invalid, none changes."""
+        renamed = {given_name(type(self), name): value for name, value in parameters.items()}
+        vars(self).update(vars(type(self)(**self.get_params() | renamed)))
         return self
 
-    def encode(self, view: str, features: Any) -> Bits:
-        """The codes of `features`, which are rows of the view named `view`."""
+    def plain_params(self) -> dict[str, Any]:
+        """`get_params` as JSON can hold it."""
+        values = parameter_model(cast(type, type(self))).model_construct(**self.get_params())
+        return values.model_dump(mode="json", by_alias=True, fallback=repr, warnings=False)
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(**deepcopy(self.get_params()))
+
+    def __repr__(self) -> str:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.get_params().items())
+        return f"{type(self).__name__}({arguments})"
+
+    def fit(
+        self, views: Mapping[str, Any], labels: Any = None, present: Mapping[str, Any] | None = None
+    ) -> Self:
+        """Learn from `views`, which maps each view's name to a matrix with one row for each item.
+
+        `present` maps a view that some items lack to a mask of those that have it.
+        """
+        self._start()
+        training = self._training_views(views)
+        masks = _masks(present or {}, training)
+        rng = np.random.default_rng(self.seed)
+        n_items = training[self.view_].shape[0]
+        self.trained_rows_ = rows = self._training_rows(masks, rng)
+        targets = self._training_labels(labels, n_items, rows)
+        if len(rows) < n_items:
+            training = {name: matrix[rows] for name, matrix in training.items()}
+        if self.accepts_missing:
+            self.present_ = {name: mask[rows] for name, mask in masks.items()}
+            training = {name: _blanked(matrix, self.present_[name]) for name, matrix in training.items()}
+        self._fit({name: self._accepted(name, matrix) for name, matrix in training.items()}, targets, rng)
+        self.dimensions_ = self._hashed_dimensions(training)
+        return self
+
+    def encode(self, view: str, features: Any, role: Role | None = None) -> NDArray[Any]:
+        """The codes of `features`, which are rows of the view named `view`, as a boolean matrix.
+
+        With no `role`, they serve as queries and as database items. Some methods do better when told which.
+        A method that is not `ranked_by` Hamming distance gives float32 vectors.
+        """
         self._check_hashes(view)
+        if role not in (None, *get_args(Role)):
+            raise InputError(f"role is 'query' or 'database', not {role!r}.")
         matrix = checked_features(view, features, self.dimensions_[view])
-        codes = np.empty((matrix.shape[0], self.n_bits), dtype=bool)
-        for block in row_blocks(len(codes), ENCODING_BLOCK):
-            rows = matrix if len(codes) <= ENCODING_BLOCK else matrix[block]
-            projected = self._project(view, self._in_accepted_form(_finite_float64(view, rows)))
-            codes[block] = self._threshold(projected, rows.shape[0], "projections")
+        n_items, codes = matrix.shape[0], np.empty((0, self.n_bits), dtype=bool)
+        for block in row_blocks(n_items, ENCODING_BLOCK):
+            rows = self._accepted(view, matrix if n_items <= ENCODING_BLOCK else matrix[block])
+            if role and role in self.role_functions_:
+                projected = self.role_functions_[role][view](rows)
+            else:
+                projected = self._project(view, rows)
+            coded = self._as_codes(projected, rows.shape[0], "projections")
+            if block.start == 0:
+                codes = np.empty((n_items, coded.shape[1]), coded.dtype)
+            codes[block] = coded
         return codes
 
-    def learned_codes(self, view: str) -> Bits:
+    def learned_codes(self, view: str) -> NDArray[Any]:
         """The codes that training gave to the rows `trained_rows_`, to be searched as items of `view`."""
         self._check_hashes(view)
         if not self.learns_codes:
             raise Unsupported(f"{self.name()} learns no codes for its training items.")
         codes = self.codes_[view] if isinstance(self.codes_, dict) else self.codes_
-        return self._threshold(codes, len(self.trained_rows_), "learned codes")
+        return self._as_codes(codes, len(self.trained_rows_), "learned codes")
+
+    def at_epoch(self, epoch: int) -> Self:
+        """The model as it stood at one of the epochs of `epoch_functions_`."""
+        earlier = copy(self)
+        earlier.functions_, earlier.role_functions_ = self.epoch_functions_[epoch], {}
+        return earlier
 
     def check_fitted(self) -> None:
+        """Raise InputError unless it can encode."""
         if not hasattr(self, "dimensions_"):
             raise InputError(f"{self.name()} is not fitted yet. Call fit first.")
 
@@ -131,11 +186,16 @@ class Hasher:
         """Raise ParameterError for values that are valid alone but not together."""
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
-        """Learn from read-only doubles and 0/1 labels. Raise Unsupported for a cell that cannot be filled."""
+        """Learn from read-only features and 0/1 labels. Raise Unsupported if the cell cannot be filled."""
         raise NotImplementedError
 
     def _project(self, view: str, features: Matrix) -> Floats:
         return self.functions_[view](features)
+
+    def _start(self) -> None:
+        self.set_params()  # checks any that were assigned directly
+        self.fitted_with_ = self.plain_params()
+        self.objective_, self.notes_ = [], []
 
     def _training_views(self, views: Mapping[str, Any]) -> Views:
         if not isinstance(views, Mapping) or not views:
@@ -148,32 +208,48 @@ class Hasher:
             raise Unsupported(f"needs at least {self.min_views} views, not {len(names)}")
         if self.max_views is not None and len(names) > self.max_views:
             raise Unsupported(f"takes at most {self.max_views} views, not {len(names)}")
-        training = {name: _finite_float64(name, checked_features(name, views[name])) for name in names}
+        training = {name: checked_features(name, views[name]) for name in names}
         counts = {name: matrix.shape[0] for name, matrix in training.items()}
         if len(set(counts.values())) > 1:
             raise InputError(f"every view needs one row for each item, but their row counts are {counts}.")
-        if counts[self.view_] < 2:
-            raise Unsupported("needs at least 2 training items")
         return training
 
-    def _training_labels(self, labels: Any, n_items: int) -> Floats:
+    def _training_rows(self, masks: dict[str, Bits], rng: Generator) -> Indices:
+        stacked = np.array(list(masks.values()))
+        rows = np.flatnonzero(stacked.any(axis=0) if self.accepts_missing else stacked.all(axis=0))
+        n_items = stacked.shape[1]
+        if len(rows) < 2:
+            raise Unsupported("needs at least 2 training items")
+        if len(rows) < n_items:
+            needed = "a view" if self.accepts_missing else "every view that it uses"
+            self.notes_.append(f"trained only on the items that have {needed}")
+        if self.sample_size is not None and len(rows) > self.sample_size:
+            self.notes_.append(f"trained on a sample of {self.sample_size:,} of the {len(rows):,} items")
+            return rows[np.sort(rng.choice(len(rows), self.sample_size, replace=False))]
+        return rows
+
+    def _training_labels(self, labels: Any, n_items: int, rows: Indices) -> Floats:
         if not self.supervised:
-            return np.empty((n_items, 0))
-        multi_hot = np.empty((n_items, 0)) if labels is None else as_multi_hot(labels)[0]
-        if len(multi_hot) != n_items:
-            raise InputError(f"there are {n_items} training items, but labels for {len(multi_hot)}.")
+            return np.empty((len(rows), 0))
+        multi_hot = _labels_of(labels, n_items)[0][rows]
         if not multi_hot.any():
             raise Unsupported("is supervised, but no training item has a label")
         # A class with no training item is left out, so a method does not learn even that it exists.
         return np.ascontiguousarray(multi_hot[:, multi_hot.any(axis=0)], dtype=np.float64)
 
-    def _in_accepted_form(self, matrix: Matrix) -> Matrix:
-        """Read-only, because the next trial is handed the same memory."""
+    def _hashed_dimensions(self, training: Views) -> dict[str, int]:
+        return {name: training[name].shape[1] for name in (training if self.cross_modal else [self.view_])}
+
+    def _accepted(self, view: str, matrix: Matrix) -> Matrix:
+        """In the form that the method declares. Read-only, since the next trial is handed the same memory."""
         form = matrix if self.accepts_sparse else dense(matrix)
+        dtype = np.float32 if self.single_precision else np.float64
         if isinstance(form, np.ndarray):
-            form = form.view()
+            form = np.ascontiguousarray(form, dtype).view()
         else:
-            form = type(form)((form.data.view(), form.indices, form.indptr), shape=form.shape)
+            form = type(form)((np.asarray(form.data, dtype).view(), form.indices, form.indptr), form.shape)
+        if matrix.dtype.kind == "f" and not np.isfinite(stored_values(form)).all():
+            raise InputError(f"view {view!r} holds NaN or infinite values.")
         stored_values(form).flags.writeable = False
         return form
 
@@ -183,18 +259,78 @@ class Hasher:
             hashed = ", ".join(map(repr, self.dimensions_))
             raise Unsupported(f"this {self.name()} model hashes {hashed}, not {view!r}.")
 
-    def _threshold(self, values: Floats, n_items: int, what: str) -> Bits:
+    def _as_codes(self, values: Floats, n_items: int, what: str) -> NDArray[Any]:
         values = np.asarray(values)
-        if values.shape != (n_items, self.n_bits):
-            raise ValueError(
-                f"{self.name()} gave {what} of shape {values.shape}, not {(n_items, self.n_bits)}"
-            )
+        binary = self.ranked_by == "hamming"
+        expected = (n_items, self.n_bits if binary and self.has_length else values.shape[-1])
+        if values.shape != expected:
+            raise ValueError(f"{self.name()} gave {what} of shape {values.shape}, not {expected}")
         if np.iscomplexobj(values) or not np.isfinite(values).all():
             raise FloatingPointError(f"{self.name()} gave {what} that are not real and finite")
-        return values > 0
+        return values > 0 if binary else values.astype(np.float32, copy=False)
+
+
+class OnlineHasher(Hasher):
+    """A method that learns from a stream, and sees each chunk of it once.
+
+    Write `_partial_fit` in place of `_fit`. `n_seen_` counts the items of earlier chunks, so it is 0 when
+    the state must be set up. `codes_`, if it learns codes, covers all the items so far.
+    """
+
+    chunk: Count | None = None  # `fit` feeds the items in chunks of this size; by default, all at once
+
+    n_seen_: int
+    classes_: list[str]
+
+    def partial_fit(
+        self, views: Mapping[str, Any], labels: Any = None, classes: Sequence[Any] | None = None
+    ) -> Self:
+        """Learn from one more chunk.
+
+        Label matrices have the same columns in every chunk. If labels are numbers or names, and the first
+        chunk lacks some class, give all the `classes` with it.
+        """
+        if first := not hasattr(self, "dimensions_"):
+            self._start()
+            self.n_seen_ = 0
+        training = self._training_views(views)
+        if not first and self._hashed_dimensions(training) != self.dimensions_:
+            raise InputError(f"every chunk needs the views and dimensions of the first: {self.dimensions_}.")
+        n_items = training[self.view_].shape[0]
+        targets = self._chunk_labels(labels, n_items, classes) if self.supervised else np.empty((n_items, 0))
+        self._learn_chunk({name: self._accepted(name, rows) for name, rows in training.items()}, targets)
+        self.trained_rows_ = np.arange(self.n_seen_)
+        self.dimensions_ = self._hashed_dimensions(training)
+        return self
+
+    def _partial_fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        """Learn from one chunk. `labels` has a column for every class of the stream."""
+        raise NotImplementedError
+
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        self.n_seen_, self.classes_ = 0, [str(column) for column in range(labels.shape[1])]
+        for block in row_blocks(len(labels), self.chunk or len(labels)):
+            self._learn_chunk({name: matrix[block] for name, matrix in views.items()}, labels[block])
+
+    def _learn_chunk(self, views: Views, labels: Floats) -> None:
+        # A generator for each chunk, so that a saved model goes on as if it had never been saved.
+        self._partial_fit(views, labels, np.random.default_rng([self.seed, self.n_seen_]))
+        self.n_seen_ += len(labels)
+
+    def _chunk_labels(self, labels: Any, n_items: int, classes: Sequence[Any] | None) -> Floats:
+        multi_hot, names = _labels_of(labels, n_items)
+        if not self.n_seen_:
+            self.classes_ = names if classes is None else as_multi_hot(list(classes), "classes")[1]
+        columns = {name: column for column, name in enumerate(self.classes_)}
+        if unknown := [name for name in names if name not in columns]:
+            raise InputError(f"class {unknown[0]} is new. Give all the `classes` with the first chunk.")
+        targets = np.zeros((n_items, len(columns)))
+        targets[:, [columns[name] for name in names]] = multi_hot
+        return targets
 
 
 def checked_features(view: str, features: Any, n_dims: int | None = None) -> Matrix:
+    """`features` as an array or a CSR array of real numbers, with `n_dims` columns if that is given."""
     matrix = as_float64(features) if hasattr(features, "tocsr") else np.asarray(features)
     if matrix.ndim != 2 or matrix.shape[1] == 0 or matrix.dtype.kind not in "biuf":
         raise InputError(
@@ -208,7 +344,27 @@ def checked_features(view: str, features: Any, n_dims: int | None = None) -> Mat
     return matrix
 
 
-def _finite_float64(view: str, matrix: Matrix) -> Matrix:
-    if matrix.dtype.kind == "f" and not np.isfinite(stored_values(matrix)).all():
-        raise InputError(f"view {view!r} holds NaN or infinite values.")
-    return as_float64(matrix)
+def _labels_of(labels: Any, n_items: int) -> tuple[Bits, list[str]]:
+    multi_hot, names = (np.empty((n_items, 0), bool), []) if labels is None else as_multi_hot(labels)
+    if len(multi_hot) != n_items:
+        raise InputError(f"there are {n_items} training items, but labels for {len(multi_hot)}.")
+    return multi_hot, names
+
+
+def _masks(present: Mapping[str, Any], training: Views) -> dict[str, Bits]:
+    masks = {}
+    for view, matrix in training.items():
+        masks[view] = np.asarray(present.get(view, np.ones(matrix.shape[0])), dtype=bool)
+        if masks[view].shape != matrix.shape[:1]:
+            raise InputError(f"present[{view!r}] needs one truth value for each of {matrix.shape[0]} items.")
+    return masks
+
+
+def _blanked(matrix: Matrix, present: Bits) -> Matrix:
+    """A method must not see what an absent view held."""
+    if isinstance(matrix, np.ndarray):
+        return np.where(present[:, None], matrix, 0)
+    blanked = matrix.copy()
+    blanked.data[np.repeat(~present, np.diff(matrix.indptr))] = 0
+    blanked.eliminate_zeros()
+    return blanked

@@ -95,9 +95,9 @@ def _write_model(file: h5py.File, hasher: Hasher) -> None:
     group = file.create_group("model")
     group.attrs["method"] = registered_name(type(hasher)) or ""
     group.attrs["class"] = type(hasher).__name__
-    group.attrs["parameters"] = json.dumps(hasher.get_params())
+    group.attrs["parameters"] = json.dumps(hasher.fitted_with_)
     # A parameter that fitting has changed is state too.
-    unfitted = vars(type(hasher)(**hasher.get_params()))
+    unfitted = vars(type(hasher)(**hasher.fitted_with_)) | {"fitted_with_": hasher.fitted_with_}
     state = {
         name: value
         for name, value in vars(hasher).items()
@@ -119,5 +119,6 @@ def _read_model(file: h5py.File, method: type[Hasher] | None) -> Hasher:
     elif method.__name__ != class_name:
         raise InputError(f"it was made with {class_name}, not {method.__name__}.")
     hasher = method(**json.loads(group.attrs["parameters"]))
+    hasher.fitted_with_ = hasher.plain_params()
     vars(hasher).update(read_state(group))
     return hasher
