@@ -1,24 +1,36 @@
-"""Where files live, and how they are written without ever being seen half done."""
+"""Where files live, and how they are written without harming what is there."""
 
+import errno
+import logging
 import os
+import signal
+import threading
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 
+import xxhash
 from platformdirs import user_cache_path, user_data_path
+
+from hashbench.core.errors import InputError
+
+_interrupted = threading.Event()
 
 
 def data_folder() -> Path:
+    """Where datasets are stored: HASHBENCH_DATA, or the platform's place for a user's data."""
     return Path(os.environ.get("HASHBENCH_DATA") or user_data_path("hashbench")).expanduser()
 
 
 def cache_folder() -> Path:
+    """Where what can be made again is stored: HASHBENCH_CACHE, or the platform's cache."""
     return Path(os.environ.get("HASHBENCH_CACHE") or user_cache_path("hashbench")).expanduser()
 
 
 def configs_folder() -> Path:
+    """The bundled configs."""
     return Path(str(files("hashbench.configs")))
 
 
@@ -27,13 +39,129 @@ def hidden_sibling(path: Path) -> Path:
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}.part")
 
 
+def file_digest(path: Path) -> str:
+    """A fingerprint of a file's bytes, or "" if there is no such file."""
+    if not path.is_file():
+        return ""
+    state = xxhash.xxh3_128()
+    with path.open("rb") as stream:
+        while block := stream.read(2**20):
+            state.update(block)
+    return state.hexdigest()
+
+
+@contextmanager
+def remembering_interrupts() -> Iterator[None]:
+    """After a Ctrl-C in this block, no `atomic_write` replaces its file and the block ends as interrupted.
+
+    Python drops an exception that is raised within a finaliser, and h5py runs finalisers all the time.
+    """
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+
+    def interrupt(*_: object) -> None:
+        _interrupted.set()
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        was_interrupted = _interrupted.is_set()
+        _interrupted.clear()
+        if was_interrupted:
+            raise KeyboardInterrupt
+
+
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, which replaces `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """Yield a scratch path, which replaces `path` only if the block succeeds. Errors name `path`."""
     scratch = hidden_sibling(path)
+    with _naming(path), remembering_interrupts():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            if _interrupted.is_set():
+                raise KeyboardInterrupt
+            scratch.replace(path)
+        finally:
+            with suppress(OSError):
+                scratch.unlink()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """HDF5's errors name no file, and the others name a hidden one that the user never asked for."""
     try:
-        yield scratch
-        scratch.replace(path)
+        yield
+    except OSError as error:
+        if error.errno and (not error.filename or Path(error.filename).name.startswith(f".{path.name}.")):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+        raise
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Be the only process that works on `path`, waiting for any other. A killed process holds no lock."""
+    from filelock import FileLock, Timeout
+
+    lock_file = path.with_name(f".{path.name}.lock")
+    lock = FileLock(lock_file, is_singleton=True)
+    with _naming(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            logging.getLogger(__name__).info(f"Waiting for another command that is writing {path}.")
+            lock.acquire()
+    try:
+        yield
     finally:
-        scratch.unlink(missing_ok=True)
+        if lock.lock_counter == 1:
+            with suppress(OSError):
+                lock_file.unlink()  # while it is held: a waiter then sees that, and makes a new one
+        lock.release()
+
+
+def check_output(path: Path, is_ours: Callable[[Path], bool] | None = None) -> None:
+    """Refuse a path that cannot be written, or that holds a file which hashbench did not write.
+
+    A file is hashbench's if `write_output` wrote it and nothing has changed it since, or if `is_ours` says
+    so from its contents. Ask before long work, so as to fail early.
+    """
+    folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        cause = errno.EACCES if folder.is_dir() else errno.ENOTDIR
+        raise InputError(f"cannot write {path}: {folder}: {os.strerror(cause)}. Choose another place.")
+    if not os.path.lexists(path):
+        return
+    if path.is_file():
+        with suppress(OSError):
+            if _receipt(path).read_text(encoding="ascii") == file_digest(path):
+                return
+        if is_ours and is_ours(path):
+            return
+    raise InputError(
+        f"{path} would be overwritten, and hashbench did not write it, or it has changed since. "
+        "Move it, or choose another name."
+    )
+
+
+@contextmanager
+def write_output(path: Path, is_ours: Callable[[Path], bool] | None = None) -> Iterator[Path]:
+    """As `atomic_write`, for a path that the user names: locked, and subject to `check_output`."""
+    check_output(path, is_ours)
+    with locked(path):
+        with atomic_write(path) as scratch:
+            yield scratch
+            check_output(path, is_ours)  # the work may have taken long
+        with suppress(OSError), atomic_write(_receipt(path)) as receipt:
+            receipt.write_text(file_digest(path), encoding="ascii")
+
+
+def _receipt(path: Path) -> Path:
+    """Holds the digest of what was last written to `path`. Losing it only makes `check_output` refuse."""
+    return cache_folder() / "outputs" / xxhash.xxh3_128_hexdigest(os.fsencode(path.resolve()))
