@@ -7,7 +7,8 @@ import pytest
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
-from hashbench.methods.crossmodal.batch import BATCH, nearest_whitened
+from hashbench.methods.blocks.discrete import nearest_whitened
+from hashbench.methods.crossmodal.batch import BATCH
 from hashbench.methods.crossmodal.cmfh import CMFH
 from hashbench.methods.crossmodal.iisph import IISPH
 from hashbench.methods.crossmodal.scratch import SCRATCH

@@ -10,7 +10,7 @@ from hashbench.methods.blocks.graphs import normalised_hypergraph_factor
 from hashbench.methods.blocks.sharing import SharedWork
 from hashbench.methods.parameters import ParameterError
 from hashbench.methods.thh import topics as topic_block
-from hashbench.methods.thh.mhgh import MHGH
+from hashbench.methods.thh.ablations import MHGH
 from hashbench.methods.thh.thh import THH, smooth, strongest_topics
 from hashbench.methods.thh.topics import Factorisation, discover_topics, non_negative, plain_factors
 

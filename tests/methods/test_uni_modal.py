@@ -5,15 +5,14 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist, pdist
-from sklearn.svm import LinearSVC
 
 from hashbench.core.arrays import unit_rows
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import random_rotation
-from hashbench.methods.blocks import svm
 from hashbench.methods.registry import find_method
 from hashbench.methods.unimodal.agh import k_means
 from hashbench.methods.unimodal.sklsh import neighbourhood_radius
+from hashbench.methods.unimodal.sth import svm_weights
 
 ROWS = np.random.default_rng(0).gamma(2, size=(120, 12)) * np.linspace(3, 1, 12)
 CENTRED = ROWS - ROWS.mean(axis=0)
@@ -169,14 +168,14 @@ def test_sth_spends_a_bit_on_telling_two_components_apart():
     assert_same_up_to_complement(bits[:, 0], np.arange(120) < 60)
 
 
-@pytest.mark.parametrize("preconditioned_up_to", [0, 100])
-@pytest.mark.parametrize("c", [1, 100])
-def test_the_svms_equal_liblinears(monkeypatch, preconditioned_up_to, c):
-    monkeypatch.setattr(svm, "PRECONDITIONED_UP_TO", preconditioned_up_to)
-    rows, targets = unit_rows(ROWS), np.sign(CENTRED @ AXES[:, :3])
-    reference = LinearSVC(C=c, fit_intercept=False, dual=False, tol=1e-10)
-    expected = np.transpose([reference.fit(rows, column).coef_[0] for column in targets.T])
-    assert_allclose(svm.squared_hinge_weights(rows, targets, c, tolerance=1e-7), expected, atol=1e-4)
+def test_sths_svms_take_wide_sparse_indices_and_constant_bits():
+    rows, bits = unit_rows(ROWS), np.c_[CENTRED @ AXES[:, 0] > 0, np.zeros(len(ROWS), bool)]
+    thin = sparse.csr_array(rows)
+    thin.indices, thin.indptr = thin.indices.astype(np.int64), thin.indptr.astype(np.int64)
+    weights = svm_weights(thin, bits, 100)
+    assert_allclose(weights, svm_weights(rows, bits, 100))
+    assert np.mean((rows @ weights > 0) == bits) > 0.95
+    assert not weights[:, 1].any()
 
 
 def test_srh_equals_its_definition_item_by_item():

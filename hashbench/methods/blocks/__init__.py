@@ -1,1 +1,1 @@
-"""Graphs, kernels and solvers that several methods share."""
+"""Graphs, kernels and solvers that unrelated methods share. Nothing here imports a method."""

@@ -1,6 +1,7 @@
 """Steps for methods that keep a matrix of +1 and -1 while they train."""
 
 import numpy as np
+from scipy import linalg
 
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features, Ridge, polar
@@ -16,23 +17,13 @@ def best_rotation(latent: Floats, codes: Floats, previous: Floats) -> Floats:
     return polar(agreement + 1e-9 * np.abs(agreement).max() * previous)
 
 
-def update_distinct_bits(codes: Floats, proposed: Floats, limit: float) -> Floats:
-    """Each column of `proposed` in turn, unless it would nearly copy another bit or be nearly constant.
+def nearest_whitened(targets: Floats) -> Floats:
+    """The V that maximises tr(V' Z), among those with centred columns and V' V = n I.
 
-    A column stays as it is in `codes` if the mean product of the new one with another bit, or with 1,
-    would pass `limit` in size.
+    The constant goes first in the QR decomposition, so that V is orthogonal to it whatever Z's rank.
     """
-    n_items, n_bits = codes.shape
-    overlap = np.abs(proposed.T @ codes) / n_items
-    overlap_if_taken = np.abs(proposed.T @ proposed) / n_items
-    imbalance = np.abs(proposed.mean(axis=0))
-    taken = np.zeros(n_bits, dtype=bool)
-    for bit in range(n_bits):
-        overlap[bit, bit] = imbalance[bit]
-        if overlap[bit].max() <= limit:
-            taken[bit] = True
-            overlap[:, bit] = overlap_if_taken[:, bit]
-    return np.where(taken, proposed, codes)
+    basis, triangle = linalg.qr(np.c_[np.ones(len(targets)), targets], mode="economic", check_finite=False)
+    return basis[:, 1:] @ (np.sqrt(len(targets)) * polar(triangle[1:, 1:]))
 
 
 class CodeRegression:

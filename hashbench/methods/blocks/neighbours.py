@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from hashbench.core.arrays import Floats, Indices, Matrix, dense, row_blocks, squared_lengths
-from hashbench.core.linalg import in_fastest_form
+from hashbench.core.linalg import Features, in_fastest_form
 from hashbench.methods.blocks.kernels import squared_distances
 from hashbench.methods.blocks.sharing import shared
 
@@ -15,6 +16,12 @@ EXACT_UP_TO = 10_000  # dense rows
 RECALL_PROBES = 100
 TILE = 512
 ROUNDING = 2.0**-47  # of |a|^2 + |b|^2 - 2 a.b, as a share of |a|^2 + |b|^2
+
+# The approximate search
+SKETCH_AXES = 63
+AXES_SAMPLE = 2000  # rows from which those axes are found
+CELL_SIZE = 256
+CELLS_SEARCHED = 12
 
 
 class Neighbours(NamedTuple):
@@ -57,7 +64,7 @@ def _empty_lists(n_items: int, k: int) -> Neighbours:
 
 def nearest_by(distances: Callable[[slice, slice], Floats], noise: Floats, k: int) -> Neighbours:
     """Exact neighbours under any symmetric distance. `noise` is each item's share of its rounding error."""
-    from hashbench.methods.blocks.selection import offer_tile
+    from hashbench.methods.blocks.neighbour_loops import offer_tile
 
     found = _empty_lists(len(noise), k)
     if found.indices.size:
@@ -67,7 +74,7 @@ def nearest_by(distances: Callable[[slice, slice], Floats], noise: Floats, k: in
 
 
 def _sparse_neighbours(rows: sparse.csr_array, k: int) -> Neighbours:
-    from hashbench.methods.blocks.selection import search_inverted_index, ten_digits
+    from hashbench.methods.blocks.neighbour_loops import search_inverted_index, ten_digits
 
     found, lengths = _empty_lists(rows.shape[0], k), squared_lengths(rows)
     shortest_first = np.argsort(ten_digits(lengths), kind="stable")
@@ -81,17 +88,52 @@ def _sparse_neighbours(rows: sparse.csr_array, k: int) -> Neighbours:
 
 
 def _approximate_neighbours(rows: Floats, k: int) -> Neighbours:
-    from hashbench.methods.blocks.candidates import candidate_blocks
-    from hashbench.methods.blocks.selection import offer_candidates
+    from hashbench.methods.blocks.neighbour_loops import offer_candidates
 
     found = _empty_lists(len(rows), k)
-    for items, candidates in candidate_blocks(rows, 4 * k + 40):
+    for items, candidates in _candidate_blocks(rows, 4 * k + 40):
         offer_candidates(rows, items, candidates, *found)
     # An item whose nearest cells are almost empty, such as an outlier, is compared with all the others.
     for item in np.flatnonzero(np.isinf(found.distances[:, -1])):
         found.distances[item] = np.inf
         offer_candidates(rows, np.array([item]), np.arange(len(rows))[None], *found)
     return found
+
+
+def _candidate_blocks(rows: Floats, count: int) -> Iterator[tuple[Indices, Indices]]:
+    """Some items at a time, each with up to `count` candidates and then -1. Every run gives the same."""
+    import faiss
+
+    points = _sketch(rows)
+    queries = points * (np.arange(points.shape[1]) > 0)
+    cells = faiss.IndexFlatL2(points.shape[1])
+    index = faiss.IndexIVFFlat(cells, points.shape[1], max(len(rows) // CELL_SIZE, 1))
+    index.cp.niter, index.cp.max_points_per_centroid = 5, 40
+    index.nprobe = CELLS_SEARCHED
+    index.max_codes = 4 * CELLS_SEARCHED * CELL_SIZE  # copies of one row can fill a cell of any size
+    with threadpool_limits(1):
+        index.train(points)
+        index.add(points)
+        # Items of one cell have much the same candidates, which then stay in the processor's cache.
+        by_cell = np.argsort(cells.assign(queries, 1).ravel(), kind="stable")
+        for block in row_blocks(len(rows), 8192):
+            yield by_cell[block], index.search(queries[by_cell[block]], count)[1]
+
+
+def _sketch(rows: Floats) -> Floats:
+    """The length of what the leading principal axes leave out of a row, and then its place on those axes.
+
+    Two rows' remainders are taken to be orthogonal. A query with its first entry zeroed then ranks the
+    others by their expected distance, so that a short remainder counts in a candidate's favour.
+    """
+    sample = Features(rows[np.linspace(0, len(rows) - 1, min(AXES_SAMPLE, len(rows)), dtype=np.intp)])
+    axes = sample.principal_axes(SKETCH_AXES)
+    points = np.empty((len(rows), 1 + axes.shape[1]))
+    for block in row_blocks(len(rows), 1024):
+        centred = rows[block] - sample.mean
+        points[block, 1:] = places = centred @ axes
+        points[block, 0] = np.sqrt(np.maximum(squared_lengths(centred) - squared_lengths(places), 0))
+    return (points / (np.abs(points).max() or 1.0)).astype(np.float32)
 
 
 def _recall(rows: Floats, found: Neighbours) -> float:

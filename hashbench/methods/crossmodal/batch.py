@@ -5,12 +5,12 @@ from typing import Annotated
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
-from scipy import linalg
 
 from hashbench.core.arrays import Floats, unit_rows
 from hashbench.core.errors import Unsupported
-from hashbench.core.linalg import Features, Ridge, polar, signs
+from hashbench.core.linalg import Features, Ridge, signs
 from hashbench.methods.base import Standing, Views
+from hashbench.methods.blocks.discrete import nearest_whitened
 from hashbench.methods.blocks.factorisation import Factor, Factorisation
 from hashbench.methods.blocks.kernels import kernel_features
 from hashbench.methods.crossmodal.base import CrossModalHasher
@@ -72,12 +72,3 @@ class BATCH(CrossModalHasher):
             latent = nearest_whitened(pull(codes) + model.normal_equations()[1])
             codes = signs(pull(latent))
         return codes
-
-
-def nearest_whitened(targets: Floats) -> Floats:
-    """The V that maximises tr(V' Z), among those with centred columns and V' V = n I.
-
-    The constant goes first in the QR decomposition, so that V is orthogonal to it whatever Z's rank.
-    """
-    basis, triangle = linalg.qr(np.c_[np.ones(len(targets)), targets], mode="economic", check_finite=False)
-    return basis[:, 1:] @ (np.sqrt(len(targets)) * polar(triangle[1:, 1:]))

@@ -1,5 +1,7 @@
 """Discrete latent factor hashing."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 from scipy.special import expit
 
-from hashbench.core.arrays import Bits, Floats
+from hashbench.core.arrays import Bits, Floats, Singles
 from hashbench.core.linalg import Features, Ridge, signs
 from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.kernels import draw_rows
@@ -57,13 +59,50 @@ class DLFH(CrossModalHasher):
         }
 
 
-def raise_likelihood(
-    codes: NDArray[np.float32], partners: NDArray[np.float32], related: Bits, a: float
-) -> None:
+def raise_likelihood(codes: Singles, partners: Singles, related: Bits, a: float) -> None:
     """b_k <- sgn((S - logistic(a B C')) c_k + (m a / 4) b_k) for each column k in turn, in place."""
-    from hashbench.methods.blocks.bit_flips import flip_bits
-
     n_bits = codes.shape[1]
     distances = (n_bits - (codes @ partners.T).astype(np.int32)) >> 1
     chance = expit(a * (n_bits - 2.0 * np.arange(n_bits + 1))).astype(np.float32)
+    flip_bits = _compiled_flip_bits()
     flip_bits(codes, np.ascontiguousarray(partners.T), distances, related, chance, len(partners) * a / 4)
+
+
+@cache
+def _compiled_flip_bits() -> Callable[..., None]:
+    """Only training loads numba, so that a search with a saved model starts quickly."""
+    from hashbench.core.compiling import compiled
+
+    return compiled(_flip_bits, fastmath={"reassoc", "contract"})
+
+
+def _flip_bits(
+    codes: Singles,
+    partners: Singles,
+    distances: NDArray[np.int32],
+    related: Bits,
+    chance: Singles,
+    inertia: float,
+) -> None:
+    """Update each item's bits in turn, in place, each seeing the flips before it.
+
+    `partners` is bits x sampled items. `distances` and `related` are items x sampled items, and
+    `chance[d]` is the modelled probability that two items at Hamming distance d are related.
+    """
+    n_bits, n_partners = partners.shape
+    surprise = np.empty(n_partners, dtype=np.float32)
+    for item in range(len(codes)):
+        distance, stale = distances[item], True
+        for bit in range(n_bits):
+            if stale:
+                for j in range(n_partners):
+                    surprise[j] = np.float32(related[item, j]) - chance[np.uint32(distance[j])]
+            gradient = np.float32(0)
+            for j in range(n_partners):
+                gradient += surprise[j] * partners[bit, j]
+            sign = codes[item, bit]
+            stale = sign * gradient + inertia < 0
+            if stale:
+                codes[item, bit] = -sign
+                for j in range(n_partners):
+                    distance[j] += np.int32(sign * partners[bit, j])

@@ -7,7 +7,7 @@ from scipy import sparse
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features, Ridge, random_rotation, signs
 from hashbench.methods.base import Standing, Views
-from hashbench.methods.blocks.discrete import best_rotation, update_distinct_bits
+from hashbench.methods.blocks.discrete import best_rotation
 from hashbench.methods.blocks.factorisation import Factor, Factorisation, Lambda, squared_norm, view_weights
 from hashbench.methods.blocks.graphs import hypergraph_factor, neighbourhood_incidence
 from hashbench.methods.blocks.neighbours import nearest_neighbours
@@ -114,3 +114,22 @@ class HDMFH(CrossModalHasher):
                 + model.gamma * squared_norm(label_map)
             )
         return codes
+
+
+def update_distinct_bits(codes: Floats, proposed: Floats, limit: float) -> Floats:
+    """Each column of `proposed` in turn, unless it would nearly copy another bit or be nearly constant.
+
+    A column stays as it is in `codes` if the mean product of the new one with another bit, or with 1,
+    would pass `limit` in size.
+    """
+    n_items, n_bits = codes.shape
+    overlap = np.abs(proposed.T @ codes) / n_items
+    overlap_if_taken = np.abs(proposed.T @ proposed) / n_items
+    imbalance = np.abs(proposed.mean(axis=0))
+    taken = np.zeros(n_bits, dtype=bool)
+    for bit in range(n_bits):
+        overlap[bit, bit] = imbalance[bit]
+        if overlap[bit].max() <= limit:
+            taken[bit] = True
+            overlap[:, bit] = overlap_if_taken[:, bit]
+    return np.where(taken, proposed, codes)

@@ -1,9 +1,9 @@
 """Topic hypergraph hashing, and its ablations."""
 
 METHODS = {
-    "mgh": "mgh:MGH",
-    "uhgh": "uhgh:UHGH",
-    "phgh": "phgh:PHGH",
-    "mhgh": "mhgh:MHGH",
+    "mgh": "ablations:MGH",
+    "uhgh": "ablations:UHGH",
+    "phgh": "ablations:PHGH",
+    "mhgh": "ablations:MHGH",
     "thh": "thh:THH",
 }

@@ -4,14 +4,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from hashbench.core.arrays import Floats, Matrix, reciprocal, squared_lengths, unit_rows
-from hashbench.core.linalg import signs
+from hashbench.core.arrays import Bits, Floats, Matrix, reciprocal, squared_lengths, unit_rows
 from hashbench.core.transforms import Affine
 from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.graphs import component_vectors, normalised_laplacian, undirected_graph
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.spectral import lowest_eigenpairs
-from hashbench.methods.blocks.svm import squared_hinge_weights
 from hashbench.methods.blocks.thresholds import above_median
 from hashbench.methods.parameters import Count, Positive
 
@@ -42,7 +40,7 @@ class STH(Hasher):
         embedding[used] = laplacian_eigenmap(graph, self.n_bits, rng)
         self.codes_ = above_median(embedding)
         # Without an intercept, scaling a new row to unit length would change no sign.
-        self.functions_ = {self.view_: Affine(squared_hinge_weights(rows, signs(self.codes_), self.c))}
+        self.functions_ = {self.view_: Affine(svm_weights(rows, self.codes_ > 0, self.c))}
 
 
 def cosine_graph(rows: Matrix, k: int, notes: list[str]) -> sparse.csr_array:
@@ -62,3 +60,16 @@ def laplacian_eigenmap(graph: sparse.csr_array, count: int, rng: Generator) -> F
         smooth[np.abs(smooth) < 1e-9] = 0  # on other components, where the median would cut through noise
         vectors = np.hstack([vectors, smooth])
     return vectors * reciprocal(roots)[:, None]
+
+
+def svm_weights(rows: Matrix, bits: Bits, c: float) -> Floats:
+    """A linear SVM for each bit, at LIBLINEAR's defaults as in the original. A constant bit gets zeros."""
+    from sklearn.svm import LinearSVC
+
+    svm = LinearSVC(C=c, fit_intercept=False, dual=True, tol=0.1, max_iter=10_000, random_state=0)
+    if not isinstance(rows, np.ndarray):  # LIBLINEAR takes only 32-bit indices
+        rows = sparse.csr_array((rows.data, *sparse.safely_cast_index_arrays(rows)), shape=rows.shape)
+    weights = np.zeros((rows.shape[1], bits.shape[1]))
+    for bit in np.flatnonzero((bits != bits[0]).any(axis=0)):
+        weights[:, bit] = svm.fit(rows, bits[:, bit]).coef_[0]
+    return weights

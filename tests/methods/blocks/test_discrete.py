@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hashbench.methods.blocks.discrete import best_rotation, update_distinct_bits
+from hashbench.methods.blocks.discrete import best_rotation
+from hashbench.methods.crossmodal.hdmfh import update_distinct_bits
 
 
 @given(st.integers(0, 1000), st.sampled_from([0.3, 0.6, 0.8, 1]))

@@ -58,7 +58,7 @@ def test_a_large_search_is_approximate_and_notes_its_true_recall(monkeypatch):
 @pytest.mark.parametrize("distinct", [1, 3, 6000])
 def test_an_approximate_search_fills_every_list(monkeypatch, distinct):
     monkeypatch.setattr(neighbours, "EXACT_UP_TO", 1000)
-    monkeypatch.setattr("hashbench.methods.blocks.candidates.CELLS_SEARCHED", 1)
+    monkeypatch.setattr(neighbours, "CELLS_SEARCHED", 1)
     rows = np.random.default_rng(0).standard_cauchy((distinct, 4))[np.arange(6000) % distinct]
     found = nearest_neighbours(rows, 5)
     with_self = np.sort(np.column_stack([np.arange(6000), found.indices]))

@@ -27,7 +27,7 @@ class SparseCodes(Transform):
     steps: int
 
     def __call__(self, features: Matrix) -> Matrix:
-        from hashbench.methods.blocks.sparse_coding import sparse_codes
+        from hashbench.methods.crossmodal.lssh.sparse_coding import sparse_codes
 
         return sparse_codes(dense(features), self.atoms, self.rho, self.steps)
 
@@ -87,7 +87,7 @@ class LSSH(CrossModalHasher):
         self, images: Floats, texts: Features, scale: Floats, rng: Generator
     ) -> tuple[Floats, Floats, Floats]:
         """D, R and U."""
-        from hashbench.methods.blocks.sparse_coding import bounded_atoms, sparse_codes
+        from hashbench.methods.crossmodal.lssh.sparse_coding import bounded_atoms, sparse_codes
 
         dictionary, semantics = rng.standard_normal((2, self.atoms, self.n_bits))
         topics, root = rng.standard_normal((self.n_bits, texts.n_dims)), np.sqrt(self.lam)

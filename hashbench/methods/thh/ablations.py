@@ -1,4 +1,4 @@
-"""What THH's four graph ablations share. Each puts a Laplacian of its own in place of THH's."""
+"""THH's four graph ablations. Each puts a Laplacian of its own in place of THH's."""
 
 from collections.abc import Callable
 from typing import Annotated, Literal
@@ -13,6 +13,20 @@ from scipy.sparse.linalg import LinearOperator, cg
 from hashbench.core.arrays import Floats, Matrix
 from hashbench.core.linalg import Features, Ridge
 from hashbench.methods.base import Standing, Views
+from hashbench.methods.blocks.graphs import (
+    neighbourhood_incidence,
+    normalised_hypergraph_laplacian,
+    normalised_laplacian,
+    undirected_graph,
+)
+from hashbench.methods.blocks.neighbours import (
+    Neighbours,
+    distance_tile,
+    mean_distance,
+    nearest_by,
+    nearest_neighbours,
+)
+from hashbench.methods.blocks.sharing import shared
 from hashbench.methods.blocks.spectral import (
     lowest_eigenpairs,
     minus_low_rank,
@@ -83,3 +97,56 @@ class WeightedAblation(GraphAblation):
     def _laplacian(self, views: list[Matrix]) -> sparse.csr_array:
         hashed, *others = map(self._view_laplacian, views)
         return self.alpha * hashed + (1 - self.alpha) / len(others) * sum(others)
+
+
+class MGH(WeightedAblation):
+    """Multimodal graph hashing: THH with a weighted sum of simple neighbour graphs.
+
+    An edge weighs exp(-delta^2), where delta is its length over the view's mean distance.
+    """
+
+    def _view_laplacian(self, rows: Matrix) -> sparse.csr_array:
+        indices, squared = nearest_neighbours(rows, self.k, self.notes_)
+        return normalised_laplacian(undirected_graph(indices, np.exp(-squared / mean_distance(rows) ** 2)))
+
+
+class UHGH(GraphAblation):
+    """Unified hypergraph hashing: THH with one hypergraph that holds every view's neighbourhoods."""
+
+    def _laplacian(self, views: list[Matrix]) -> sparse.csr_array:
+        neighbours = [nearest_neighbours(rows, self.k, self.notes_).indices for rows in views]
+        incidence = sparse.hstack(list(map(neighbourhood_incidence, neighbours)), format="csr")
+        return normalised_hypergraph_laplacian(incidence)
+
+
+class PHGH(GraphAblation):
+    """Probabilistic hypergraph hashing: THH with a neighbourhood hypergraph of graded memberships.
+
+    With delta the mean over views of distance / mean distance, a neighbour belongs to an item's hyperedge
+    to the degree exp(-delta). A hyperedge weighs the sum of its memberships.
+    """
+
+    def _laplacian(self, views: list[Matrix]) -> sparse.csr_array:
+        indices, deltas = joint_neighbours(views, self.k)
+        incidence = neighbourhood_incidence(indices, np.exp(-deltas))
+        return normalised_hypergraph_laplacian(incidence, incidence.sum(axis=0))
+
+
+@shared
+def joint_neighbours(views: list[Matrix], k: int) -> Neighbours:
+    """Each item's nearest others by PHGH's delta."""
+    units = [len(views) * mean_distance(rows) for rows in views]
+
+    def deltas(some: slice, others: slice) -> Floats:
+        tiles = [distance_tile(rows, some, others) / unit for rows, unit in zip(views, units, strict=True)]
+        return sum(tiles[1:], tiles[0])
+
+    return nearest_by(deltas, np.zeros(views[0].shape[0]), k)
+
+
+class MHGH(WeightedAblation):
+    """Multiple hypergraph hashing: THH with a weighted sum of one neighbourhood hypergraph for each view."""
+
+    def _view_laplacian(self, rows: Matrix) -> sparse.csr_array:
+        indices, _ = nearest_neighbours(rows, self.k, self.notes_)
+        return normalised_hypergraph_laplacian(neighbourhood_incidence(indices))

@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from hashbench.methods.blocks.logistic import logistic_weights
+from hashbench.methods.crossmodal.seph import logistic_weights
 
 
 @pytest.mark.parametrize("strength", [1e-4, 1e-2, 10])

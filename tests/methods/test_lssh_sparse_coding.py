@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Lasso
 
-from hashbench.methods.blocks.sparse_coding import bounded_atoms, sparse_codes
+from hashbench.methods.crossmodal.lssh.sparse_coding import bounded_atoms, sparse_codes
 
 RNG = np.random.default_rng(0)
 ATOMS, SIGNALS = RNG.normal(size=(37, 11)), RNG.normal(size=(71, 11))
