@@ -63,7 +63,7 @@ def _run(experiment: Experiment, options: RunOptions, folder: Path) -> tuple[Sta
     except InputError as error:
         logger.warning("%s", error)  # data that one config cannot use should not stop the others
         return State.REFUSED, str(error)
-    earlier, dataset = Verdicts.read(folder), results.provenance["dataset"]["name"]
+    earlier, dataset = Verdicts.read(folder), next(iter(results.datasets))
     if earlier and results.failed and not earlier.failed_cells:
         state = State.FAILED
     elif earlier and earlier.dataset == experiment.config.dataset != dataset:

@@ -14,6 +14,7 @@ def _guarded(value: object) -> object:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write a table, with an apostrophe before any text that a spreadsheet would take for a formula."""
     safe = table.copy()
     for column in safe.select_dtypes(exclude="number"):
         safe[column] = safe[column].map({value: _guarded(value) for value in safe[column].unique()})
@@ -21,10 +22,10 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def read_csv(path: Path, columns: Mapping[str, type]) -> pd.DataFrame:
-    """Undo `write_csv`. Text such as `NA` or `007` stays as it was written."""
+    """Undo `write_csv`, for those of `columns` that the file has. Text such as `NA` or `007` stays text."""
     # Numbers are read as text too, because older versions of pandas parse them inexactly.
-    table = pd.read_csv(path, usecols=list(columns), dtype=str, keep_default_na=False)
-    for name, kind in columns.items():
-        cells = table[name]
+    table = pd.read_csv(path, usecols=columns.__contains__, dtype=str, keep_default_na=False)
+    for name in table.columns:
+        cells, kind = table[name], columns[name]
         table[name] = cells.str.removeprefix("'") if kind is str else cells.replace("", "nan").astype(kind)
     return table

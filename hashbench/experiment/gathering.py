@@ -79,7 +79,7 @@ def gather(
         }
         for key, score, metric in numbers
     ]
-    return Results(
+    return Results.of_dataset(
         scores=_table(score_rows, SCORE_COLUMNS),
         cells=_table([_cell_row(key, cell, methods[key.label]) for key, cell in cells.items()], CELL_COLUMNS),
         curves=_curves(scored),
@@ -108,7 +108,8 @@ def _trained_cells(plan: Plan, outcomes: dict[str, Scores | Failure]) -> Iterato
 
 
 def _table(rows: Any, columns: dict[str, type]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=list(columns)).astype(columns)
+    given = [name for name in columns if name not in ("dataset", "device")]
+    return pd.DataFrame(rows, columns=given)
 
 
 def _cell_row(key: CellKey, cell: Cell, method: str) -> dict[str, Any]:

@@ -1,21 +1,30 @@
-"""What a run stores. Every table and figure derives from these files, with no training."""
+"""What a run stores. Every table and figure derives from these files, with no training.
+
+One key names a result: dataset, conditions, step, label, bits, seed, task and protocol. Each point of a grid
+has its own label. The protocol is what the config asked of the database: `encoded` or `learned`.
+"""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hashbench.core.arrays import Floats
 from hashbench.core.errors import InputError
 from hashbench.core.spreadsheets import read_csv, write_csv
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-# A cell is named by its label, bits, seed, task and protocol. Each point of a grid has its own `label`.
-# `protocol` is what the config asked of the database: `encoded` or `learned`.
+# Every table has a column for each of these that the run varies.
+CONDITIONS = ("train_size", "label_noise", "missing")
+AXES = (*CONDITIONS, "step")
+KEY = ("dataset", *AXES, "label", "bits", "seed", "task", "protocol")
 
 # One row for each number. `database_codes` is what was searched: `encoded`, `learned` or `learned+encoded`.
 SCORE_COLUMNS = {
@@ -37,6 +46,7 @@ SCORE_COLUMNS = {
 
 # One row for each cell. Numbers are empty unless its status is `done`.
 CELL_COLUMNS = {
+    "dataset": str,
     "method": str,
     "label": str,
     "bits": int,
@@ -51,6 +61,7 @@ CELL_COLUMNS = {
     "tuned": str,  # a JSON object: the values that `tune` chose
     "fit_seconds": float,  # processor time on one thread
     "encode_seconds": float,  # of the queries
+    "device": str,  # that the times were taken on; empty if unknown
     "distinct_codes": float,  # in the database
     "constant_bits": float,
 }
@@ -58,6 +69,7 @@ CELL_COLUMNS = {
 # One row for each point of a cell's curves, as a mean over queries. `axis` is `scope` or `radius`,
 # `at` is the place on it, and `answered` is the share of queries that retrieve anything there.
 CURVE_COLUMNS = {
+    "dataset": str,
     "label": str,
     "bits": int,
     "seed": int,
@@ -71,36 +83,190 @@ CURVE_COLUMNS = {
 }
 
 # One row for each round of a fit. `view` is the hashed view, and empty for a cross-modal method.
-OBJECTIVE_COLUMNS = {"label": str, "bits": int, "seed": int, "view": str, "round": int, "objective": float}
+OBJECTIVE_COLUMNS = {
+    "dataset": str,
+    "label": str,
+    "bits": int,
+    "seed": int,
+    "view": str,
+    "round": int,
+    "objective": float,
+}
 
-_TABLES = {
+# One row for each checkpoint of a fit, scored on the queries once the fit is over.
+EPOCH_COLUMNS = {
+    "dataset": str,
+    "label": str,
+    "bits": int,
+    "seed": int,
+    "task": str,
+    "epoch": int,
+    "metric": str,
+    "value": float,
+}
+
+TABLES = {
     "scores": ("results.csv", SCORE_COLUMNS),
     "cells": ("cells.csv", CELL_COLUMNS),
     "curves": ("curves.csv", CURVE_COLUMNS),
     "objectives": ("objectives.csv", OBJECTIVE_COLUMNS),
+    "epochs": ("epochs.csv", EPOCH_COLUMNS),
 }
 PROVENANCE_FILE = "provenance.json"
 PER_QUERY_FILE = "per_query.npz"
+SAMPLES_FILE = "samples.npz"
 FAILURE_LOG_FILE = "failures.log"
+
+# One dataset's provenance: config, seeds, versions, platform, warnings, dataset, split, copies and rows.
+Record = dict[str, Any]
+
+_OF_THE_RUN = ("name", "title", "assumptions")
+_ROW_DEFAULTS = {"own": False, "distance": "hamming", "has_length": True, "online": False}
+_SET_BY_A_DATASET = ("split", "views", "tasks", "preprocess")
+# What gives a number its meaning, with the value in force where a config is silent.
+_CONVENTIONS = {
+    "ties": "expected",
+    "ap_divisor": "hits",
+    "empty_queries": "zero",
+    "relevance": "labels",
+    "stream": None,
+}
+_LISTED_AXES = ("bits", "seeds", "tasks", "metrics", "database_codes")
 
 
 @dataclass(frozen=True)
 class Results:
+    """The numbers of a run on one or more datasets, and what it takes to trust and repeat them."""
+
     scores: pd.DataFrame
     cells: pd.DataFrame
     curves: pd.DataFrame
     objectives: pd.DataFrame
+    epochs: pd.DataFrame
     per_query: dict[int, Floats]  # a row number of `scores` -> each query's value; NaN where it is left out
-    provenance: dict[str, Any]  # laid out by provenance.py
+    provenance: dict[str, Any]  # name, title, assumptions, and `datasets`: a Record for each
     failure_log: str = ""  # the traceback of each failed trial
+    files: dict[str, bytes] = field(default_factory=dict)  # that the config names, by relative path
+    samples: dict[str, NDArray[Any]] = field(default_factory=dict)  # laid out by samples.py
+
+    @classmethod
+    def of_dataset(
+        cls,
+        provenance: Mapping[str, Any],
+        *,
+        per_query: Mapping[int, Floats],
+        failure_log: str = "",
+        files: Mapping[str, bytes] | None = None,
+        samples: Mapping[str, NDArray[Any]] | None = None,
+        **tables: Any,
+    ) -> "Results":
+        """From one dataset's Record, with the run's name, title and assumptions, and its `TABLES`.
+
+        A table is a DataFrame or a list of dicts. It may be left out, and so may its `dataset` and `device`.
+        """
+        name = provenance["dataset"]["name"]
+        record = {key: value for key, value in provenance.items() if key not in _OF_THE_RUN}
+        record["rows"] = [_ROW_DEFAULTS | row for row in record["rows"]]
+        frames = {table: pd.DataFrame(tables.pop(table, None)) for table in TABLES}
+        if tables:
+            raise TypeError(f"results have no table called {', '.join(tables)}")
+        frames["cells"] = frames["cells"].assign(device=frames["cells"].get("device", ""))
+        axes = [axis for axis in AXES if axis in frames["cells"]]
+        return cls(
+            **{table: _typed(frames[table].assign(dataset=name), TABLES[table][1], axes) for table in TABLES},
+            per_query=dict(per_query),
+            provenance={key: provenance[key] for key in _OF_THE_RUN} | {"datasets": {name: record}},
+            failure_log=failure_log,
+            files=dict(files or {}),
+            samples=dict(samples or {}),
+        )
+
+    @property
+    def datasets(self) -> dict[str, Record]:
+        """Each dataset's Record, by its name."""
+        return dict(self.provenance["datasets"])
+
+    @property
+    def axes(self) -> list[str]:
+        """The conditions that the run varies, and `step` if it streams."""
+        return [axis for axis in AXES if axis in self.cells]
 
     @property
     def failed(self) -> bool:
+        """Whether any trial failed."""
         return bool((self.cells["status"] == "failed").any())
 
+    def configs(self) -> list[dict[str, Any]]:
+        """What repeats the run: one config, or else one for each dataset, if they have other methods."""
+        configs = [record["config"] for record in self.datasets.values()]
+        # The default scopes follow the size of the database.
+        shared = [_without(config, "dataset", "scopes", *_SET_BY_A_DATASET) for config in configs]
+        if len(configs) == 1 or any(config != shared[0] for config in shared):
+            return configs
+        entries = [
+            {"name": config["dataset"]} | {key: config[key] for key in _SET_BY_A_DATASET if key in config}
+            for config in configs
+        ]
+        scopes = configs[0].get("scopes")
+        same_scopes = scopes and all(config.get("scopes") == scopes for config in configs)
+        return [{"dataset": entries} | shared[0] | ({"scopes": scopes} if same_scopes else {})]
+
+    def without_rows(self, dropped: Iterable[tuple[str, str]]) -> "Results":
+        """Less the rows that these pairs of a dataset and a label name."""
+        pairs, records = set(dropped), self.datasets
+        for name, record in records.items():
+            rows = [row for row in record["rows"] if (name, row["label"]) not in pairs]
+            groups = {row["group"] for row in rows}
+            methods = [entry for entry in record["config"]["methods"] if entry["label"] in groups]
+            records[name] = record | {"rows": rows, "config": record["config"] | {"methods": methods}}
+        frames = {table: getattr(self, table) for table in TABLES}
+        kept = {
+            table: frame[~pd.MultiIndex.from_frame(frame[["dataset", "label"]]).isin(pairs)]
+            for table, frame in frames.items()
+        }
+        return replace(self._with_tables(kept), provenance=self.provenance | {"datasets": records})
+
+    @classmethod
+    def combine(cls, parts: Sequence["Results"]) -> "Results":
+        """Several runs as one. Raises InputError, with the reason, if their numbers are not comparable."""
+        if len(parts) == 1:
+            return parts[0]
+        records: dict[str, Record] = {}
+        files: dict[str, bytes] = {}
+        for part in parts:
+            for name, record in part.datasets.items():
+                check_conventions(next(iter(records.values()), record), record)
+                records[name] = _joined_records(records[name], record) if name in records else record
+            for path, content in part.files.items():
+                if files.setdefault(path, content) != content:
+                    raise InputError(f"each has its own {path}. Rename one, and run its config again.")
+        axes = [axis for axis in AXES if any(axis in part.axes for part in parts)]
+        frames = {
+            table: pd.concat([part._along(table, axes) for part in parts], ignore_index=True)
+            for table in TABLES
+        }
+        starts = np.cumsum([0, *(len(part.scores) for part in parts)]).tolist()
+        assumptions = [line for part in parts for line in part.provenance["assumptions"]]
+        whole = cls(
+            **frames,
+            per_query={
+                start + row: values
+                for start, part in zip(starts, parts, strict=False)
+                for row, values in part.per_query.items()
+            },
+            provenance=parts[0].provenance | {"assumptions": _union(assumptions), "datasets": records},
+            failure_log="".join(_union(part.failure_log for part in parts)),
+            files=files,
+            samples={key: array for part in parts for key, array in part.samples.items()},
+        )
+        overlap = sum(len(part.datasets) for part in parts) > len(records)
+        return whole._without_repeats() if overlap else whole
+
     def write(self, folder: Path) -> None:
-        for attribute, (name, _) in _TABLES.items():
-            write_csv(getattr(self, attribute), folder / name)
+        """Store everything in a folder that exists."""
+        for table, (name, _) in TABLES.items():
+            if table != "epochs" or len(self.epochs):
+                write_csv(getattr(self, table), folder / name)
         rows = sorted(self.per_query)
         np.savez(
             folder / PER_QUERY_FILE,
@@ -108,28 +274,214 @@ class Results:
             ends=np.cumsum([len(self.per_query[row]) for row in rows], dtype=np.int64),
             values=np.concatenate([np.empty(0), *(self.per_query[row] for row in rows)]),
         )
+        if self.samples:  # their keys hold users' text, which is no name for a file in an archive
+            np.savez(folder / SAMPLES_FILE, *self.samples.values(), keys=np.array(list(self.samples)))
         if self.failure_log:
             (folder / FAILURE_LOG_FILE).write_text(self.failure_log, encoding="utf-8")
+        for name, content in self.files.items():
+            path = _inside(folder, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
         described = {"format": "hashbench-results", "format_version": FORMAT_VERSION, **self.provenance}
-        (folder / PROVENANCE_FILE).write_text(json.dumps(described, indent=1) + "\n", encoding="utf-8")
+        text = json.dumps(described | {"files": list(self.files)}, indent=1)
+        (folder / PROVENANCE_FILE).write_text(text + "\n", encoding="utf-8")
 
     @classmethod
     def read(cls, folder: Path) -> "Results":
+        """Open what `write` stored, in this version of the format or an earlier one."""
         try:
-            provenance = json.loads((folder / PROVENANCE_FILE).read_text(encoding="utf-8"))
-            if (version := provenance["format_version"]) > FORMAT_VERSION:
-                raise ValueError(f"their format is version {version}, so they need a newer hashbench")
-            tables = {key: read_csv(folder / name, columns) for key, (name, columns) in _TABLES.items()}
-            with np.load(folder / PER_QUERY_FILE) as stored:
-                values = np.split(stored["values"], stored["ends"])
-                per_query = dict(zip(stored["rows"].tolist(), values, strict=False))
+            return cls._read(folder)
         except FileNotFoundError as error:
-            missing = Path(error.filename).name
+            missing = Path(error.filename).relative_to(folder)
             raise InputError(
                 f"{folder} has no {missing}. Give a folder written by `hashbench run`."
             ) from None
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
             raise InputError(f"cannot read the results in {folder}: {error}") from None
+
+    @classmethod
+    def _read(cls, folder: Path) -> "Results":
+        stored = json.loads((folder / PROVENANCE_FILE).read_text(encoding="utf-8"))
+        if (version := stored["format_version"]) > FORMAT_VERSION:
+            raise ValueError(f"their format is version {version}, so they need a newer hashbench")
+        provenance = _without(stored, "format", "format_version", "files")
+        frames = {
+            table: read_csv(folder / name, columns | dict.fromkeys(AXES, float))
+            if table != "epochs" or (folder / name).exists()
+            else pd.DataFrame()
+            for table, (name, columns) in TABLES.items()
+        }
+        with np.load(folder / PER_QUERY_FILE) as arrays:
+            values = np.split(arrays["values"], arrays["ends"])
+            per_query = dict(zip(arrays["rows"].tolist(), values, strict=False))
         log = folder / FAILURE_LOG_FILE
         failure_log = log.read_text(encoding="utf-8") if log.exists() else ""
-        return cls(**tables, per_query=per_query, provenance=provenance, failure_log=failure_log)
+        if version == 1:  # one dataset, which only results.csv named
+            for row in provenance["rows"]:
+                row["own"] = row["standing"] == "supplied by the user"
+            return cls.of_dataset(provenance, per_query=per_query, failure_log=failure_log, **frames)
+        samples = {}
+        if (folder / SAMPLES_FILE).exists():
+            with np.load(folder / SAMPLES_FILE) as arrays:
+                samples = {key: arrays[f"arr_{n}"] for n, key in enumerate(arrays["keys"].tolist())}
+        axes = [axis for axis in AXES if axis in frames["cells"]]
+        return cls(
+            **{table: _typed(frame, TABLES[table][1], axes) for table, frame in frames.items()},
+            per_query=per_query,
+            provenance=provenance,
+            failure_log=failure_log,
+            files={name: _inside(folder, name).read_bytes() for name in stored["files"]},
+            samples=samples,
+        )
+
+    def _along(self, table: str, axes: list[str]) -> pd.DataFrame:
+        """A table with a column for each axis. A run that did not vary one trained on clean, whole data."""
+        frame = getattr(self, table)
+        sizes = {name: record["split"]["train"] for name, record in self.datasets.items()}
+        plain = {"train_size": frame["dataset"].map(sizes), "label_noise": 0.0, "missing": 0.0}
+        return _typed(
+            frame.assign(**{axis: plain[axis] for axis in axes if axis not in frame}), TABLES[table][1], axes
+        )
+
+    def _with_tables(self, frames: Mapping[str, pd.DataFrame]) -> "Results":
+        """With these selections of its tables' rows, numbered afresh."""
+        numbers = enumerate(frames["scores"].index)
+        renumbered: dict[str, Any] = {table: frame.reset_index(drop=True) for table, frame in frames.items()}
+        per_query = {new: self.per_query[old] for new, old in numbers if old in self.per_query}
+        return replace(self, **renumbered, per_query=per_query)
+
+    def _without_repeats(self) -> "Results":
+        """Runs on one dataset may share rows, if they agree on them and all rows have the same seeds."""
+        key = [column for column in KEY if column in self.cells]
+        values = self.scores.groupby([*key, "metric"], sort=False)["value"]
+        gaps = values.max() - values.min()
+        if (gaps > 1e-9).any():
+            where = dict(zip(key, gaps.idxmax(), strict=False))
+            raise InputError(
+                f"both have {where['label']!r} on {where['dataset']}, with different scores. Give each "
+                "its own label, or see what moved with `hashbench compare`."
+            )
+        columns = self.cells.groupby([column for column in key if column != "seed"], sort=False)["seed"]
+        seeds = columns.agg(lambda held: tuple(sorted(set(held))))
+        for name, by_row in seeds.groupby("dataset"):
+            if len(kinds := by_row.unique()) > 1:
+                raise InputError(
+                    f"on {name}, some rows have seeds {list(kinds[0])} and others {list(kinds[1])}, so they "
+                    "cannot be paired. Run both with the same seeds."
+                )
+        within = ("metric", "axis", "at", "view", "round", "epoch")
+        frames = {table: getattr(self, table) for table in TABLES}
+        frames["cells"] = self.cells.sort_values("status", kind="stable")  # `done` wins over a failure
+        return self._with_tables(
+            {
+                table: frame.drop_duplicates([name for name in (*key, *within) if name in frame]).sort_index()
+                for table, frame in frames.items()
+            }
+        )
+
+
+def check_conventions(first: Record, second: Record) -> None:
+    """Raise InputError unless a score means the same in both."""
+    for key, default in _CONVENTIONS.items():
+        one, other = (record["config"].get(key) or default for record in (first, second))
+        if one != other:
+            raise InputError(f"one has `{key}: {one}` and the other `{key}: {other}`. Run both alike.")
+
+
+def check_same_data(first: Record, second: Record) -> None:
+    """Raise InputError unless both records of a dataset trained and searched the same items."""
+    name = first["dataset"]["name"]
+    if first["dataset"]["fingerprint"] != second["dataset"]["fingerprint"]:
+        raise InputError(
+            f"each has other data under the name {name!r}: the fingerprints differ. Run both on one."
+        )
+    one, other = _setting(first), _setting(second)
+    for aspect in one:
+        if one[aspect] != other[aspect]:
+            raise InputError(
+                f"on {name}, they differ in {aspect}: {one[aspect]} and {other[aspect]}. Run both alike."
+            )
+
+
+def _setting(record: Record) -> dict[str, Any]:
+    split, steps = record["split"], record["config"].get("preprocess") or {}
+    return {
+        "the split": split["description"],
+        "the split's sizes": {part: split[part] for part in ("train", "query", "database")},
+        "the views": record["dataset"]["views"],
+        "preprocessing": {view: listed for view, listed in steps.items() if listed},
+    }
+
+
+def _joined_records(first: Record, second: Record) -> Record:
+    check_same_data(first, second)
+    one, other = first["config"], second["config"]
+    entries: dict[str, Any] = {}
+    for entry in one["methods"] + other["methods"]:
+        earlier = entries.setdefault(entry["label"], entry)
+        # A later release may spell out parameters that an earlier one lacked.
+        ours, theirs = earlier.get("params", {}), entry.get("params", {})
+        changed = [name for name in ours if theirs.get(name, ours[name]) != ours[name]]
+        changed += [key for key in ("tune", "grid", "quoted") if earlier.get(key) != entry.get(key)]
+        if changed:
+            raise InputError(
+                f"both have a row labelled {entry['label']!r}, with another {changed[0]}. Relabel one."
+            )
+    rows: dict[str, Any] = {}
+    for row in first["rows"] + second["rows"]:
+        if rows.setdefault(row["label"], row)["method"] != row["method"]:
+            raise InputError(
+                f"both have a row labelled {row['label']!r}, for different methods. Give each its own label."
+            )
+    config = other | one | {key: _union(one[key] + other[key]) for key in _LISTED_AXES}
+    config["methods"] = list(entries.values())
+    claims = _union([*one["report"].get("claims", []), *other["report"].get("claims", [])])
+    config["report"] = other["report"] | {key: value for key, value in one["report"].items() if value}
+    config["report"]["claims"] = claims
+    if conditions := _joined_conditions(first, second):
+        config["conditions"] = conditions
+    versions = {
+        package: " and ".join(_union([*held.split(" and "), second["versions"].get(package, held)]))
+        for package, held in (second["versions"] | first["versions"]).items()
+    }
+    return (second | first) | {
+        "config": config,
+        "seeds": config["seeds"],
+        "rows": list(rows.values()),
+        "versions": versions,
+        "platform": " and ".join(_union([*first["platform"].split(" and "), second["platform"]])),
+        "warnings": _union(first["warnings"] + second["warnings"]),
+    }
+
+
+def _joined_conditions(first: Record, second: Record) -> dict[str, list[Any]]:
+    one, other = (record["config"].get("conditions") or {} for record in (first, second))
+    plain = {"train_size": first["split"]["train"], "label_noise": 0.0, "missing": 0.0}
+    return {
+        name: _union([*(one.get(name) or [value]), *(other.get(name) or [value])])
+        for name, value in plain.items()
+        if one.get(name) or other.get(name)
+    }
+
+
+def _typed(frame: pd.DataFrame, columns: Mapping[str, type], axes: Sequence[str]) -> pd.DataFrame:
+    """With the format's columns, in its order and of its types."""
+    whole = frame.reindex(columns=[*columns, *axes]) if frame.empty else frame[[*columns, *axes]]
+    counts = [axis for axis in axes if axis in ("train_size", "step") and (whole[axis] % 1 == 0).all()]
+    return whole.astype({**columns, **{axis: int if axis in counts else float for axis in axes}})
+
+
+def _inside(folder: Path, name: str) -> Path:
+    if Path(name).anchor or ".." in Path(name).parts:
+        raise ValueError(f"{name} lies outside the folder")
+    return folder / name
+
+
+def _without(mapping: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in mapping.items() if key not in keys}
+
+
+def _union(values: Iterable[Any]) -> list[Any]:
+    """In order, each once. They need not be hashable."""
+    listed = list(values)
+    return [value for position, value in enumerate(listed) if value not in listed[:position]]

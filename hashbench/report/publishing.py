@@ -94,7 +94,8 @@ def _holds_results(folder: Path) -> bool:
 def _write_report(results: Results, folder: Path) -> None:
     from hashbench.report.figures.drawing import draw  # matplotlib is slow to load
 
-    contents, provenance = Contents(results), results.provenance
+    contents = Contents(results)
+    provenance = contents.scores.provenance
     if not (folder / CONFIG_FILE).exists():
         _write_config(provenance["config"], folder / CONFIG_FILE)
     verdicts = Verdicts.of(contents)

@@ -57,7 +57,7 @@ class Sample:
 class Scores:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.provenance = results.provenance
+        self.provenance = results.provenance | next(iter(results.datasets.values()))
         self.options = ReportOptions.model_validate(self.provenance["config"].get("report") or {})
         self.rows: dict[str, dict[str, Any]] = {row["label"]: row for row in self.provenance["rows"]}
         self.tasks: list[str] = list(results.cells["task"].unique())

@@ -104,7 +104,7 @@ def test_query_labels_and_features_do_not_reach_tuning_or_training(run, toy):
 
 def test_collapsed_codes_are_warned_of(run, plugin):
     results = run(methods=[{"name": plugin.name, "params": {"signal": 0}}])
-    assert "one distinct code" in results.provenance["warnings"][-1]
+    assert "one distinct code" in next(iter(results.datasets.values()))["warnings"][-1]
 
 
 def test_filters_choose_rows_by_method_or_label(run):

@@ -3,17 +3,12 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from hashbench.experiment.executors import local
 from hashbench.experiment.executors.jobs import run_guarded
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.results import (
-    CELL_COLUMNS,
-    CURVE_COLUMNS,
-    OBJECTIVE_COLUMNS,
-    SCORE_COLUMNS,
     Results,
 )
 from hashbench.methods.base import Standing
@@ -110,15 +105,8 @@ def build_results(
             for label in values
         ],
     }
-    tables = [
-        pd.DataFrame(records, columns=list(columns)).astype(columns)
-        for records, columns in zip(
-            (scores, trials, curves, objectives),
-            (SCORE_COLUMNS, CELL_COLUMNS, CURVE_COLUMNS, OBJECTIVE_COLUMNS),
-            strict=True,
-        )
-    ]
-    return Results(*tables, by_query, provenance)
+    tables = {"scores": scores, "cells": trials, "curves": curves, "objectives": objectives}
+    return Results.of_dataset(provenance, per_query=by_query, **tables)
 
 
 @pytest.fixture(scope="session")
