@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits, Indices, Matrix, digest, row_blocks, stored_values
+from hashbench.core.arrays import Bits, Floats, Indices, Matrix, digest, row_blocks, stored_values
 from hashbench.core.errors import InputError
+from hashbench.core.leaks import Copies, sketch
 from hashbench.datasets.drawn_split import DrawnSplit
 
 ROLES = ("train", "query", "database")
@@ -43,6 +44,7 @@ class Dataset:
     variant: str = ""
     citation: str = ""
     attachments: dict[str, NDArray[Any]] = field(default_factory=dict)
+    copies: Copies = "refuse"  # the choice made at import
     # These three are never stored: loading works them out from the catalogue.
     catalogue_name: str | None = None
     mismatches: list[str] = field(default_factory=list)
@@ -60,6 +62,11 @@ class Dataset:
     def fingerprint(self) -> str:
         """Of the features and labels as they are now, whatever the file's attributes say."""
         return digest(self.views, self.labels)
+
+    @cached_property
+    def sketches(self) -> dict[str, Floats]:
+        """Each view in a few numbers an item, from which the leak check finds copies."""
+        return {name: sketch(features) for name, features in self.views.items()}
 
     def validate(self) -> None:
         """Raise InputError if the parts disagree, or would give a meaningless score."""

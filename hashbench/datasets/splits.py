@@ -1,16 +1,26 @@
 """From a config's `split` and a seed to row numbers."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import InputError, suggest
+from hashbench.core.leaks import Copies, CopyCount, check_items
 from hashbench.datasets.dataset import Dataset, Split
 from hashbench.datasets.drawn_split import DrawnSplit
 from hashbench.datasets.inspection import duplicate_queries
 
-__all__ = ["DrawnSplit", "describe_split", "is_drawn", "resolve_split", "split_warnings"]
+__all__ = [
+    "DrawnSplit",
+    "check_leaks",
+    "describe_split",
+    "is_drawn",
+    "resolve_split",
+    "settle_copies",
+    "split_warnings",
+]
 
 # Mixed into the seed, so that a split shares no random numbers with a method that has the same seed.
 _ITEM_STREAM, _CLASS_STREAM = 101, 102
@@ -38,6 +48,38 @@ def is_drawn(dataset: Dataset, spec: str | DrawnSplit) -> bool:
 
 def describe_split(spec: str | DrawnSplit) -> str:
     return spec if isinstance(spec, str) else spec.describe()
+
+
+def check_leaks(
+    dataset: Dataset, split: Split, views: Iterable[str] | None = None, copies: Copies = "refuse"
+) -> tuple[Split, CopyCount]:
+    """The split to use, and the count of queries that have copies in `views` (by default all).
+
+    Queries copied wholesale are refused, unless `copies`, or else the choice made at import, says to drop
+    the copies from the training set and the database, or to keep them.
+    """
+    choice = dataset.copies if copies == "refuse" else copies
+    dropped, count = check_items(
+        dataset.sketches, views or dataset.views, dataset.item_ids, dataset.labels, split.by_role(), choice
+    )
+    if not len(dropped):
+        return split, count
+    train, database = (rows[~np.isin(rows, dropped)] for rows in (split.train, split.database))
+    if not len(train) or not len(database):
+        emptied = "database" if len(train) else "training set"
+        raise InputError(
+            f"the {emptied} holds nothing but copies of the queries, so dropping them leaves it empty. "
+            "Give other items, or draw a split: {query: 0.1, database: train}"
+        )
+    return Split(train, split.query, database), count
+
+
+def settle_copies(dataset: Dataset, copies: Copies = "refuse") -> tuple[Dataset, list[str]]:
+    """A new dataset with its stored splits checked and the choice recorded; and notes on what was found."""
+    checked = {name: check_leaks(dataset, split, copies=copies) for name, split in dataset.splits.items()}
+    notes = [count["note"] for _, count in checked.values() if count["action"] != "none"]
+    splits = {name: split for name, (split, _) in checked.items()}
+    return replace(dataset, splits=splits, copies=dataset.copies if copies == "refuse" else copies), notes
 
 
 def split_warnings(dataset: Dataset, split: Split, views: Iterable[str]) -> list[str]:

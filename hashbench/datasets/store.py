@@ -54,6 +54,7 @@ def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> No
         arrays["item_ids"] = dataset.item_ids
     arrays |= {f"attachments/{name}": values for name, values in dataset.attachments.items()}
     texts = {key: getattr(dataset, key) for key in _TEXT_ATTRIBUTES}
+    texts["copies"] = dataset.copies
     texts["fingerprint"] = Dataset("", views, labels, []).fingerprint
 
     with (
@@ -126,6 +127,7 @@ def read_dataset(path: Path) -> Dataset:
             splits={name: _split(group) for name, group in file.get("splits", {}).items()},
             item_ids=_strings(file["item_ids"]) if "item_ids" in file else None,
             attachments=_attachments(file["attachments"]) if "attachments" in file else {},
+            copies=_text(file.attrs.get("copies", "refuse")),  # type: ignore[arg-type]
             **{key: _text(file.attrs.get(key, "")) for key in _TEXT_ATTRIBUTES},  # type: ignore[arg-type]
         )
         dataset.validate()

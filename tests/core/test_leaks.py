@@ -1,0 +1,141 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from hashbench.core.errors import InputError
+from hashbench.core.leaks import check_codes
+from hashbench.datasets import Dataset, Split, load_dataset, save_dataset
+from hashbench.datasets.splits import DrawnSplit, check_leaks, resolve_split, settle_copies
+
+QUERY, TRAIN, DATABASE = np.arange(100), np.arange(100, 400), np.arange(400, 800)
+SPLIT = Split(TRAIN, QUERY, DATABASE)
+
+
+def items(seed=0):
+    """Distinct images, and sparse tags of which a few sets are very common."""
+    rng = np.random.default_rng(seed)
+    classes = rng.integers(5, size=800)
+    image = rng.normal(size=(5, 12))[classes] + rng.normal(size=(800, 12))
+    tags = (rng.random((400, 40)) < 0.2)[np.minimum(rng.zipf(1.3, 800), 400) - 1]
+    return {"image": image, "text": tags.astype(float)}, np.eye(5, dtype=bool)[classes]
+
+
+def dataset_of(views, labels, **parts):
+    views = {name: sparse.csr_array(rows) if name == "text" else rows for name, rows in views.items()}
+    return Dataset("mine", views, labels, list("abcde"), {"standard": SPLIT}, **parts)
+
+
+def with_copies(into, count=100, change=lambda rows: rows, views=("image", "text")):
+    features, labels = items()
+    for view in views:
+        features[view][into[-count:]] = change(features[view][:count][::-1])
+    labels[into[-count:]] = labels[:count][::-1]
+    return dataset_of(features, labels)
+
+
+@pytest.mark.parametrize("count", [10, 100])
+@pytest.mark.parametrize("views", [("image", "text"), ("image",)])
+@pytest.mark.parametrize(
+    "change", [np.copy, np.float16, lambda rows: rows + 1e-6, lambda rows: rows.round(2)]
+)
+@pytest.mark.parametrize(("into", "side"), [(TRAIN, "training set"), (DATABASE, "database")])
+def test_copied_queries_are_refused_with_the_count_and_the_way_out(into, side, change, views, count):
+    with pytest.raises(InputError, match=f"100 queries have copies: {count} in the {side} .*--copies drop"):
+        check_leaks(with_copies(into, count, change, views), SPLIT)
+
+
+def test_dropping_removes_the_copies_alone_and_keeping_marks_them():
+    dataset = with_copies(TRAIN, 40)
+    split, count = check_leaks(dataset, SPLIT, copies="drop")
+    assert split.train.tolist() == TRAIN[:-40].tolist()
+    assert split.sizes()["database"] == 400
+    assert (count["action"], count["train"], count["database"]) == ("dropped", 40, 0)
+    split, count = check_leaks(dataset, SPLIT, copies="keep")
+    assert split is SPLIT
+    assert "kept" in count["note"]
+    with pytest.raises(InputError, match="leaves it empty"):
+        check_leaks(dataset, Split(TRAIN[-40:], QUERY, DATABASE), copies="drop")
+
+
+@pytest.mark.parametrize(("copies", "action"), [("keep", "kept"), ("drop", "none")])
+def test_the_choice_at_import_is_stored(copies, action):
+    settled, notes = settle_copies(with_copies(TRAIN), copies)
+    dataset = load_dataset(save_dataset(settled))
+    assert len(notes) == 1
+    assert check_leaks(dataset, dataset.splits["standard"])[1]["action"] == action
+
+
+def test_ids_show_copies_unless_each_part_counts_from_the_start():
+    views, labels = items()
+    ids = [str(number) for number in (*range(100), *range(1000, 1300), *range(400))]
+    assert check_leaks(dataset_of(views, labels, item_ids=ids), SPLIT)[1]["action"] == "none"
+    labels[400:500] = labels[:100]
+    with pytest.raises(InputError, match="100 in the database"):
+        check_leaks(dataset_of(views, labels, item_ids=ids), SPLIT)
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("names", [("image", "text"), ("text",)])
+def test_natural_duplicates_run_and_are_counted_as_a_naive_search_counts_them(seed, names):
+    views, labels = items(seed)
+    views["image"][-3:] = views["image"][:3]
+    views["image"][[5, 105]] = 0
+    split, count = check_leaks(dataset_of({name: views[name] for name in names}, labels), SPLIT)
+    assert split is SPLIT
+    assert count["action"] == "none"
+    assert count["duplicates"]["text"]["train"] > 60
+    for name in names:
+        for side, rows in [("train", TRAIN), ("database", DATABASE)]:
+            found = [row.any() and (row == views[name][rows]).all(axis=1).any() for row in views[name][QUERY]]
+            assert count["duplicates"][name][side] == sum(found)
+
+
+@pytest.mark.parametrize("names", [("image", "text"), ("image",)])
+def test_a_split_drawn_from_data_that_is_there_twice_is_refused(names):
+    views, labels = items()
+    twice = np.tile(np.arange(400), 2)
+    dataset = replace(dataset_of({name: views[name][twice] for name in names}, labels[twice]), splits={})
+    with pytest.raises(InputError, match="have copies"):
+        check_leaks(dataset, resolve_split(dataset, DrawnSplit(query=0.1, database="train"), 0))
+
+
+def supervised_codes(rng, count, bits, noise):
+    classes = rng.integers(10, size=count)
+    centres = np.random.default_rng(0).random((10, bits)) < 0.5
+    return centres[classes] ^ (rng.random((count, bits)) < noise), classes
+
+
+@pytest.mark.parametrize("bits", [8, 16, 64])
+@pytest.mark.parametrize("query_noise", [0, 0.01, 0.1, 0.5])
+@pytest.mark.parametrize("database_noise", [0, 0.01, 0.1, 0.5])
+def test_honest_codes_run_however_often_they_repeat(bits, query_noise, database_noise):
+    rng = np.random.default_rng(bits)
+    for n_queries in (20, 300, 2000):
+        queries, query_classes = supervised_codes(rng, n_queries, bits, query_noise)
+        database, database_classes = supervised_codes(rng, 2000, bits, database_noise)
+        assert check_codes(queries, database, query_classes, database_classes)[1]["action"] == "none"
+
+
+@pytest.mark.parametrize(
+    ("bits", "noise", "count"), [(64, 0.5, 5), (64, 0.01, 100), (16, 0.02, 400), (16, 0, 2000)]
+)
+def test_queries_taken_from_the_database_are_refused_or_left_out(bits, noise, count):
+    rng = np.random.default_rng(1)
+    codes, classes = supervised_codes(rng, 2000, bits, noise)
+    taken = rng.permutation(2000)[:count]
+    arguments = codes[taken], codes, classes[taken], classes
+    with pytest.raises(InputError, match=f"{count:,} in the database"):
+        check_codes(*arguments)
+    own, _ = check_codes(*arguments, copies="drop")
+    assert len(set(own)) == count
+    assert (codes[own] == codes[taken]).all()
+    assert (classes[own] == classes[taken]).all()
+    assert check_codes(*arguments, copies="keep")[0] is None
+
+
+def test_a_stretch_of_a_database_of_class_codes_is_refused():
+    codes, classes = supervised_codes(np.random.default_rng(1), 2000, 16, 0)
+    with pytest.raises(InputError, match="200 in the database"):
+        check_codes(codes[50:250], codes, classes[50:250], classes)
