@@ -380,6 +380,11 @@ class Results:
         )
 
 
+def sample_key(dataset: str, label: str, task: str, what: str) -> str:
+    """Names an array of `Results.samples`. One that serves every row has an empty label and task."""
+    return json.dumps([dataset, label, task, what])
+
+
 def check_conventions(first: Record, second: Record) -> None:
     """Raise InputError unless a score means the same in both."""
     for key, default in _CONVENTIONS.items():

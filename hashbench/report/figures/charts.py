@@ -42,7 +42,7 @@ class Charts:
         for kind in get_args(FigureKind) if wanted is None else dict.fromkeys(wanted):
             if kind == "convergence":
                 yield from self._convergence()
-            else:
+            elif kind in by_protocol:
                 for measure in measures.values():
                     yield from by_protocol[kind](measure)
 
