@@ -1,3 +1,5 @@
+"""`hashbench cache`."""
+
 import click
 
 

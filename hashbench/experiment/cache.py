@@ -1,11 +1,13 @@
-"""The cache of codes and of scores: one checksummed file for each entry, written atomically.
+"""The cache of codes and of scores: one of NumPy's .npz files for each entry, written atomically.
 
 So a killed run, a damaged file or a second run on the same folder can cost time, but never a wrong number.
+An entry's key covers what is known before a trial runs, and its footprint covers what the trial then used.
 """
 
 import io
 import json
 import logging
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,12 +18,13 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from hashbench.core.arrays import digest
 from hashbench.core.files import atomic_write, cache_folder
+from hashbench.methods.footprints import Footprint, Surroundings
+from hashbench.methods.registry import MethodReference
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 Kind: TypeAlias = Literal["codes", "scores"]
 
 _ARRAY = "\0array"
@@ -29,33 +32,62 @@ _ARRAY = "\0array"
 
 @dataclass
 class Usage:
+    """What one method has in the cache."""
+
     trials: int = 0
     bytes: int = 0
 
 
 class Cache:
+    """The cache as one run sees it."""
+
     def __init__(self) -> None:
         self.folder = cache_folder() / f"trials-v{FORMAT_VERSION}"
+        self._surroundings = Surroundings()
+        self._fresh: dict[Path, Footprint] = {}
         self._unsaved: dict[Path, bytes] = {}
+        self._warned: set[str] = set()
 
-    def get(self, kind: Kind, method: str, key: str) -> dict[str, Any] | None:
+    def get(self, kind: Kind, method: MethodReference, key: str) -> dict[str, Any] | None:
+        """None if the entry is absent or damaged, or if something that its trial used has changed."""
         path = self._path(kind, method, key)
         try:
             content = self._unsaved.get(path) or path.read_bytes()
         except OSError:
             return None
-        checksum, _, payload = content.partition(b"\n")
-        if checksum != _checksum(key, payload):
+        try:
+            stored_key, footprint, entry = _unpacked(content)
+        except (zipfile.BadZipFile, OSError, EOFError, KeyError, ValueError, RuntimeError):
+            stored_key = None
+        if stored_key != key:
             logger.warning("The cache entry %s is damaged, and will be computed again.", path)
             with suppress(OSError):
                 path.unlink()
             return None
-        return _decode(payload)
+        if self._fresh.get(path) != footprint and self._surroundings.differences(method, footprint):
+            return None
+        return entry
 
-    def put(self, kind: Kind, method: str, key: str, entry: object) -> None:
-        """If the disk refuses the entry, it is kept in memory for the rest of this run."""
-        path, payload = self._path(kind, method, key), _encode(entry)
-        content = _checksum(key, payload) + b"\n" + payload
+    def conflict(self, method: MethodReference, footprint: Footprint) -> str | None:
+        """Why a trial that has just run must be neither kept nor shown, if it must not."""
+        return self._surroundings.conflict(method, footprint)
+
+    def put(
+        self, kind: Kind, method: MethodReference, key: str, entry: object, footprint: Footprint = {}
+    ) -> None:
+        """Keep nested dataclasses and dicts of plain values and arrays. `get` gives them back as dicts.
+
+        If the disk refuses the entry, it is kept in memory for the rest of this run.
+        """
+        path, content = self._path(kind, method, key), _packed(key, footprint, entry)
+        self._fresh[path] = footprint
+        for name in set(self._surroundings.differences(method, footprint)) - self._warned:
+            self._warned.add(name)
+            logger.warning(
+                "%s is not here what it was for the worker, so a later run will train %s again.",
+                name.partition(":")[2],
+                method.name,
+            )
         try:
             with atomic_write(path) as scratch:
                 scratch.write_bytes(content)
@@ -67,6 +99,7 @@ class Cache:
             self._unsaved[path] = content
 
     def usage(self) -> dict[str, Usage]:
+        """By method."""
         by_method: dict[str, Usage] = defaultdict(Usage)
         for method, path in self._files():
             with suppress(FileNotFoundError):  # another run may have just renamed it
@@ -75,48 +108,44 @@ class Cache:
         return dict(sorted(by_method.items()))
 
     def clear(self, methods: set[str]) -> None:
+        """Remove the entries of these methods, those of earlier releases too."""
         for method, path in self._files():
             if method in methods:
                 path.unlink(missing_ok=True)
 
     def _files(self) -> Iterator[tuple[str, Path]]:
-        for path in self.folder.glob("*/*"):
+        for path in self.folder.parent.glob("trials-v*/*/*"):
             if path.suffix in (".codes", ".scores", ".part"):
                 yield unquote(path.parent.name), path
 
-    def _path(self, kind: Kind, method: str, key: str) -> Path:
-        return self.folder / quote(method, safe="") / f"{key}.{kind}"
+    def _path(self, kind: Kind, method: MethodReference, key: str) -> Path:
+        return self.folder / quote(getattr(method, "name", str(method)), safe="") / f"{key}.{kind}"
 
 
-def _checksum(key: str, payload: bytes) -> bytes:
-    """It covers the key, so an entry that was copied to another name does not pass."""
-    return digest(key, np.frombuffer(payload, dtype=np.uint8)).encode()
-
-
-def _encode(entry: object) -> bytes:
-    """A line of JSON, then the arrays that it refers to by offset."""
-    arrays = io.BytesIO()
+def _packed(key: str, footprint: Footprint, entry: object) -> bytes:
+    """An .npz file: the arrays, and a JSON tree that refers to them."""
+    arrays: dict[str, Any] = {}
 
     def plain(value: Any) -> Any:
         if is_dataclass(value):
             return vars(value)
         if isinstance(value, np.generic):
             return value.item()
-        reference = {_ARRAY: [arrays.tell(), value.dtype.str, value.shape]}
-        arrays.write(value.tobytes())
-        return reference
+        name = str(len(arrays))
+        arrays[name] = value
+        return {_ARRAY: name}
 
-    return json.dumps(entry, default=plain).encode() + b"\n" + arrays.getvalue()
+    tree, file = json.dumps([key, footprint, entry], default=plain), io.BytesIO()
+    np.savez(file, tree=np.frombuffer(tree.encode(), np.uint8), **arrays)
+    return file.getvalue()
 
 
-def _decode(payload: bytes) -> dict[str, Any]:
-    header, _, arrays = payload.partition(b"\n")
+def _unpacked(content: bytes) -> tuple[str | None, Footprint, dict[str, Any]]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
 
-    def restored(value: dict[str, Any]) -> Any:
-        if _ARRAY not in value:
-            return value
-        offset, dtype, shape = value[_ARRAY]
-        return np.ndarray(shape, dtype, buffer=arrays, offset=offset).copy()
+        def array(name: str) -> Any:  # np.load of the archive would parse a member before checking its CRC
+            return np.load(io.BytesIO(archive.read(f"{name}.npy")))
 
-    entry: dict[str, Any] = json.loads(header, object_hook=restored)
-    return entry
+        return json.loads(
+            array("tree").tobytes(), object_hook=lambda node: array(node[_ARRAY]) if _ARRAY in node else node
+        )

@@ -1,126 +1,369 @@
-"""A method in a user's file.
+"""A user's method: in a file, behind an entry point, or given as a class.
 
-The file, and the user's own modules that it imports, are read once. That copy is what the cache key
-covers, what travels to a cluster and what runs, so an edit during a run cannot give a wrong number.
+The Python files around it are read once, when it is located. Those copies travel to workers and are what
+runs, so an edit during a run cannot give a wrong number. Which of them matter is for the footprint to say.
 """
 
+import os
 import sys
 import threading
 import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
+import uuid
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from importlib import import_module
-from importlib.abc import MetaPathFinder, SourceLoader
-from importlib.machinery import ModuleSpec
-from importlib.util import find_spec, spec_from_loader
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from hashbench.core.errors import InputError
-from hashbench.methods.sources import SourceFile, find_source, imported_names, imported_sources
+from hashbench.methods import class_objects
+from hashbench.methods.footprints import Record, is_recorded, recording
+from hashbench.methods.sources import absolute, code_stamp, file_stamp, is_users, module_file
 
-_NEVER_COPIED = {*sys.stdlib_module_names, "hashbench"}
+_FILE_MODULE = "hashbench_plugin_"  # and then the file's name, which may be random.py
+_NEVER_COPIED = {*sys.stdlib_module_names, "hashbench", "__main__", "__mp_main__"}
+
+# A plugin may sit in a home folder. What lies past these limits travels only if loading the plugin ran it.
+COPIED_BYTES = 2_000_000
+COPIED_FOLDERS = 200
 
 
 @dataclass(frozen=True)
-class PluginFile:
+class Plugin:
+    """All that another process needs to run a user's method."""
+
     module: str
-    sources: dict[str, SourceFile]
+    folder: Path
+    file: Path | None = None  # if it was named by its file
+    pickled: bytes = field(default=b"", repr=False)  # if it was given as a class
+    installed_package: str | None = None  # if an entry point leads among the installed libraries
+    roots: list[Path] = field(default_factory=list, compare=False)  # where else the user's modules are
+    copies: dict[Path, bytes] = field(default_factory=dict, compare=False, repr=False)
+    # Each reading starts afresh, even in a worker that outlives the run: its files may have changed.
+    reading: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @classmethod
-    def read(cls, path: Path) -> "PluginFile":
+    def from_file(cls, path: Path) -> "Plugin":
+        """Read and run a Python file."""
         if not path.is_file():
             raise InputError(f"there is no file {path}.")
         path = path.resolve()
-        module = f"hashbench_plugin_{path.stem.replace('.', '_')}"  # the file may be called random.py
+        return cls(_FILE_MODULE + path.stem.replace(".", "_"), path.parent, path)._copied()
 
-        start = SourceFile(path, path.read_bytes())
+    @classmethod
+    def from_module(cls, module: str) -> "Plugin":
+        """Import the module of an entry point."""
+        package = module.partition(".")[0]
+        path = module_file(package)
+        if path and is_users(str(path)):  # an editable install
+            return cls(module, path.parents[path.stem == "__init__"])._copied()
+        return cls(module, Path.cwd(), installed_package=package)
 
-        def beside(name: str) -> SourceFile | None:
-            return None if name.partition(".")[0] in _NEVER_COPIED else find_source(name, path.parent)
+    @classmethod
+    def from_class(cls, method: type) -> "Plugin":
+        """Take a class as it stands in memory."""
+        file = getattr(sys.modules.get(method.__module__), "__file__", None)
+        folder = absolute(file).parent if file and is_users(file) else Path.cwd()
+        return cls(method.__module__, folder, pickled=class_objects.pickled(method))._copied()
 
-        try:
-            # It is run once first, because it may add its helpers' folder to sys.path.
-            cls(module, imported_sources(module, start, beside)).load()
-            return cls(module, imported_sources(module, start, lambda name: beside(name) or _users_own(name)))
-        except InputError:
-            raise
-        except SyntaxError as error:
-            raise InputError(f"{error.filename or path}:{error.lineno or 1}: {error.msg}.") from None
-        except (ImportError, ValueError) as error:
-            raise InputError(f"{path}: {error}.") from None
-
-    def imported_from(self, package: str) -> set[str]:
-        """The modules of an installed package that the plugin imports."""
-        root = Path(import_module(package).__file__ or "").parents[1]
-        named = {module for name, source in self.sources.items() for module in imported_names(name, source)}
-        return {module for module in named if module.startswith(f"{package}.") and find_source(module, root)}
-
-    def load(self) -> ModuleType:
-        with _IMPORTER.serving(self.sources), redirect_stdout(sys.stderr):
-            try:
-                return import_module(self.module)
-            except (Exception, SystemExit) as error:
-                files = {str(source.path) for source in self.sources.values()}
-                own = [
-                    frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files
-                ]
-                place = f"{own[-1].filename}:{own[-1].lineno}" if own else self.sources[self.module].path
-                raise InputError(f"{place}: importing it raised {type(error).__name__}: {error}") from None
-
-
-def _users_own(module: str) -> SourceFile | None:
-    """A module that can be imported from elsewhere than the installed libraries."""
-    package = module.partition(".")[0]
-    spec = None if package in _NEVER_COPIED | {"__main__"} else find_spec(package)
-    places = list(spec.submodule_search_locations or filter(None, [spec.origin])) if spec else []
-    if not places or {"site-packages", "dist-packages"}.intersection(Path(places[0]).parts):
-        return None
-    return find_source(module, Path(places[0]).resolve().parent)
-
-
-def always_import_copies() -> None:
-    """For a worker, where a helper that is imported late must be the copy too."""
-    _IMPORTER.always_first = True
-
-
-class _Importer(MetaPathFinder, SourceLoader):  # type: ignore[misc]
-    """Imports modules from their copies. It keeps no bytecode, which an edit within a second would outwit."""
-
-    def __init__(self) -> None:
-        self.always_first = False
-        self._lock = threading.RLock()
-        self._sources: dict[str, SourceFile] = {}
+    def load(self) -> Mapping[str, Any]:
+        """The names that it defines. Its code runs once in each process."""
+        session = _session(self)
+        if session.names is None:
+            with self.running() as record, redirect_stdout(sys.stderr):
+                session.names = self._run()
+                record.note_names(session.names.values(), self.folder)
+            for value in session.names.values():
+                if isinstance(value, type) and value.__module__ in session.modules and not self.pickled:
+                    _loaded_by[value] = session
+        return session.names
 
     @contextmanager
-    def serving(self, sources: dict[str, SourceFile]) -> Iterator[None]:
-        """Afterwards it is asked last, so that in a notebook `reload` finds the edited file."""
+    def running(self) -> Iterator[Record]:
+        """Within the block, the user's modules come from the copies, and what they use is recorded."""
+        session = _session(self)
+        with _IMPORTER.serving(session), recording(session.record):
+            yield session.record
+
+    def loaded_code(self) -> dict[str, str]:
+        """The stamps of the modules that loading it ran, by their paths from its folder."""
+        self.load()
+        return {_relative(path, self.folder): stamp for path, stamp in _session(self).code_at_load.items()}
+
+    def stamp_of_copy(self, path: Path) -> str | None:
+        """None if it has no copy of that file."""
+        return code_stamp(self.copies[path]) if path in self.copies else None
+
+    def _run(self) -> Mapping[str, Any]:
+        try:
+            names = (
+                class_objects.unpickled(self.pickled) if self.pickled else vars(import_module(self.module))
+            )
+        except SyntaxError as error:
+            raise InputError(f"{error.filename or self.file}:{error.lineno or 1}: {error.msg}.") from None
+        except (Exception, SystemExit) as error:
+            own = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
+            place = f"{own[-1].filename}:{own[-1].lineno}" if own else self.file or self.module
+            raise InputError(f"{place}: importing it raised {type(error).__name__}: {error}") from None
+        _session(self).code_at_load = dict(sorted(_session(self).record.code.items()))
+        return names
+
+    def _copied(self) -> "Plugin":
+        self._copy_from([self.folder])
+        self.load()  # which may add its helpers' folders to sys.path
+        on_path = [absolute(entry) for entry in sys.path]
+        of_helpers = [_root(name, module) for name, module in _session(self).modules.items()]
+        roots = dict.fromkeys(root for root in (*on_path, *of_helpers) if root and is_users(str(root)))
+        self.roots.extend(roots)
+        self._copy_from(self.roots)
+        return self
+
+    def _copy_from(self, roots: list[Path]) -> None:
+        """Nearest first, for a helper that is imported only during the fit."""
+        folders, room = deque(roots), COPIED_BYTES - sum(map(len, self.copies.values()))
+        for _ in range(COPIED_FOLDERS):
+            with suppress(OSError, IndexError), os.scandir(folders.popleft()) as entries:
+                for entry in sorted(entries, key=lambda entry: entry.name):
+                    path = Path(entry.path)
+                    if entry.is_dir():
+                        if entry.name.isidentifier() and entry.name != "__pycache__" and is_users(entry.path):
+                            folders.append(path)
+                    elif path.suffix == ".py" and entry.is_file() and entry.stat().st_size <= room:
+                        room -= (
+                            0 if path in self.copies else len(self.copies.setdefault(path, path.read_bytes()))
+                        )
+
+
+def sources_of(method: type) -> dict[str, str]:
+    """Stamps of the user's code and files behind a class, for a saved model to keep. Empty if it is ours."""
+    folder = _folder_of(method)
+    stamps = class_objects.source_stamps(method)
+    if session := _loaded_by.get(method):
+        files = {key.partition(":")[2]: stamp for key, stamp in session.record.stamps().items()}
+        stamps = {name: stamp for name, stamp in files.items() if not Path(name).is_dir()}
+    return {
+        _relative(absolute(name), folder) if class_objects.is_file_name(name) else name: stamp
+        for name, stamp in stamps.items()
+    }
+
+
+def changed_sources(stored: Mapping[str, str], method: type) -> list[str]:
+    """Those of an earlier `sources_of` that are not what `method` would use now."""
+    folder, loaded = _folder_of(method), sources_of(method)
+
+    def stamp(name: str) -> str | None:
+        if name in loaded or not class_objects.is_file_name(name):
+            return loaded.get(name)
+        return file_stamp(folder / name)
+
+    # A file may be renamed, so long as its content is the same.
+    return [name for name, then in stored.items() if stamp(name) != then and not _renamed(name, then, loaded)]
+
+
+def _renamed(name: str, stamp: str, loaded: Mapping[str, str]) -> bool:
+    return name.endswith(".py") and name not in loaded and stamp in loaded.values()
+
+
+def _folder_of(method: type) -> Path:
+    if session := _loaded_by.get(method):
+        return session.plugin.folder
+    file = getattr(sys.modules.get(method.__module__), "__file__", None)
+    return absolute(file).parent if file else Path.cwd()
+
+
+def _relative(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
+
+
+def _root(name: str, module: ModuleType) -> Path | None:
+    """The folder from which a module was imported."""
+    file = vars(module).get("__file__")
+    parents = Path(file).parents if file else ()
+    depth = name.count(".") + hasattr(module, "__path__")
+    return parents[depth] if depth < len(parents) else None
+
+
+@dataclass(eq=False)
+class _Session:
+    """A plugin in this process. Its modules are its own, so that each is seen to be loaded."""
+
+    plugin: Plugin
+    record: Record = field(default_factory=Record)
+    modules: dict[str, ModuleType] = field(default_factory=dict)
+    names: Mapping[str, Any] | None = None
+    code_at_load: dict[Path, str] = field(default_factory=dict)
+
+    def code(self, file: str) -> CodeType:
+        """Never from Python's bytecode cache, which an edit within a second would outwit."""
+        path, copies = absolute(file), self.plugin.copies
+        if path not in copies:
+            copies[path] = path.read_bytes()
+        self.record.code[path] = code_stamp(copies[path])
+        code = compile(copies[path], file, "exec", dont_inherit=True)
+        self.record.note_names(_constants(code), path.parent)
+        return code
+
+    def find(self, name: str, package_folders: Sequence[str] | None) -> ModuleSpec | None:
+        """As Python would if the plugin were a script, and all its copies were on the disk."""
+        plugin = self.plugin
+        if plugin.file and name == plugin.module:
+            return self._spec(name, plugin.file)
+        if plugin.installed_package or name.partition(".")[0] in _NEVER_COPIED:
+            return None
+        stem = name.rpartition(".")[2]
+        if package_folders is None:
+            folders = [plugin.folder, *map(absolute, sys.path), *plugin.roots]
+        else:
+            folders = list(map(absolute, package_folders))
+        for folder in folders:
+            if folder == plugin.folder or is_users(str(folder)):
+                for path in (folder / stem / "__init__.py", folder / f"{stem}.py"):
+                    if path in plugin.copies or path.is_file():
+                        return self._spec(name, path)
+            if (spec := PathFinder.find_spec(name, [str(folder)])) and spec.loader:
+                return spec if folder == plugin.folder else None
+        # A folder with no __init__.py is a package too, unless a library has its name.
+        parts = [folder / stem for folder in folders if is_users(str(folder))]
+        parts = [
+            part for part in parts if part.is_dir() or any(part in path.parents for path in plugin.copies)
+        ]
+        others = (finder for finder in sys.meta_path if finder not in (_IMPORTER, PathFinder))
+        if not parts or any(finder.find_spec(name, package_folders) for finder in others):
+            return None
+        spec = ModuleSpec(name, None, is_package=True)
+        installed = PathFinder.find_spec(name, package_folders)
+        spec.submodule_search_locations = [
+            *map(str, parts),
+            *(installed.submodule_search_locations or [] if installed else []),
+        ]
+        return spec
+
+    def _spec(self, name: str, path: Path) -> ModuleSpec | None:
+        return spec_from_file_location(name, path, loader=_CopyLoader(name, str(path), self))
+
+
+class _CopyLoader(SourceFileLoader):
+    def __init__(self, name: str, path: str, session: _Session) -> None:
+        super().__init__(name, path)
+        self.session = session
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.session.code(self.path)
+
+
+def _constants(code: CodeType) -> Iterator[object]:
+    for constant in code.co_consts:
+        yield from _constants(constant) if isinstance(constant, CodeType) else [constant]
+
+
+_session = lru_cache(maxsize=32)(_Session)
+_loaded_by: WeakKeyDictionary[type, _Session] = WeakKeyDictionary()
+
+
+class _Importer:
+    """Serves one plugin at a time, since two may have helpers of the same name."""
+
+    def __init__(self) -> None:
+        self.session: _Session | None = None
+        self._running = False
+        self._lock = threading.RLock()
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if self.session is None or (self._running and not is_recorded()):
+            return None
+        return self.session.find(name, path)
+
+    @contextmanager
+    def serving(self, session: _Session) -> Iterator[None]:
+        """Afterwards it is asked last, for a fit that the user starts in this process."""
         with self._lock:
-            if sources != self._sources:
-                for name in self._sources | sources:
-                    sys.modules.pop(name, None)
-                self._sources = sources
-            self._take_place(first=True)
+            if self._running and session is self.session:
+                yield
+                return
+            _load_files_from_copies()
+            set_aside = _users_modules()
+            for name, module in set_aside.items():
+                del sys.modules[name]
+                if isinstance(loader := vars(module).get("__loader__"), _CopyLoader):
+                    loader.session.modules[name] = module
+            served = self.session.modules if self.session else {}
+            set_aside = {name: module for name, module in set_aside.items() if served.get(name) is not module}
+            sys.modules.update(session.modules)
+            outer = self.session if self._running else None
+            self._take_place(session, running=True)
             try:
                 yield
             finally:
-                self._take_place(first=self.always_first)
+                session.modules = _users_modules()
+                for module in _compiled_modules():
+                    session.record.note_named(Path(module))
+                sys.modules.update(set_aside | (outer.modules if outer else {}))
+                self._take_place(outer or session, running=outer is not None)
 
-    def _take_place(self, *, first: bool) -> None:
+    def _take_place(self, session: _Session, *, running: bool) -> None:
+        self.session, self._running = session, running
         others = [finder for finder in sys.meta_path if finder is not self]
-        sys.meta_path[:] = [self, *others] if first else [*others, self]
-
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        return spec_from_loader(fullname, self) if fullname in self._sources else None
-
-    def get_filename(self, fullname: str) -> str:
-        return str(self._sources[fullname].path)
-
-    def get_data(self, path: str) -> bytes:
-        return next(source.code for source in self._sources.values() if str(source.path) == path)
+        sys.meta_path[:] = [self, *others] if running else [*others, self]
 
 
 _IMPORTER = _Importer()
+
+
+@cache
+def _load_files_from_copies() -> None:
+    """`spec_from_file_location` asks no finder, so the loader that it makes must know of the copies."""
+    from_disk = SourceFileLoader.get_code
+
+    def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
+        if _IMPORTER.session and is_recorded() and is_users(str(loader.path)):
+            return _IMPORTER.session.code(str(loader.path))
+        return from_disk(loader, fullname)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+
+
+def _users_modules() -> dict[str, ModuleType]:
+    """Those that can be loaded again. A package with compiled parts cannot."""
+    places = _places()
+    compiled = {name.partition(".")[0] for name, place in places.items() if _is_compiled(place)}
+    return {name: sys.modules[name] for name in places if name.partition(".")[0] not in compiled}
+
+
+def _compiled_modules() -> list[str]:
+    """The files of the user's packages that have compiled parts."""
+    reloadable = _users_modules()
+    return [place for name, place in _places().items() if name not in reloadable]
+
+
+def _is_compiled(file: str) -> bool:
+    return file.endswith(tuple(EXTENSION_SUFFIXES))
+
+
+def _places() -> dict[str, str]:
+    """The file or folder of each loaded module that is the user's."""
+    places = {}
+    for name, module in list(sys.modules.items()):
+        if name.partition(".")[0] not in _NEVER_COPIED and type(module) is ModuleType:
+            spec = vars(module).get("__spec__")
+            folders = spec.submodule_search_locations if spec else None
+            place = (
+                spec.origin
+                if spec and spec.has_location
+                else isinstance(folders, list) and folders and folders[0]
+            )
+            if place and (is_users(place) or name.startswith(_FILE_MODULE)):
+                places[name] = place
+    return places
+
+
+def always_import_copies() -> None:
+    """Until trials take footprints."""

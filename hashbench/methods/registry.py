@@ -1,17 +1,21 @@
 """From a method's name to its class: built in, installed through an entry point, or in a user's file."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from inspect import getattr_static
 from pathlib import Path
 
 from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError, suggest
 from hashbench.methods.base import Hasher
-from hashbench.methods.plugins import PluginFile
-from hashbench.methods.sources import digest_of, installed_source_digest
+from hashbench.methods.class_objects import class_digest
+from hashbench.methods.footprints import Footprint
+from hashbench.methods.plugins import Plugin
+from hashbench.methods.sources import absolute, module_stamp
 
 # Each family's METHODS gives a name's "module:Class". Tables and figures keep this order.
 _FAMILIES = ("reference", "unimodal", "thh", "crossmodal", "online", "neural", "prh")
@@ -29,6 +33,10 @@ _LEFT_TO_THE_BASE = {
     "name": "To name it in tables, set `title`.",
 }
 
+_EXTRAS = {"torch": "neural", "transformers": "neural"}  # by the package that each installs
+
+SAVED_DATA_BYTES = 10_000_000  # a larger file that a plugin opened is not copied beside its results
+
 
 @dataclass(frozen=True)
 class MethodReference:
@@ -37,45 +45,60 @@ class MethodReference:
     name: str  # the `method` column of results
     module: str
     class_name: str
-    file: PluginFile | None = None
+    plugin: Plugin | None = None  # None if it is built in
+    source_digest: str = ""  # of the code that defines it; a trial's footprint covers the rest
 
     def load(self) -> type[Hasher]:
-        try:
-            module = self.file.load() if self.file else import_module(self.module)
-        except ImportError as error:
-            raise InputError(f"cannot import the method {self.name}: {error}") from None
-        offered = {
-            name: value
-            for name, value in vars(module).items()
-            if isinstance(value, type) and issubclass(value, Hasher) and value is not Hasher
-        }
+        """The class."""
+        names = self.plugin.load() if self.plugin else vars(import_module(self.module))
+        offered = {name: value for name, value in names.items() if _is_method(value)}
         if self.class_name not in offered:
             raise InputError(
-                f"{module.__file__} has no subclass of hashbench.Hasher named {self.class_name!r}. "
+                f"{names['__file__']} has no subclass of hashbench.Hasher named {self.class_name!r}. "
                 + suggest(self.class_name, offered)
             )
-        method = offered[self.class_name]
+        method: type[Hasher] = offered[self.class_name]
         for name, advice in _LEFT_TO_THE_BASE.items():
             if getattr_static(method, name) is not getattr_static(Hasher, name):
                 raise InputError(f"{self.class_name} must leave `{name}` to hashbench.Hasher. {advice}")
         return method
 
-    @cached_property
-    def source_digest(self) -> str:
-        """Of the code that the method runs, shared helpers included."""
-        modules = {ancestor.__module__ for ancestor in self.load().__mro__ if issubclass(ancestor, Hasher)}
-        if self.file is None:
-            return digest([installed_source_digest(module) for module in sorted(modules)])
-        installed = (modules | self.file.imported_from("hashbench")) - set(self.file.sources)
-        return digest(digest_of(self.file.sources), [installed_source_digest(m) for m in sorted(installed)])
+    def check_installed(self) -> None:
+        """Raise InputError if a package that training needs is missing."""
+        check_installed(self.load())
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Without `source_digest`, which each process must work out from its own files."""
-        return MethodReference, (self.name, self.module, self.class_name, self.file)
+    def own_files(self, footprints: Iterable[Footprint] = ()) -> tuple[str, dict[str, bytes]]:
+        """What a config needs to run a plugin's file from elsewhere: its name there, and files by path.
+
+        These are the modules that it loaded, and the small files in its folder that its trials opened.
+        """
+        if self.plugin is None or self.plugin.file is None:
+            return str(self), {}
+        folder, copies = self.plugin.folder, self.plugin.copies
+        used = {absolute(folder / name) for name in self.plugin.loaded_code()}
+        for footprint in footprints:
+            named = (Path(key.partition(":")[2]) for key in footprint if key.startswith(("file:", "named:")))
+            home = Path(footprint.get("home", folder))
+            used |= {
+                absolute(folder / os.path.relpath(path, home)) for path in named if path.anchor == home.anchor
+            }
+        files = {}
+        for path in sorted(used):
+            if path in copies:
+                files[path] = copies[path]
+            elif path.is_relative_to(folder) and path.is_file() and path.stat().st_size <= SAVED_DATA_BYTES:
+                # Results get shared, and a hidden file may hold a secret.
+                if not any(part.startswith(".") for part in path.relative_to(folder).parts):
+                    files[path] = path.read_bytes()
+        root = os.path.commonpath([path.parent for path in files])
+        name = f"{self.plugin.file.relative_to(root).as_posix()}:{self.class_name}"
+        return name, {path.relative_to(root).as_posix(): content for path, content in files.items()}
 
     def __str__(self) -> str:
         """As a config names it."""
-        return f"{self.file.sources[self.module].path}:{self.class_name}" if self.file else self.name
+        if self.plugin and self.plugin.pickled:
+            return f"{self.module}.{self.class_name}"
+        return f"{self.plugin.file}:{self.class_name}" if self.plugin and self.plugin.file else self.name
 
 
 def method_names() -> list[str]:
@@ -83,25 +106,46 @@ def method_names() -> list[str]:
     return list(BUILT_IN | _installed())
 
 
-def locate_method(name: str, relative_to: Path = Path()) -> MethodReference:
-    """`name` is a registered name in any letter case, or `file.py:Class`."""
+def locate_method(name: str | type[Hasher], relative_to: Path = Path()) -> MethodReference:
+    """`name` is a registered name in any letter case, `file.py:Class`, or a class."""
+    if not isinstance(name, str):
+        return _reference_to_class(name)
     key = name.strip().lower()
     if key in BUILT_IN:
         module, class_name = BUILT_IN[key].split(":")
-        return MethodReference(key, module, class_name)
+        return MethodReference(key, module, class_name, None, module_stamp(module))
     path, _, class_name = (part.strip() for part in name.rpartition(":"))
     if path.endswith(".py"):
-        file = PluginFile.read(relative_to / Path(path).expanduser())
-        return MethodReference(class_name.lower(), file.module, class_name, file)
+        plugin = Plugin.from_file(relative_to / Path(path).expanduser())
+        return MethodReference(
+            class_name.lower(), plugin.module, class_name, plugin, digest(plugin.loaded_code())
+        )
     if key.endswith(".py"):
         raise InputError(f"name the class too, as in {name}:MyHasher (with no space after the colon).")
     if entry := _installed().get(key):
-        return MethodReference(key, entry.module, entry.attr)
-    raise InputError(f"unknown method {name!r}. {suggest(name, method_names())}")
+        plugin = Plugin.from_module(entry.module)
+        source = digest(plugin.loaded_code(), module_stamp(entry.module))
+        return MethodReference(key, entry.module, entry.attr, plugin, source)
+    raise InputError(
+        f"unknown method {name!r}. {suggest(name, method_names())} A method of your own is FILE.py:Class. "
+        "To score codes that another program made, give `codes:` (docs/outside-codes.md)."
+    )
 
 
-def find_method(name: str) -> type[Hasher]:
-    return locate_method(name).load()
+def _reference_to_class(method: type[Hasher]) -> MethodReference:
+    if not _is_method(method):
+        raise InputError(f"a method is a name, or a subclass of hashbench.Hasher, not {method!r}.")
+    if (name := registered_name(method)) in BUILT_IN:
+        return locate_method(name)
+    plugin = Plugin.from_class(method)
+    return MethodReference(
+        name or method.__name__.lower(), plugin.module, method.__name__, plugin, class_digest(method)
+    )
+
+
+def find_method(name: str | type[Hasher]) -> type[Hasher]:
+    """The class of a method that is named as for `locate_method`."""
+    return name if isinstance(name, type) and _is_method(name) else locate_method(name).load()
 
 
 def registered_name(method: type[Hasher]) -> str | None:
@@ -110,6 +154,19 @@ def registered_name(method: type[Hasher]) -> str | None:
     return next(
         (name for name, place in places.items() if place == f"{method.__module__}:{method.__name__}"), None
     )
+
+
+def check_installed(method: type[Hasher]) -> None:
+    """Raise InputError if a package that training needs is missing. Nothing is imported."""
+    for package in method.required_packages:
+        if find_spec(package) is None:
+            extra = _EXTRAS.get(package)
+            advice = f'In the checkout, run: pip install ".[{extra}]"' if extra else "Install it with pip."
+            raise InputError(f"{method.name()} needs {package}, which is not installed. {advice}")
+
+
+def _is_method(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Hasher) and value is not Hasher
 
 
 def _installed() -> dict[str, EntryPoint]:

@@ -6,7 +6,6 @@ import pytest
 
 import hashbench
 from hashbench.methods.registry import find_method, locate_method, method_names, registered_name
-from hashbench.methods.sources import SourceFile, find_source, imported_sources
 
 SUBCLASS = "import hashbench\nclass Mine(hashbench.Hasher):\n    "
 EXAMPLE = Path(__file__).parents[2] / "examples/my_method.py"
@@ -68,17 +67,6 @@ def test_an_entry_point_registers_a_method(tmp_path, monkeypatch):
     assert method_names()[-1] == "labhash"
     assert registered_name(find_method("LabHash")) == "labhash"
     assert locate_method("labhash").source_digest != locate_method("itq").source_digest
-
-
-def test_a_built_in_method_is_tied_to_its_blocks_and_to_no_other_method():
-    root = Path(hashbench.__file__).parents[1]
-    path = root / "hashbench/methods/thh.py"
-    start = SourceFile(path, path.read_bytes())
-    sources = imported_sources(
-        "hashbench.methods.thh.thh", start, lambda name: find_source(name, root) if "." in name else None
-    )
-    assert {"hashbench.methods.thh.topics", "hashbench.core.linalg", "hashbench.methods.base"} <= set(sources)
-    assert "hashbench.methods.unimodal.itq" not in sources
 
 
 def test_a_helper_in_a_folder_that_the_plugin_adds_to_the_path_is_in_its_digest(tmp_path, monkeypatch):
