@@ -1,5 +1,6 @@
 """Array types, and the few operations that must treat dense and sparse features alike. Rows are items."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
@@ -14,8 +15,37 @@ Bits: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 Matrix: TypeAlias = NDArray[Any] | sparse.csr_array
 
+_BLOCK_VALUES = 2**19
+
+
+class RowSource(ABC):
+    """A dense matrix that is too large to hold, and is read by rows."""
+
+    shape: tuple[int, int]
+    dtype: np.dtype[Any]
+    ndim = 2
+
+    @abstractmethod
+    def __getitem__(self, rows: Any) -> NDArray[Any]:
+        """The rows that a slice, row numbers or a mask select."""
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self[:], dtype=dtype)
+
+    @property
+    def nbytes(self) -> int:
+        """What the whole would take in memory."""
+        return self.shape[0] * self.shape[1] * self.dtype.itemsize
+
+
+View: TypeAlias = Matrix | RowSource
+
 
 def dense(matrix: Matrix) -> NDArray[Any]:
+    """An array, whether `matrix` is one or is sparse."""
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
@@ -31,16 +61,19 @@ def as_float64(matrix: Any) -> Matrix:
 
 
 def stored_values(matrix: Matrix) -> NDArray[Any]:
+    """All entries of an array, or those that a sparse matrix stores."""
     return matrix if isinstance(matrix, np.ndarray) else matrix.data
 
 
 def squared_lengths(matrix: Matrix) -> Floats:
+    """Of each row."""
     if isinstance(matrix, np.ndarray):
         return np.einsum("ij,ij->i", matrix, matrix)
     return matrix.multiply(matrix).sum(axis=1)
 
 
 def scale_rows(matrix: Matrix, factors: Floats) -> Matrix:
+    """Each row times its factor."""
     if isinstance(matrix, np.ndarray):
         return matrix * factors[:, None]
     scaled = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
@@ -58,7 +91,16 @@ def unit_rows(matrix: Matrix) -> Matrix:
 
 
 def row_blocks(n_rows: int, size: int) -> Iterator[slice]:
+    """Consecutive slices of at most `size` rows."""
     return (slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size))
+
+
+def blocks_of(view: View) -> Iterator[tuple[slice, Matrix]]:
+    """A view's rows, a few megabytes at a time, each block with its place."""
+    n_items, width = view.shape
+    if isinstance(view, sparse.csr_array):
+        width = view.nnz // max(n_items, 1)
+    return ((rows, view[rows]) for rows in row_blocks(n_items, max(1, _BLOCK_VALUES // max(width, 1))))
 
 
 def digest(*parts: object) -> str:
@@ -72,6 +114,10 @@ def digest(*parts: object) -> str:
         elif isinstance(part, np.ndarray) and not part.dtype.hasobject:
             state.update(f"<{part.dtype.str}{part.shape}>".encode())
             state.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
+        elif isinstance(part, RowSource):  # as the array that it stands for
+            state.update(f"<{part.dtype.str}{part.shape}>".encode())
+            for _, block in blocks_of(part):
+                state.update(np.ascontiguousarray(block).reshape(-1).view(np.uint8).data)
         elif isinstance(part, Mapping):
             feed(list(part.items()))
         elif isinstance(part, list | tuple):

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hashbench.core.arrays import Bits, Indices, row_blocks
+from hashbench.core.arrays import Bits, Indices, Matrix, dense, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.core.limits import MAX_CLASSES, MAX_DECLARED_BYTES
 
@@ -34,6 +34,7 @@ class Memberships:
 
     @cached_property
     def unlabelled(self) -> int:
+        """How many items are in no class."""
         return self.n_items - int(np.count_nonzero(self.items[1:] != self.items[:-1])) - bool(len(self.items))
 
     def numbered(self, names: NDArray[Any]) -> "Memberships":
@@ -53,18 +54,33 @@ class Memberships:
 
 
 def as_multi_hot(labels: Any, name: str = "labels") -> tuple[Bits, list[str]]:
-    """An items x classes matrix, and the names of its columns. Messages call the labels `name`."""
+    """An items x classes array, and the names of its columns. Messages call the labels `name`."""
+    matrix, names = as_labels(labels, name)
+    if matrix.shape[0] * matrix.shape[1] > MAX_DECLARED_BYTES:
+        raise InputError(f"{name}: {matrix.shape[0]:,} items by {len(names):,} classes is past the limit.")
+    return dense(matrix), names
+
+
+def as_labels(labels: Any, name: str = "labels") -> tuple[Matrix, list[str]]:
+    """As `as_multi_hot`, but sparse if there are very many classes."""
     members = _read(labels, name)
     if members.n_columns is None:
         names = _class_names(members.classes, name)
         members = members.numbered(names)
     else:
         names = np.arange(members.n_columns)
-    if members.n_items * len(names) > MAX_DECLARED_BYTES:
-        raise InputError(f"{name}: {members.n_items:,} items by {len(names):,} classes is past the limit.")
-    matrix = np.zeros((members.n_items, len(names)), dtype=bool)
-    matrix[members.items, members.classes] = True
+    shape, places = (members.n_items, len(names)), (members.items, members.classes)
+    if are_many_labels(shape):
+        matrix = sparse.csr_array((np.ones(len(members.items), dtype=bool), places), shape=shape)
+    else:
+        matrix = np.zeros(shape, dtype=bool)
+        matrix[places] = True
     return matrix, [str(each) for each in names]
+
+
+def are_many_labels(shape: tuple[int, ...]) -> bool:
+    """Whether a label matrix of this shape is held sparse."""
+    return shape[1] > 256 and shape[0] * shape[1] > 2**24
 
 
 def share_classes(query_labels: Any, database_labels: Any) -> tuple[Memberships, Memberships]:

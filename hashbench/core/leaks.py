@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits, Floats, Indices, Matrix, row_blocks
+from hashbench.core.arrays import Bits, Floats, Indices, Matrix, View, blocks_of
 from hashbench.core.errors import InputError
 from hashbench.core.labels import Memberships, share_classes
 
@@ -26,10 +26,9 @@ _EQUAL, _NEARLY_EQUAL = 1e-9, 1e-2  # as shares of the usual distance between tw
 _FEW_SHARE, _FEW_ITEMS = 0.05, 4  # so many twins are natural in any data
 _DEVIATIONS = 4  # of sampling error, allowed on top
 _SAMPLE = 2000
-_BLOCK_VALUES = 2**17
 
 
-def sketch(features: Matrix) -> Floats:
+def sketch(features: View) -> Floats:
     """A few random projections of each row, scaled so that two different items are about 1 apart.
 
     Rows that are near each other stay so, and a row of zeros stays zero.
@@ -38,8 +37,8 @@ def sketch(features: Matrix) -> Floats:
     rng = np.random.default_rng(0)
     directions = rng.standard_normal((n_dims, _SKETCH_WIDTH))
     points = np.empty((n_items, _SKETCH_WIDTH))
-    for block in row_blocks(n_items, max(256, _BLOCK_VALUES // n_dims)):
-        points[block] = features[block] @ directions
+    for rows, block in blocks_of(features):
+        points[rows] = block @ directions
     if len(filled := np.flatnonzero(points.any(axis=1))):
         first, second = points[rng.choice(filled, (2, _SAMPLE))]
         gaps = np.linalg.norm(first - second, axis=1)

@@ -1,16 +1,30 @@
 """The Dataset type, and what makes one valid."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits, Floats, Indices, Matrix, digest, row_blocks, stored_values
-from hashbench.core.errors import InputError
+from hashbench.core.arrays import (
+    Bits,
+    Floats,
+    Indices,
+    Matrix,
+    RowSource,
+    View,
+    blocks_of,
+    dense,
+    digest,
+    stored_values,
+)
+from hashbench.core.errors import InputError, suggest
 from hashbench.core.leaks import Copies, sketch
-from hashbench.datasets.drawn_split import DrawnSplit
+
+if TYPE_CHECKING:
+    from hashbench.datasets.splits import DrawnSplit
 
 ROLES = ("train", "query", "database")
 
@@ -24,19 +38,30 @@ class Split:
     database: Indices
 
     def by_role(self) -> dict[str, Indices]:
+        """The rows under train, query and database."""
         return {role: getattr(self, role) for role in ROLES}
 
     def sizes(self) -> dict[str, int]:
+        """How many rows each role has."""
         return {role: len(rows) for role, rows in self.by_role().items()}
+
+    @property
+    def database_seen(self) -> float:
+        """The share of the database that training sees."""
+        return float(np.isin(self.database, self.train).mean())
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Items described in one or more views. Row i of every matrix is item i."""
+    """Items described in one or more views. Row i of every matrix is item i.
+
+    A view is an array, a CSR array or, if it is too large to hold, a `RowSource`. `labels` has a column for
+    each class: none if there are no labels, and it is sparse if there are very many.
+    """
 
     name: str
-    views: dict[str, Matrix]
-    labels: Bits
+    views: dict[str, View]
+    labels: Matrix
     class_names: list[str]
     splits: dict[str, Split] = field(default_factory=dict)
     item_ids: list[str] | None = None
@@ -44,29 +69,46 @@ class Dataset:
     variant: str = ""
     citation: str = ""
     attachments: dict[str, NDArray[Any]] = field(default_factory=dict)
-    copies: Copies = "refuse"  # the choice made at import
+    # Which items have a view, for the views that some lack. The other rows hold zeros.
+    present: dict[str, Bits] = field(default_factory=dict)
+    # By stored split: for each query, the positions in the database of its nearest items, nearest first.
+    neighbours: dict[str, Indices] = field(default_factory=dict)
+    copies: Copies = "refuse"  # what to do about copied queries, as chosen at import
+    # The catalogue entry whose own files gave the features. Saving appends ":" and the fingerprint.
+    release: str = ""
     # These three are never stored: loading works them out from the catalogue.
     catalogue_name: str | None = None
     mismatches: list[str] = field(default_factory=list)
-    drawn_splits: dict[str, DrawnSplit] = field(default_factory=dict)
+    drawn_splits: dict[str, "DrawnSplit"] = field(default_factory=dict)
 
     @property
     def n_items(self) -> int:
-        return len(self.labels)
+        """How many items there are."""
+        return int(self.labels.shape[0])
 
     @property
     def dimensions(self) -> dict[str, int]:
+        """The width of each view."""
         return {name: features.shape[1] for name, features in self.views.items()}
 
     @cached_property
     def fingerprint(self) -> str:
         """Of the features and labels as they are now, whatever the file's attributes say."""
-        return digest(self.views, self.labels)
+        labels = self.labels
+        if not isinstance(labels, np.ndarray) and labels.shape[0] * labels.shape[1] < 2**32:
+            labels = _DenseRows(labels)  # the same labels then have the same fingerprint in either form
+        parts = [self.views, labels, self.present] if self.present else [self.views, labels]
+        return digest(*parts)
 
     @cached_property
     def sketches(self) -> dict[str, Floats]:
         """Each view in a few numbers an item, from which the leak check finds copies."""
         return {name: sketch(features) for name, features in self.views.items()}
+
+    def complete(self, views: Iterable[str] | None = None) -> Bits:
+        """Which items have all of `views`, by default every view."""
+        masks = [self.present[view] for view in views or self.views if view in self.present]
+        return np.logical_and.reduce([np.ones(self.n_items, dtype=bool), *masks])
 
     def validate(self) -> None:
         """Raise InputError if the parts disagree, or would give a meaningless score."""
@@ -80,9 +122,42 @@ class Dataset:
             _check_view(name, features, self.n_items)
         for name, split in self.splits.items():
             _check_split(name, split, self.n_items)
+        for name, mask in self.present.items():
+            if name not in self.views or mask.dtype != bool or mask.shape != (self.n_items,):
+                raise InputError(f"present[{name!r}] must name a view, and say true or false for each item.")
+        for name, positions in self.neighbours.items():
+            _check_neighbours(name, positions, self.splits.get(name))
+        if self.copies not in ("refuse", "drop", "keep"):
+            raise InputError(f"copies must be refuse, drop or keep, not {self.copies!r}.")
 
 
-def _check_view(name: str, features: Matrix, n_items: int) -> None:
+class _DenseRows(RowSource):
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix, self.shape, self.dtype = matrix, matrix.shape, matrix.dtype
+
+    def __getitem__(self, rows: Any) -> NDArray[Any]:
+        return dense(self.matrix[rows])
+
+
+def select_view(dataset: Dataset, name: str) -> str:
+    """The view that a user means by `name`."""
+    if (view := in_own_case(name, dataset.views)) not in dataset.views:
+        raise InputError(f"dataset {dataset.name} has no view {name!r}. {suggest(name, dataset.views)}")
+    return view
+
+
+def select_views(dataset: Dataset, names: Iterable[str] | None) -> list[str]:
+    """By default, all."""
+    return list(dict.fromkeys(select_view(dataset, name) for name in names or dataset.views))
+
+
+def in_own_case(name: str, names: Iterable[str]) -> str:
+    """`name` as the dataset spells it, if only the letter case differs."""
+    matches = [other for other in names if other.lower() == name.lower()]
+    return matches[0] if len(matches) == 1 else name
+
+
+def _check_view(name: str, features: View, n_items: int) -> None:
     if not name.strip(". ") or "/" in name or "->" in name or not name.isprintable():
         raise InputError(f"{name!r} cannot name a view. Use letters, digits, - and _.")
     if features.ndim != 2 or features.shape[0] != n_items or not features.shape[1]:
@@ -90,17 +165,39 @@ def _check_view(name: str, features: Matrix, n_items: int) -> None:
             f"view {name!r} has shape {features.shape}, but there are labels for {n_items:,} items. "
             "A view needs one row for each item."
         )
-    values = stored_values(features)
-    if all(np.isfinite(values[block]).all() for block in row_blocks(len(values), 2**14)):
-        return
-    if isinstance(features, np.ndarray):
-        rows = np.flatnonzero(~np.isfinite(features).all(axis=1))
-    else:
-        rows = np.unique(features.tocoo().row[~np.isfinite(values)])
-    raise InputError(
-        f"view {name!r} has NaN or infinite values in {len(rows):,} of {n_items:,} items (first in row "
-        f"{rows[0]}, counting from 0). Missing views are not supported: remove those items or fill them in."
-    )
+    rows = [
+        place.start + row
+        for place, block in blocks_of(features)
+        if not np.isfinite(stored_values(block)).all()
+        for row in _rows_not_finite(block)
+    ]
+    if rows:
+        raise InputError(
+            f"view {name!r} has NaN or infinite values in {len(rows):,} of {n_items:,} items (first in row "
+            f"{rows[0]}, counting from 0). Remove those items or fill them in. To say that an item lacks "
+            "the view, make its whole row NaN and use `hashbench data import`."
+        )
+
+
+def _rows_not_finite(block: Matrix) -> Indices:
+    if isinstance(block, np.ndarray):
+        return np.flatnonzero(~np.isfinite(block).all(axis=1))
+    return np.unique(block.tocoo().row[~np.isfinite(block.data)])
+
+
+def _check_neighbours(name: str, positions: Indices, split: Split | None) -> None:
+    if split is None:
+        raise InputError(f"there are neighbours for a split {name!r}, but no such split.")
+    if positions.ndim != 2 or len(positions) != len(split.query) or not positions.size:
+        raise InputError(
+            f"split {name!r}: the neighbours have shape {positions.shape}. "
+            f"They need a row for each of the {len(split.query):,} queries."
+        )
+    if positions.min() < 0 or positions.max() >= len(split.database):
+        raise InputError(
+            f"split {name!r}: the neighbours run from {positions.min()} to {positions.max()}, "
+            f"but the database's positions are 0 to {len(split.database) - 1}."
+        )
 
 
 def _check_split(name: str, split: Split, n_items: int) -> None:

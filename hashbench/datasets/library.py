@@ -7,9 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hashbench.core.errors import InputError, suggest
-from hashbench.core.files import data_folder
-from hashbench.datasets.catalogue import CATALOGUE, find_entry, identify
-from hashbench.datasets.catalogue_entries import Entry
+from hashbench.core.files import data_folder, locked
+from hashbench.datasets.catalogue import CATALOGUE, MFEAT_SPLITS, Entry, find_entry, identify
 from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.store import read_dataset, write_dataset
 
@@ -21,10 +20,12 @@ class MissingDataset(InputError):
 
 
 def present_datasets() -> dict[str, Path]:
+    """The bundled datasets and those in the data folder, by name."""
     return BUNDLED | {path.stem: path for path in sorted(data_folder().glob("[!.]*.h5"))}
 
 
 def how_to_get(entry: Entry) -> str:
+    """What a user must do to get a catalogue entry."""
     return f"Run: hashbench data fetch {entry.name}" if entry.download else entry.manual_steps
 
 
@@ -40,7 +41,7 @@ def locate_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetc
     for other, found in present.items():
         if other.lower() == name.lower() or (entry and find_entry(other) is entry):
             return found
-    if entry and entry.download and fetch and not _is_offline():
+    if entry and entry.download and fetch and not is_offline():
         return fetch_dataset(entry.name)
     if entry:
         raise MissingDataset(f"dataset {entry.name} is not in {data_folder()}. {how_to_get(entry)}")
@@ -54,7 +55,9 @@ def locate_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetc
 
 def load_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetch: bool = False) -> Dataset:
     """A validated dataset, from the data folder by name or from an .h5 file by path."""
-    return identify(read_dataset(locate_dataset(name_or_path, relative_to=relative_to, fetch=fetch)))
+    path = locate_dataset(name_or_path, relative_to=relative_to, fetch=fetch)
+    dataset = identify(read_dataset(path))
+    return with_fields(dataset, drawn_splits=MFEAT_SPLITS) if path == BUNDLED["mfeat"] else dataset
 
 
 def destination(name: str, *, replace: bool = False) -> Path:
@@ -73,11 +76,14 @@ def save_dataset(dataset: Dataset, *, replace: bool = False) -> Path:
     """Into the data folder. A dataset that was there is untouched until the new one is whole."""
     path = destination(dataset.name, replace=replace)
     dataset.validate()
-    write_dataset(dataset, path)
+    with locked(path):
+        destination(dataset.name, replace=replace)  # another import may have come first
+        write_dataset(dataset, path)
     return path
 
 
-def _is_offline() -> bool:
+def is_offline() -> bool:
+    """Whether HASHBENCH_OFFLINE forbids downloads."""
     return os.environ.get("HASHBENCH_OFFLINE", "").strip().lower() not in ("", "0", "false", "no")
 
 
@@ -92,7 +98,7 @@ def fetch_dataset(name: str, *, url: str | None = None, replace: bool = False) -
     destination(entry.name, replace=replace)
     if entry.download is None:
         raise MissingDataset(f"{entry.name} has no download that can be checked. {entry.manual_steps}")
-    if _is_offline():
+    if is_offline():
         raise MissingDataset(
             f"HASHBENCH_OFFLINE forbids downloading {entry.name}. By hand: {entry.manual_steps}"
         )
@@ -105,4 +111,4 @@ def fetch_dataset(name: str, *, url: str | None = None, replace: bool = False) -
             raise MissingDataset(f"{error} Nothing was saved. By hand: {entry.manual_steps}") from None
         dataset = import_dataset([file], entry.name).dataset
     # Another run may have fetched it meanwhile, which is no error.
-    return save_dataset(with_fields(dataset, source=entry.download.url), replace=True)
+    return save_dataset(with_fields(dataset, source=entry.download.url, release=entry.name), replace=True)

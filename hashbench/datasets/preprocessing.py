@@ -1,6 +1,6 @@
 """Steps applied to a view before any method sees it. They are fitted on training rows alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -12,6 +12,9 @@ from hashbench.core.arrays import Floats, Matrix, as_float64, dense, reciprocal,
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.linalg import Features, leading_eigenpairs, with_fixed_signs
 from hashbench.core.transforms import Chain, Transform, UnitRows
+from hashbench.datasets.dataset import Dataset, select_view
+
+EVERY_VIEW = "all"
 
 
 def _with_values(features: Matrix, values: Floats) -> Matrix:
@@ -22,12 +25,16 @@ def _with_values(features: Matrix, values: Floats) -> Matrix:
 
 @dataclass(frozen=True)
 class UnitSums(Transform):
+    """Scales each row so that its magnitudes sum to 1."""
+
     def __call__(self, features: Matrix) -> Matrix:
         return scale_rows(features, reciprocal(abs(features).sum(axis=1)))
 
 
 @dataclass(frozen=True)
 class SignedRoot(Transform):
+    """sign(x) sqrt(|x|) of each entry."""
+
     def __call__(self, features: Matrix) -> Matrix:
         values = stored_values(features)
         return _with_values(features, np.copysign(np.sqrt(np.abs(values)), values))
@@ -35,6 +42,8 @@ class SignedRoot(Transform):
 
 @dataclass(frozen=True)
 class ScaleColumns(Transform):
+    """Multiplies each column by its factor."""
+
     factors: Floats
 
     def __call__(self, features: Matrix) -> Matrix:
@@ -44,6 +53,8 @@ class ScaleColumns(Transform):
 
 @dataclass(frozen=True)
 class Centre(Transform):
+    """Subtracts the training mean."""
+
     mean: Floats
 
     def __call__(self, features: Matrix) -> Floats:
@@ -94,6 +105,8 @@ _SPELLINGS = {"standardize": "standardise", "center": "centre", "tfidf": "tf-idf
 
 
 class Pca(BaseModel):
+    """The step {pca: N}: projection on the N leading principal axes."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     pca: PositiveInt
@@ -119,6 +132,17 @@ Step: TypeAlias = Annotated[
 ]
 
 
+def select_steps(dataset: Dataset, preprocess: Mapping[str, Sequence[Step]]) -> dict[str, list[Step]]:
+    """The steps for each view. Those under `all` are for the views that have none of their own."""
+    given = {}
+    for name, steps in preprocess.items():
+        key = EVERY_VIEW if name.lower() == EVERY_VIEW else select_view(dataset, name)
+        if key in given:
+            raise InputError(f"{key!r} is given twice. Keep one.")
+        given[key] = list(steps)
+    return {view: given.get(view, given.get(EVERY_VIEW, [])) for view in dataset.views}
+
+
 def fit_preprocessing(steps: Sequence[Step], training_rows: Matrix) -> Transform:
     """Each step is fitted to what the steps before it make of the training rows."""
     fitted: list[Transform] = []
@@ -131,11 +155,14 @@ def fit_preprocessing(steps: Sequence[Step], training_rows: Matrix) -> Transform
 
 @dataclass(frozen=True)
 class PreparedView:
+    """A view's training rows after preprocessing, and the means to treat other rows alike."""
+
     preprocessing: Transform  # fitted on the training rows
     training: Matrix
 
 
 def prepare_view(training_rows: Matrix, steps: list[Step]) -> PreparedView:
+    """Fit `steps` to the training rows, and apply them."""
     rows = as_float64(training_rows)
     preprocessing = fit_preprocessing(steps, rows)
     return PreparedView(preprocessing, preprocessing(rows))

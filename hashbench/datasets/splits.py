@@ -1,29 +1,141 @@
-"""From a config's `split` and a seed to row numbers."""
+"""Splits: how a config asks for one, how it is drawn for a seed, and whether it leaks."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from scipy import sparse
 
 from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.leaks import Copies, CopyCount, check_items
-from hashbench.datasets.dataset import Dataset, Split
-from hashbench.datasets.drawn_split import DrawnSplit
-from hashbench.datasets.inspection import duplicate_queries
+from hashbench.datasets.dataset import Dataset, Split, in_own_case
 
-__all__ = [
-    "DrawnSplit",
-    "check_leaks",
-    "describe_split",
-    "is_drawn",
-    "resolve_split",
-    "settle_copies",
-    "split_warnings",
-]
-
+UNSEEN_DATABASE = "unseen-database"
 # Mixed into the seed, so that a split shares no random numbers with a method that has the same seed.
 _ITEM_STREAM, _CLASS_STREAM = 101, 102
+_DATABASES = {
+    "train": "the training items",
+    "rest": "the items that are neither queries nor training items",
+    "non_query": "all items but the queries",
+}
+
+
+class PerClass(BaseModel):
+    """So many items of each class."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    per_class: int
+
+
+Amount: TypeAlias = int | float | PerClass
+
+
+def _amount(value: Any) -> Any:
+    if isinstance(value, str) and value.rstrip().endswith("%"):
+        value = float(value.rstrip().removesuffix("%")) / 100
+    elif isinstance(value, float) and value > 1 and value.is_integer():  # such as 5e3
+        value = int(value)
+    if (type(value) is int and value >= 1) or (isinstance(value, float) and 0 < value < 1):
+        return value
+    raise ValueError(f"{value!r} is neither a count (1 or more) nor a share (above 0 and below 1)")
+
+
+def _item_amount(value: Any) -> Any:
+    if not isinstance(value, dict | PerClass):
+        return _amount(value)
+    keys = [_word(key) for key in dict(value)]
+    if keys != ["per_class"]:
+        raise ValueError(f"{value!r} is not a count, a share or a count for each class: {{per_class: 100}}")
+    (count,) = dict(value).values()
+    if type(count) is not int or count < 1:
+        raise ValueError(f"per_class needs a count of 1 or more, not {count!r}")
+    return PerClass(per_class=count)
+
+
+def _word(value: Any) -> str:
+    return str(value).strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def _training_amount(value: Any) -> Any:
+    return "rest" if _word(value) == "rest" else _item_amount(value)
+
+
+def _database(value: Any) -> Any:
+    if not isinstance(value, str) or value.rstrip().endswith("%"):
+        return _item_amount(value)
+    if (word := _word(value)) not in _DATABASES:
+        raise ValueError(f"unknown database {value!r}. {suggest(value, _DATABASES)}")
+    return word
+
+
+def _classes(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        if not value:
+            raise ValueError("name at least one class")
+        return tuple(dict.fromkeys(map(str, value)))
+    if isinstance(value, str) and not value.rstrip().endswith("%"):
+        return (value,)
+    return value if value is None else _amount(value)
+
+
+def _spelt(amount: Amount) -> str:
+    if isinstance(amount, PerClass):
+        return f"{amount.per_class:,} for each class"
+    return f"{amount:,}" if isinstance(amount, int) else f"{amount * 100:g}%"
+
+
+class DrawnSplit(BaseModel):
+    """Counts or shares of the items, and what is searched.
+
+    With `unseen_classes`, training items have none of those classes, and queries have only those. `query`
+    and `train` are then shares of these two pools, and `rest` is what remains of the queries' pool.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    query: Annotated[Amount, BeforeValidator(_item_amount)]
+    train: Annotated[Amount | Literal["rest"], BeforeValidator(_training_amount)] = "rest"
+    database: Annotated[Amount | Literal["train", "rest", "non_query"], BeforeValidator(_database)]
+    unseen_classes: Annotated[int | float | tuple[str, ...] | None, BeforeValidator(_classes)] = None
+
+    @model_validator(mode="after")
+    def _something_to_find(self) -> Self:
+        if self.unseen_classes and self.database == "train":
+            raise ValueError("no training item is relevant to a query of an unseen class. Use database: rest")
+        if not self.unseen_classes and self.train == "rest" and self.database not in ("train", "non_query"):
+            raise ValueError(
+                "training takes all the rest, so none is left. Give train, or use database: train"
+            )
+        return self
+
+    def describe(self) -> str:
+        """The split in words, for captions."""
+        training = "the rest" if self.train == "rest" else _spelt(self.train)
+        searched = (
+            _DATABASES[self.database]
+            if isinstance(self.database, str)
+            else f"{_spelt(self.database)} of {_DATABASES['rest']}"
+        )
+        if not self.unseen_classes:
+            return f"{_spelt(self.query)} as queries, {training} for training; the database is {searched}"
+        held_out = self.unseen_classes
+        classes = ", ".join(held_out) if isinstance(held_out, tuple) else _spelt(held_out)
+        return (
+            f"unseen classes: {classes}; {_spelt(self.query)} of their items as queries, "
+            f"{'all' if self.train == 'rest' else training} of the other classes' items for training; "
+            f"the database is {'the rest of the unseen items' if self.database == 'rest' else searched}"
+        )
+
+
+def select_split(dataset: Dataset, spec: str | DrawnSplit | None) -> str | DrawnSplit:
+    """By default the only stored split, or else `standard`."""
+    if spec is None:
+        return next(iter(dataset.splits)) if len(dataset.splits) == 1 else "standard"
+    return in_own_case(spec, {*dataset.splits, *dataset.drawn_splits}) if isinstance(spec, str) else spec
 
 
 def resolve_split(dataset: Dataset, spec: str | DrawnSplit, seed: int) -> Split:
@@ -33,7 +145,16 @@ def resolve_split(dataset: Dataset, spec: str | DrawnSplit, seed: int) -> Split:
     if spec in dataset.splits:
         return dataset.splits[spec]
     if spec in dataset.drawn_splits:
-        return _draw(dataset, dataset.drawn_splits[spec], seed)
+        drawn, standard = dataset.drawn_splits[spec], dataset.splits.get("standard")
+        # Where it can, this split asks the standard queries, so constants chosen on the others stay clean.
+        if (
+            spec == UNSEEN_DATABASE
+            and standard
+            and isinstance(drawn.query, int)
+            and drawn.query <= len(standard.query)
+        ):
+            return _draw(dataset, drawn, seed, np.isin(np.arange(dataset.n_items), standard.query))
+        return _draw(dataset, drawn, seed)
     known = [*dataset.splits, *dataset.drawn_splits]
     raise InputError(
         f"dataset {dataset.name} has no split {spec!r}. {suggest(spec, known)} "
@@ -47,6 +168,7 @@ def is_drawn(dataset: Dataset, spec: str | DrawnSplit) -> bool:
 
 
 def describe_split(spec: str | DrawnSplit) -> str:
+    """A split's name, or the words for one that is drawn."""
     return spec if isinstance(spec, str) else spec.describe()
 
 
@@ -83,16 +205,13 @@ def settle_copies(dataset: Dataset, copies: Copies = "refuse") -> tuple[Dataset,
 
 
 def split_warnings(dataset: Dataset, split: Split, views: Iterable[str]) -> list[str]:
-    """What a reader of scores on this split should know."""
+    """What a reader of scores on this split should know, besides what `check_leaks` counts."""
     warnings = list(dataset.mismatches)
-    for view in views:
-        if count := duplicate_queries(dataset.views[view], split):
-            warnings.append(
-                f"View {view!r}: {count:,} of {len(split.query):,} queries have a duplicate in the database."
-            )
+    if lacking := np.count_nonzero(~dataset.complete(views)[split.train]):
+        warnings.append(f"{lacking:,} of the {len(split.train):,} training items lack a view.")
     unlabelled = dataset.labels.sum(axis=1) == 0
     queries, searched = unlabelled[split.query].sum(), unlabelled[split.database].sum()
-    if queries or searched:
+    if dataset.class_names and (queries or searched):
         warnings.append(
             f"{queries:,} queries and {searched:,} database items have no label, so are relevant to nothing."
         )
@@ -108,42 +227,69 @@ def _count(amount: float, total: int) -> int:
     return amount if isinstance(amount, int) else max(1, int(amount * total + 0.5))
 
 
-def _take(rows: Indices, amount: float, role: str) -> Indices:
-    if amount > len(rows) or not amount:
+def _take(
+    dataset: Dataset, pool: Indices, taken: Indices, amount: Amount | Literal["rest"], role: str
+) -> Indices:
+    """The first rows of `pool` that are not `taken`. A share is of the whole pool."""
+    free = pool[~np.isin(pool, taken)]
+    if isinstance(amount, PerClass):
+        return _take_by_class(dataset, pool, taken, amount.per_class, role)
+    count = len(free) if amount == "rest" else _count(amount, len(pool))
+    if count > len(free) or not count:
         raise InputError(
-            f"the split asks for {amount or 'some'} {role} items, but only {len(rows):,} are available. "
-            "Lower query or train."
+            f"the split asks for {f'{count:,}' if count else 'some'} {role} items, but only {len(free):,} "
+            "are available. Lower query or train."
         )
-    return rows[: int(amount)]
+    return free[:count]
 
 
-def _draw(dataset: Dataset, spec: DrawnSplit, seed: int) -> Split:
+def _take_by_class(dataset: Dataset, pool: Indices, taken: Indices, count: int, role: str) -> Indices:
+    """An item with several labels counts for one class only. The rarest class chooses first."""
+    members = sparse.csc_array(dataset.labels[pool])
+    members.sort_indices()
+    sizes = np.diff(members.indptr)
+    if not sizes.any():
+        raise InputError(f"per_class needs labels, and the {role} items of {dataset.name} have none.")
+    is_free, chosen = ~np.isin(pool, taken), []
+    for column in np.argsort(sizes, kind="stable")[np.count_nonzero(sizes == 0) :]:
+        places = members.indices[members.indptr[column] : members.indptr[column + 1]]
+        places = places[is_free[places]]
+        if len(places) < count:
+            raise InputError(
+                f"the split asks for {count:,} {role} items of each class, but class "
+                f"{dataset.class_names[column]!r} has {len(places):,} available, of {sizes[column]:,}. "
+                "Lower per_class."
+            )
+        is_free[places[:count]] = False
+        chosen.append(places[:count])
+    return pool[np.concatenate(chosen)]
+
+
+def _draw(dataset: Dataset, spec: DrawnSplit, seed: int, may_ask: Bits | bool = True) -> Split:
     order = _shuffled(dataset.n_items, seed, _ITEM_STREAM)
     query_pool = training_pool = order
     if spec.unseen_classes:
         unseen = _unseen_columns(dataset, spec.unseen_classes, seed)
-        has_unseen, has_seen = (dataset.labels[order][:, part].sum(axis=1) > 0 for part in (unseen, ~unseen))
+        has_unseen, has_seen = (dataset.labels[:, part].sum(axis=1)[order] > 0 for part in (unseen, ~unseen))
         # An item with both kinds of label would be found through its seen class, so it is in neither pool.
         query_pool, training_pool = order[has_unseen & ~has_seen], order[~has_unseen]
 
-    query = _take(query_pool, _count(spec.query, len(query_pool)), "query")
-    free = training_pool[~np.isin(training_pool, query)]
-    train = _take(
-        free, len(free) if spec.train == "rest" else _count(spec.train, len(training_pool)), "training"
-    )
+    # A query is asked in every view, so it must have them all.
+    never_queries = np.flatnonzero(~(dataset.complete() & may_ask))
+    query = _take(dataset, query_pool, never_queries, spec.query, "query")
+    train = _take(dataset, training_pool, query, spec.train, "training")
     if spec.database == "train":
         database = train
-    elif spec.database == "rest":
-        database = query_pool[~np.isin(query_pool, np.concatenate([query, train]))]
-    else:
+    elif spec.database == "non_query":
         database = order[~np.isin(order, query)]
-    if not len(database):
-        raise InputError("the split leaves no items for the database. Lower query or train.")
+    else:
+        database = _take(dataset, query_pool, np.concatenate([query, train]), spec.database, "database")
     return Split(np.sort(train), np.sort(query), np.sort(database))
 
 
 def _unseen_columns(dataset: Dataset, wanted: float | tuple[str, ...], seed: int) -> Bits:
-    names = dataset.class_names
+    if not (names := dataset.class_names):
+        raise InputError(f"unseen_classes needs labels, and {dataset.name} has none.")
     unseen = np.zeros(len(names), dtype=bool)
     if isinstance(wanted, tuple):
         for name in wanted:

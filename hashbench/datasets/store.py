@@ -1,6 +1,7 @@
 """The dataset file: plain HDF5, as laid out in docs/datasets.md."""
 
-from math import ceil
+from dataclasses import replace
+from math import ceil, prod
 from pathlib import Path
 from typing import Any
 
@@ -9,23 +10,71 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hashbench.core.arrays import Bits, Indices, Matrix, dense
+from hashbench.core.arrays import Indices, Matrix, RowSource, View, blocks_of, dense, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.core.files import atomic_write
-from hashbench.core.labels import as_multi_hot
+from hashbench.core.labels import are_many_labels, as_labels
+from hashbench.core.memory import memory_limit
+from hashbench.datasets.catalogue import release_of_version_1
+from hashbench.datasets.damage import reading
 from hashbench.datasets.dataset import ROLES, Dataset, Split
 from hashbench.datasets.hdf5 import CSR_PARTS, is_csr, open_hdf5, read_array, read_csr
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _CHUNK_BYTES = 2**20
-_TEXT_ATTRIBUTES = ("source", "variant", "citation")
+_TEXT_ATTRIBUTES = {"source": "", "variant": "", "citation": "", "copies": "refuse", "release": ""}
+_HELD_SHARE = 1 / 8  # of memory: views that together take more stay in the file
+_ALWAYS_HELD_BYTES = 2**23
+
+
+class FileView(RowSource):
+    """A dense view that stays in its HDF5 file. It is pickled as a path.
+
+    It is not mapped into memory, since a mapping counts in full against `ulimit -v`.
+    """
+
+    def __init__(self, path: Path, name: str, stamp: tuple[int, int] | None = None) -> None:
+        self.path, self.name = path.absolute(), name
+        with reading(path, "HDF5 file"):
+            self._node = h5py.File(path, "r", locking=False)[name]
+            status = path.stat()
+        self._stamp = status.st_size, status.st_mtime_ns
+        if stamp not in (None, self._stamp):
+            raise InputError(f"{path} was replaced while it was in use. Run the command again.")
+        self.shape, self.dtype = self._node.shape, _feature_type(self._node.dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FileView, (self.path, self.name, self._stamp)
+
+    def copy_at(self, path: Path) -> "FileView":
+        """The same view, in a copy of the file."""
+        return FileView(path, self.name)
+
+    def __getitem__(self, rows: Any) -> NDArray[Any]:
+        if isinstance(rows, slice) and rows.step in (None, 1):
+            with reading(self.path, "HDF5 file"):
+                return self._node[rows].astype(self.dtype, copy=False)
+        numbers = np.arange(len(self))[rows]
+        wanted = numbers.ravel()
+        found = np.empty((len(wanted), self.shape[1]), self.dtype)
+        # HDF5 reads and checks a chunk whole, so each is visited once.
+        chunk = (self._node.chunks or (max(1, _CHUNK_BYTES * len(self) // self.nbytes),))[0]
+        order = np.argsort(wanted)
+        for places in filter(len, np.split(order, np.flatnonzero(np.diff(wanted[order] // chunk)) + 1)):
+            first, last = wanted[places[[0, -1]]]
+            found[places] = self[first : last + 1][wanted[places] - first]
+        return found.reshape(*numbers.shape, self.shape[1])
+
+
+def _feature_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    if dtype.kind not in "biuf":
+        raise InputError(f"features must be real numbers, not {dtype}.")
+    return np.dtype(np.float32 if dtype.kind == "f" and dtype.itemsize <= 4 else np.float64)
 
 
 def as_features(matrix: Matrix) -> Matrix:
     """Single or double precision, so that no product of narrow integers can wrap."""
-    if matrix.dtype.kind not in "biuf":
-        raise InputError(f"features must be real numbers, not {matrix.dtype}.")
-    dtype = np.float32 if matrix.dtype.kind == "f" and matrix.dtype.itemsize <= 4 else np.float64
+    dtype = _feature_type(matrix.dtype)
     if isinstance(matrix, np.ndarray):
         return np.ascontiguousarray(matrix, dtype=dtype)
     rows = sparse.csr_array(matrix, dtype=dtype)
@@ -37,25 +86,25 @@ def as_features(matrix: Matrix) -> Matrix:
 
 def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> None:
     """`path` changes only once the whole file is written. HDF5's checksums cover all of it."""
-    views = {name: as_features(features) for name, features in dataset.views.items()}
-    labels = np.asarray(dataset.labels, dtype=bool)
-    arrays: dict[str, Any] = {
-        "labels": labels.view(np.uint8),
-        "class_names": np.array(dataset.class_names, str),
+    views = {
+        name: view if isinstance(view, RowSource) else as_features(view)
+        for name, view in dataset.views.items()
     }
-    for name, features in views.items():
-        if isinstance(features, np.ndarray):
-            arrays[f"views/{name}"] = features
-        else:
-            arrays |= {f"views/{name}/{part}": getattr(features, part) for part in CSR_PARTS}
-    for name, split in dataset.splits.items():
-        arrays |= {f"splits/{name}/{role}": rows for role, rows in split.by_role().items()}
+    labels = dataset.labels.astype(bool, copy=False)
+    fingerprint = replace(dataset, views=views, labels=labels).fingerprint
+    texts = {key: getattr(dataset, key) for key in _TEXT_ATTRIBUTES} | {"fingerprint": fingerprint}
+    if dataset.release and ":" not in dataset.release:
+        texts["release"] += f":{fingerprint}"
+    groups: dict[str, Any] = {
+        "views": views,
+        "attachments": dataset.attachments,
+        "present": {name: mask.view(np.uint8) for name, mask in dataset.present.items()},
+        "neighbours": dataset.neighbours,
+    } | {f"splits/{name}": split.by_role() for name, split in dataset.splits.items()}
+    arrays = {"labels": labels.astype(np.uint8), "class_names": np.array(dataset.class_names, str)}
     if dataset.item_ids is not None:
         arrays["item_ids"] = dataset.item_ids
-    arrays |= {f"attachments/{name}": values for name, values in dataset.attachments.items()}
-    texts = {key: getattr(dataset, key) for key in _TEXT_ATTRIBUTES}
-    texts["copies"] = dataset.copies
-    texts["fingerprint"] = Dataset("", views, labels, []).fingerprint
+    arrays |= {f"{group}/{name}": values for group, parts in groups.items() for name, values in parts.items()}
 
     with (
         atomic_write(path) as scratch,
@@ -65,11 +114,24 @@ def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> No
         for group in ("views", "splits"):
             file.create_group(group, track_order=True)
         for name, values in arrays.items():
-            array = _stored(values)
-            file.create_dataset(name, data=array, **_layout(array, compress))
-        for name, features in views.items():
-            if sparse.issparse(features):
-                file[f"views/{name}"].attrs.update(format=_stored("csr"), shape=features.shape)
+            _write(file, name, values, compress)
+
+
+def _write(file: h5py.File, name: str, values: Any, compress: bool) -> None:
+    if sparse.issparse(values):
+        for part in CSR_PARTS:
+            _write(file, f"{name}/{part}", getattr(values, part), compress)
+        file[name].attrs.update(format=_stored("csr"), shape=values.shape)
+    elif isinstance(values, RowSource):
+        node = file.create_dataset(name, values.shape, values.dtype, **_layout(values))
+        for rows, block in blocks_of(values):
+            node[rows] = block
+    else:
+        array = _stored(values)
+        layout = _layout(array)
+        if compress and layout:  # shuffling bytes helps whole numbers, and harms decimals
+            layout |= {"compression": 9, "shuffle": array.dtype.kind != "S" and bool((array % 1 == 0).all())}
+        file.create_dataset(name, data=array, **layout)
 
 
 def _stored(values: Any) -> NDArray[Any]:
@@ -81,18 +143,16 @@ def _stored(values: Any) -> NDArray[Any]:
     return encoded.astype(h5py.string_dtype("utf-8", max(encoded.itemsize, 1))).reshape(array.shape)
 
 
-def _layout(array: NDArray[Any], compress: bool) -> dict[str, Any]:
-    if not array.ndim or not array.size:
+def _layout(array: NDArray[Any] | RowSource) -> dict[str, Any]:
+    if not array.ndim or not array.nbytes:
         return {}
     # Chunks of whole rows, all but equal in size: a last chunk is stored in full however little it holds.
     n_chunks = min(len(array), ceil(array.nbytes / _CHUNK_BYTES))
-    layout = {"chunks": (ceil(len(array) / n_chunks), *array.shape[1:]), "fletcher32": True}
-    if compress:  # shuffling bytes helps whole numbers, and harms decimals
-        layout |= {"compression": 9, "shuffle": array.dtype.kind != "S" and bool((array % 1 == 0).all())}
-    return layout
+    return {"chunks": (ceil(len(array) / n_chunks), *array.shape[1:]), "fletcher32": True}
 
 
 def is_dataset_file(path: Path) -> bool:
+    """Whether a file has a dataset's layout."""
     if not h5py.is_hdf5(path) or path.suffix.lower() == ".mat":
         return False
     with open_hdf5(path, place=path) as file:
@@ -108,30 +168,55 @@ def read_dataset(path: Path) -> Dataset:
     if path.suffix.lower() in (".mat", ".npz", ".npy", ".csv", ".txt", ".zip"):
         raise InputError(f"{path}: this is not a dataset yet. Run: hashbench data import {path} --name NAME")
     with open_hdf5(path, place=path) as file:
-        version = file.attrs.get("format_version", FORMAT_VERSION)
-        if _text(version) != str(FORMAT_VERSION):
-            raise InputError(
-                f"it has format version {_text(version)}, not {FORMAT_VERSION}. Upgrade hashbench."
-            )
+        version = _text(file.attrs.get("format_version", FORMAT_VERSION))
+        if version not in ("1", "2"):
+            raise InputError(f"it has format version {version}, not {FORMAT_VERSION}. Upgrade hashbench.")
         if not _has_layout(file):
             raise InputError(
                 f"a dataset needs /views/NAME and /labels, but this has: {', '.join(file) or 'nothing'}. "
                 "Convert it with `hashbench data import`."
             )
+        texts: dict[str, Any] = {
+            key: _text(file.attrs.get(key, none)) for key, none in _TEXT_ATTRIBUTES.items()
+        }
+        if version == "1" and (release := release_of_version_1(texts["source"], texts["variant"])):
+            texts["release"] = f"{release}:{_text(file.attrs.get('fingerprint'))}"
         labels, class_names = _labels(file)
         dataset = Dataset(
             name=path.stem,
-            views={name: as_features(_matrix(node)) for name, node in file["views"].items()},
+            views=_views(file["views"], path),
             labels=labels,
             class_names=class_names,
             splits={name: _split(group) for name, group in file.get("splits", {}).items()},
             item_ids=_strings(file["item_ids"]) if "item_ids" in file else None,
-            attachments=_attachments(file["attachments"]) if "attachments" in file else {},
-            copies=_text(file.attrs.get("copies", "refuse")),  # type: ignore[arg-type]
-            **{key: _text(file.attrs.get(key, "")) for key in _TEXT_ATTRIBUTES},  # type: ignore[arg-type]
+            attachments=_arrays(file, "attachments"),
+            present={name: mask.astype(bool) for name, mask in _arrays(file, "present").items()},
+            neighbours={
+                name: _row_numbers(values, f"/neighbours/{name}")
+                for name, values in _arrays(file, "neighbours").items()
+            },
+            **texts,
         )
         dataset.validate()
     return dataset
+
+
+def _views(group: h5py.Group, path: Path) -> dict[str, View]:
+    """The smallest are held in memory, as far as a share of it goes."""
+    sizes = {
+        name: prod(node.shape) * _feature_type(node.dtype).itemsize
+        for name, node in group.items()
+        if isinstance(node, h5py.Dataset) and node.ndim == 2
+    }
+    room, left_in_file = memory_limit() * _HELD_SHARE, set()
+    for name in sorted(sizes, key=sizes.__getitem__):
+        room -= sizes[name]
+        if room < 0 and sizes[name] > _ALWAYS_HELD_BYTES:
+            left_in_file.add(name)
+    return {
+        name: FileView(path, node.name) if name in left_in_file else as_features(_matrix(node))
+        for name, node in group.items()
+    }
 
 
 def _text(value: object) -> str:
@@ -150,12 +235,17 @@ def _matrix(node: h5py.HLObject) -> Matrix:
     return read_array(node)
 
 
-def _labels(file: h5py.File) -> tuple[Bits, list[str]]:
-    values = dense(_matrix(file["labels"]))
+def _labels(file: h5py.File) -> tuple[Matrix, list[str]]:
+    node = file["labels"]
+    if isinstance(node, h5py.Dataset) and node.ndim == 2 and are_many_labels(node.shape):
+        rows = row_blocks(len(node), max(1, 2**22 // node.shape[1]))
+        values = sparse.vstack([sparse.csr_array(node[block]) for block in rows], format="csr")
+    else:
+        values = _matrix(node)
     names = _strings(file["class_names"]) if "class_names" in file else None
     if values.ndim == 2 and values.shape[1] <= 1 and values.shape[1] == len(names or []):
-        return values > 0, names or []  # so few columns would be taken for class numbers
-    labels, found = as_multi_hot(values)
+        return dense(values) > 0, names or []  # so few columns would be taken for class numbers
+    labels, found = as_labels(values)
     return labels, found if names is None else names
 
 
@@ -163,15 +253,20 @@ def _split(group: h5py.Group) -> Split:
     def rows(role: str) -> Indices:
         if not isinstance(group, h5py.Group) or role not in group:
             raise InputError(f"{group.name} has no {role}. A split needs train, query and database.")
-        values = read_array(group[role])
-        if values.dtype.kind not in "iuf" or (values % 1 != 0).any():
-            raise InputError(f"{group.name}/{role} must hold row numbers, from 0.")
-        return values.astype(np.intp)
+        return _row_numbers(read_array(group[role]), f"{group.name}/{role}")
 
     return Split(*map(rows, ROLES))
 
 
-def _attachments(group: h5py.Group) -> dict[str, NDArray[Any]]:
+def _row_numbers(values: NDArray[Any], place: str) -> Indices:
+    if values.dtype.kind not in "iuf" or (values % 1 != 0).any():
+        raise InputError(f"{place} must hold row numbers, from 0.")
+    return values.astype(np.intp)
+
+
+def _arrays(file: h5py.File, group_name: str) -> dict[str, NDArray[Any]]:
+    """All the arrays under a group, which need not exist."""
     names: list[str] = []
-    group.visit(names.append)
+    if isinstance(group := file.get(group_name), h5py.Group):
+        group.visit(names.append)
     return {name: read_array(group[name]) for name in names if isinstance(group[name], h5py.Dataset)}

@@ -1,10 +1,11 @@
 from dataclasses import replace
 
+import h5py
 import numpy as np
 import pytest
 
 from hashbench.datasets import Dataset, Split, load_dataset, save_dataset
-from hashbench.datasets.catalogue import CATALOGUE, identify
+from hashbench.datasets.catalogue import CATALOGUE, identify, pinned_release
 from hashbench.datasets.formats.importing import import_dataset
 from hashbench.datasets.splits import resolve_split, split_warnings
 
@@ -25,6 +26,11 @@ def shaped_like(name, items=None, classes=None):
         ("mirflickr", "hdmfh", (5000, 836, 5000)),
         ("pascal-voc", "hdmfh", (2808, 2841, 2808)),
         ("xmedia", "hdmfh", (800, 200, 800)),
+        ("wiki", "unseen-database", (1500, 400, 966)),
+        ("nus-wide", "unseen-database", (5000, 1000, 180_577)),
+        ("mirflickr", "unseen-database", (5000, 836, 5000)),
+        ("pascal-voc", "unseen-database", (2808, 841, 2000)),
+        ("xmedia", "unseen-database", (400, 200, 400)),
     ],
 )
 def test_the_papers_splits(name, split, sizes):
@@ -60,9 +66,27 @@ def test_a_mismatch_is_shown_and_loses_the_name(dataset, name, cause):
     assert cause in split_warnings(found, Split(*np.arange(3)[:, None]), [])[0]
 
 
-def test_the_right_shape_under_another_name_claims_nothing():
-    assert identify(shaped_like("xmedia")).catalogue_name == "xmedia"
-    assert identify(replace(shaped_like("xmedia"), name="generated")).catalogue_name is None
+def test_only_features_from_the_release_pass_for_it():
+    unmarked = shaped_like("xmedia")
+    assert identify(unmarked).name == "xmedia-nonstandard"
+    marked = replace(unmarked, release="xmedia")
+    assert identify(replace(marked, name="generated")).catalogue_name is None
+    loaded = load_dataset(save_dataset(marked))
+    assert loaded.catalogue_name == "xmedia"
+    other = loaded.views | {"audio": np.random.default_rng(0).random((1000, 29))}
+    assert load_dataset(save_dataset(replace(loaded, views=other), replace=True)).catalogue_name is None
+
+
+def test_a_download_that_release_0_1_0_stored_still_passes():
+    source = CATALOGUE["pascal-voc"].download.url
+    with h5py.File(save_dataset(replace(shaped_like("pascal-voc"), source=source)), "r+") as file:
+        file.attrs["format_version"] = 1
+    assert load_dataset("pascal-voc").catalogue_name == "pascal-voc"
+
+
+def test_the_pinned_file_is_known_by_its_checksum(real_file):
+    assert pinned_release(real_file("wiki/wikiData.mat"), "Wiki") == "wiki"
+    assert pinned_release(real_file("wiki/raw_features.mat"), "wiki") == ""
 
 
 def test_wiki_is_known_by_its_values(real_file):

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from scipy import sparse
 
 from hashbench.core.errors import InputError
-from hashbench.datasets import Dataset
+from hashbench.datasets import Dataset, load_dataset
 from hashbench.datasets.splits import DrawnSplit, describe_split, is_drawn, resolve_split, split_warnings
 
 
@@ -89,7 +89,7 @@ def test_senseless_requests_are_refused(spec, message):
         ("standrd", "Did you mean 'standard'"),
         (DrawnSplit(query=41, database="train"), "41 query items, but only 40"),
         (DrawnSplit(query=0.5, train=0.6, database="train"), "24 training items, but only 20"),
-        (DrawnSplit(query=10, train=30, database="rest"), "no items for the database"),
+        (DrawnSplit(query=10, train=30, database="rest"), "database items, but only 0"),
         (DrawnSplit(query=1, database="rest", unseen_classes=4), "all 4 classes"),
         (DrawnSplit(query=1, database="rest", unseen_classes=["cats"]), "Did you mean 'cat'"),
     ],
@@ -107,15 +107,50 @@ def test_a_named_split_may_be_drawn(small):
     assert describe_split(spec).startswith("25% as queries, the rest for training")
 
 
-@pytest.mark.parametrize("kind", [np.array, sparse.csr_array])
-def test_duplicates_and_unlabelled_items_are_counted(small, kind):
-    features, labels = small.views["image"].copy(), small.labels.copy()
-    features[[30, 31]] = features[4]
-    features[[4, 30, 31], 0] = [0.0, -0.0, 0.0]
-    features[[5, 32]] = 0
+def test_unlabelled_items_are_counted(small):
+    labels = small.labels.copy()
     labels[[0, 1, 39]] = False
-    dataset = replace(small, views={"image": kind(features)}, labels=labels)
-    duplicates, unlabelled = split_warnings(dataset, small.splits["standard"], ["image"])
-    assert "2 of 10 queries" in duplicates
-    assert unlabelled.startswith("1 queries and 2 database items")
+    (warning,) = split_warnings(replace(small, labels=labels), small.splits["standard"], ["image"])
+    assert warning.startswith("1 queries and 2 database items have no label")
     assert split_warnings(small, small.splits["standard"], small.views) == []
+
+
+def by_class(query, train):
+    return DrawnSplit(query={"per_class": query}, train={"per_class": train}, database="non_query")
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_array])
+def test_a_split_by_class_has_so_many_of_each(small, kind):
+    split = resolve_split(replace(small, labels=kind(small.labels)), by_class(2, 5), 0)
+    assert small.labels[split.query].sum(axis=0).tolist() == [2] * 4
+    assert small.labels[split.train].sum(axis=0).tolist() == [5] * 4
+    assert sorted([*split.query, *split.database]) == list(range(40))
+    assert split.database_seen == 20 / 32
+    assert split.query.tolist() != resolve_split(small, by_class(2, 5), 1).query.tolist()
+    with pytest.raises(InputError, match="9 training items of each class, but class 'ant' has 8 available"):
+        resolve_split(small, by_class(2, 9), 0)
+
+
+def test_an_item_with_several_labels_counts_for_one_class(small):
+    labels = small.labels | (np.arange(4) == 0)
+    split = resolve_split(replace(small, labels=labels), by_class(3, 4), 0)
+    assert (len(set(split.query)), len(set(split.train))) == (12, 16)
+    assert (labels[split.query].sum(axis=0) >= 3).all()
+
+
+@pytest.mark.parametrize("amount", [{"per_class": 0}, {"per_class": 0.5}, {"each": 3}, {}])
+def test_impossible_counts_by_class_are_refused(amount):
+    with pytest.raises(ValueError, match="per_class"):
+        DrawnSplit(query=amount, database="train")
+
+
+def test_queries_have_every_view(small):
+    lacking = replace(small, present={"text": np.arange(40) >= 30})
+    assert resolve_split(lacking, DrawnSplit(query=0.2, database="train"), 0).query.min() >= 30
+
+
+def test_mfeat_has_a_database_that_training_never_sees():
+    mfeat = load_dataset("mfeat")
+    split = resolve_split(mfeat, "unseen-database", 3)
+    assert (*split.sizes().values(), split.database_seen) == (800, 400, 800, 0)
+    assert set(split.query) <= set(mfeat.splits["standard"].query)

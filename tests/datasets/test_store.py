@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import h5py
@@ -6,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from hashbench.core.errors import InputError
-from hashbench.datasets import MissingDataset, Split, load_dataset, locate_dataset, save_dataset
+from hashbench.datasets import Dataset, MissingDataset, Split, load_dataset, locate_dataset, save_dataset
 
 
 def test_everything_survives_saving(small, same):
@@ -73,8 +74,8 @@ def test_bad_contents_are_refused(small, name, value, message):
 
 def test_a_later_format_is_refused(small):
     with h5py.File(save_dataset(small), "r+") as file:
-        file.attrs["format_version"] = 2
-    with pytest.raises(InputError, match="format version 2"):
+        file.attrs["format_version"] = 3
+    with pytest.raises(InputError, match="format version 3"):
         load_dataset("small")
 
 
@@ -114,3 +115,65 @@ def test_mfeat_is_bundled_with_a_balanced_split_and_its_credit():
     assert mfeat.labels[mfeat.splits["standard"].query].sum(axis=0).tolist() == [40] * 10
     assert mfeat.fingerprint == "c212bc322325777282161124112e016a"
     assert "Duin" in mfeat.citation
+
+
+def test_absent_views_neighbours_and_no_labels_survive_saving(small):
+    neighbours, present = np.arange(20).reshape(10, 2), np.arange(40) > 3
+    parts = {"present": {"text": present}, "neighbours": {"standard": neighbours}}
+    loaded = load_dataset(save_dataset(replace(small, labels=small.labels[:, :0], class_names=[], **parts)))
+    assert np.array_equal(loaded.neighbours["standard"], neighbours)
+    assert np.array_equal(loaded.complete(), present)
+    assert loaded.complete(["image"]).all()
+    with pytest.raises(InputError, match="positions are 0 to 29"):
+        replace(small, neighbours={"standard": neighbours + 11}).validate()
+
+
+@pytest.fixture
+def large(monkeypatch):
+    """Saved, and then left in the file as if memory were short."""
+    features = np.random.default_rng(0).random((3000, 800), dtype=np.float32)
+    dataset = Dataset("large", {"image": features}, np.ones((3000, 1), dtype=bool), ["all"])
+    save_dataset(dataset)
+    monkeypatch.setattr("hashbench.datasets.store.memory_limit", lambda: 2**24)
+    return dataset
+
+
+def test_a_view_past_memory_is_read_by_rows(large):
+    loaded = load_dataset("large")
+    view, features = pickle.loads(pickle.dumps(loaded.views["image"])), large.views["image"]
+    assert len(pickle.dumps(view)) < 1000
+    for rows in (slice(5, 900), slice(None, None, -7), [2999, 3, 3, -2, 700], 17, features[:, 0] > 0.9, []):
+        assert np.array_equal(view[rows], features[rows])
+    assert loaded.fingerprint == large.fingerprint
+    assert np.array_equal(loaded.sketches["image"], large.sketches["image"])
+    assert load_dataset(save_dataset(replace(loaded, name="copy"))).fingerprint == large.fingerprint
+
+
+def test_a_worker_never_reads_a_file_that_replaced_the_one_loaded(large):
+    view = load_dataset("large").views["image"]
+    save_dataset(replace(large, views={"image": large.views["image"][:, :799]}), replace=True)
+    assert np.array_equal(view[:2], large.views["image"][:2])
+    with pytest.raises(InputError, match="replaced"):
+        pickle.loads(pickle.dumps(view))
+
+
+def test_very_many_classes_are_held_sparse_under_the_same_fingerprint():
+    labels = np.arange(6000)[:, None] % 3000 == np.arange(3000)
+    dataset = Dataset("faces", {"image": np.ones((6000, 2))}, labels, list(map(str, range(3000))))
+    loaded = load_dataset(save_dataset(dataset))
+    again = load_dataset(save_dataset(loaded, replace=True))
+    assert sparse.issparse(loaded.labels)
+    assert loaded.fingerprint == again.fingerprint == dataset.fingerprint
+
+
+def test_of_two_imports_under_one_name_the_later_is_refused(small, monkeypatch):
+    validate = Dataset.validate
+
+    def with_a_rival(dataset):
+        monkeypatch.setattr(Dataset, "validate", validate)
+        save_dataset(replace(small, source="first"))
+
+    monkeypatch.setattr(Dataset, "validate", with_a_rival)
+    with pytest.raises(InputError, match="already exists"):
+        save_dataset(small)
+    assert load_dataset("small").source == "first"
