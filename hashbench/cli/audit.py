@@ -1,17 +1,19 @@
 """`hashbench audit`."""
 
-import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from hashbench.cli.code_files import code_file_options, read_task, summarise
+from hashbench.cli.code_files import code_file_options, echo_each_task
 from hashbench.cli.columns import echo_columns
 
 if TYPE_CHECKING:
-    from hashbench.metrics.audit import Convention, Verdict
+    from hashbench.metrics.audit import Audit, ClaimedScore, Reading
     from hashbench.metrics.conventions import Ties
+    from hashbench.metrics.task import RetrievalTask
+
+_MOST_LISTED = 8
 
 
 @click.command()
@@ -22,78 +24,111 @@ if TYPE_CHECKING:
     "metrics",
     multiple=True,
     metavar="METRIC",
-    help="A metric to audit. Repeat it for more. [default: map, and map@R at the usual cut-offs]",
+    help="A metric to audit. Repeat it for more. [default: map, and map@N at the usual cut-offs]",
 )
 @code_file_options
-def audit(claimed: str | None, metrics: tuple[str, ...], as_json: bool, **reading: Any) -> None:
+def audit(
+    claimed: str | None, metrics: tuple[str, ...], threads: int | None, as_json: bool, **reading: Any
+) -> None:
     """Score codes under every convention, beside chance.
 
-    CODES is a file as for `hashbench evaluate`.
+    CODES is a file, a folder or several files, as for `hashbench evaluate`.
     """
     from hashbench.metrics import parse_metric
-    from hashbench.metrics.audit import TIE_RULES, Claim, audit_codes, judge
+    from hashbench.metrics.audit import ClaimedScore, audit_codes, search_cutoffs
 
-    claim = None if claimed is None else Claim.parse(claimed)
+    claim = None if claimed is None else ClaimedScore.parse(claimed)
     wanted = [parse_metric(name) for name in metrics]
-    task = read_task(**reading)
-    found = audit_codes(task, wanted)
-    verdict = claim and judge(claim, found.conventions)
-    result = summarise(task, found.warnings, as_json)
 
-    if as_json:
-        result["conventions"] = [asdict(row) for row in found.conventions]
-        if claim and verdict:
+    def audit_task(task: "RetrievalTask") -> dict[str, Any]:
+        found = audit_codes(task, wanted, threads)
+        result: dict[str, Any] = {
+            "warnings": found.warnings,
+            "conventions": [asdict(each) for each in found.conventions],
+            "other_forms": [asdict(each) for each in found.other_forms],
+        }
+        if not as_json:
+            _echo_tables(found, claim)
+        if claim:
+            searched = [] if wanted else search_cutoffs(task, threads)
+            listed = [*found.conventions, *found.other_forms]
             result["claimed"] = asdict(claim) | {
-                "matches": [_cell(*cell) for cell in verdict.matches],
-                "nearest": _cell(*verdict.nearest),
-                "within_tie_range": [_settings(row) for row in verdict.within_tie_range],
+                "matches": [_cell(*cell) for cell in claim.matches(listed + searched)],
+                "nearest": _cell(*claim.nearest(listed)),
+                "within_tie_range": [_settings(each) for each in listed if claim.fits(*each.values.values())],
             }
-        click.echo(json.dumps(result))
-        return
+            if not as_json:
+                _echo_verdict(str(claimed), claim, listed, searched)
+        return result
+
+    echo_each_task(audit_task, as_json, **reading)
+
+
+def _settings(reading: "Reading") -> dict[str, Any]:
+    return {
+        "metric": reading.metric,
+        "ap_divisor": reading.ap_divisor,
+        "empty_queries": reading.empty_queries,
+    }
+
+
+def _cell(reading: "Reading", ties: "Ties") -> dict[str, Any]:
+    return _settings(reading) | {"ties": ties, "value": reading.values[ties]}
+
+
+def _echo_tables(found: "Audit", claim: "ClaimedScore | None") -> None:
+    from hashbench.metrics.audit import TIE_RULES
+
+    def marked(value: float | None) -> str:
+        if value is None:
+            return ""
+        return f"{value:.4f}*" if claim and claim.fits(value) else f"{value:.4f}"
+
+    def values(reading: "Reading") -> list[str]:
+        return [marked(reading.values.get(ties)) for ties in TIE_RULES]
+
     click.echo("There is a column for each tie rule. Settings that give the same values share a row.\n")
-    matches = verdict.matches if verdict else []
     echo_columns(
         ["metric", "ap_divisor", "empty_queries", *TIE_RULES, "chance"],
         (
             [
-                row.metric,
-                "|".join(row.ap_divisor),
-                "|".join(row.empty_queries),
-                *(f"{value:.4f}{'*' * ((row, ties) in matches)}" for ties, value in row.values.items()),
-                f"{row.chance:.4f}",
+                each.metric,
+                "|".join(each.ap_divisor),
+                "|".join(each.empty_queries),
+                *values(each),
+                f"{each.chance:.4f}",
             ]
-            for row in found.conventions
+            for each in found.conventions
         ),
     )
-    if verdict:
-        _echo_verdict(str(claimed), verdict, default=found.conventions[0])
+    if found.other_forms:
+        click.echo()
+        echo_columns(
+            ["also published as mAP", *TIE_RULES],
+            ([each.metric, *values(each)] for each in found.other_forms),
+        )
 
 
-def _settings(row: "Convention") -> dict[str, Any]:
-    return {"metric": row.metric, "ap_divisor": row.ap_divisor, "empty_queries": row.empty_queries}
-
-
-def _cell(row: "Convention", ties: "Ties") -> dict[str, Any]:
-    return _settings(row) | {"ties": ties, "value": row.values[ties]}
-
-
-def _name(row: "Convention") -> str:
-    if not row.ap_divisor:
-        return row.metric
-    return (
-        f"{row.metric}, ap_divisor: {'|'.join(row.ap_divisor)}, empty_queries: {'|'.join(row.empty_queries)}"
-    )
-
-
-def _echo_verdict(claimed: str, verdict: "Verdict", default: "Convention") -> None:
-    if verdict.matches:
+def _echo_verdict(
+    claimed: str, claim: "ClaimedScore", listed: list["Reading"], searched: list["Reading"]
+) -> None:
+    matches, elsewhere = claim.matches(listed), claim.matches(searched)
+    if matches:
         click.echo(f"\nThe claimed {claimed} is given by these conventions, marked * above:")
     else:
         click.echo(f"\nNo convention above gives the claimed {claimed}. The nearest is:")
-    for row, ties in verdict.matches or [verdict.nearest]:
-        click.echo(f"  {row.values[ties]:.4f}  {_name(row)}, ties: {ties}")
-    if verdict.within_tie_range and not verdict.matches:
+    _echo_cells(matches or [claim.nearest(listed)])
+    if elsewhere:
+        click.echo("These other cut-offs give it. Hundreds were tried, so some may do so by coincidence:")
+        _echo_cells(elsewhere, _MOST_LISTED)
+    if not matches and (around := [each for each in listed if claim.fits(*each.values.values())]):
         click.echo("Another order of tied items, as from an unstable sort, might give it under:")
-        for row in verdict.within_tie_range:
-            click.echo(f"  {_name(row)}")
-    click.echo(f"Under the default settings, {default.metric} is {default.values['expected']:.4f}.")
+        click.echo("\n".join(f"  {each}" for each in around))
+    click.echo(f"Under the default settings, {listed[0].metric} is {listed[0].values['expected']:.4f}.")
+
+
+def _echo_cells(cells: list[tuple["Reading", "Ties"]], most: int | None = None) -> None:
+    for reading, ties in cells[:most]:
+        click.echo(f"  {reading.values[ties]:.4f}  {reading}, ties: {ties}")
+    if most and len(cells) > most:
+        click.echo(f"  and {len(cells) - most:,} more, which --json lists")

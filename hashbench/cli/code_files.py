@@ -1,5 +1,6 @@
 """What `evaluate` and `audit` share: a file of codes, the options for reading it, and its summary."""
 
+import json
 import logging
 import math
 from collections.abc import Callable
@@ -20,6 +21,10 @@ def _finite(context: click.Context, parameter: click.Parameter, value: float | N
     return value
 
 
+_FACTS = (
+    "Queries: {queries:,}. Database items: {database_items:,}. Bits: {bits:,}. "
+    "Distinct codes: {distinct_codes:,}. Constant bits: {constant_bits:,}."
+)
 _OPTIONS = [
     click.argument("codes", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
     *(
@@ -35,12 +40,19 @@ _OPTIONS = [
     click.option(
         "--packed-bits",
         type=click.IntRange(1, MAX_BITS),
-        help="The codes are bytes that hold this many bits.",
+        help="The codes are bytes or words that hold this many bits.",
     ),
     click.option(
         "--transpose/--no-transpose",
         default=None,
         help="Whether each column of the codes is an item. [default: as the shapes show]",
+    ),
+    click.option(
+        "--copies",
+        type=click.Choice(["refuse", "drop", "keep"]),
+        default="refuse",
+        show_default=True,
+        help="If the queries are in the database: refuse, drop each from its own ranking, or keep them.",
     ),
     click.option("--threads", type=click.IntRange(min=1), help="[default: every usable core]"),
     click.option("--json", "as_json", is_flag=True, help="Print JSON."),
@@ -48,12 +60,20 @@ _OPTIONS = [
 
 
 def code_file_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the argument CODES, and the options above."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
 
 
-def read_task(codes: Path, threads: int | None, **options: Any) -> "RetrievalTask":
+def echo_each_task(
+    score: Callable[["RetrievalTask"], dict[str, Any]],
+    as_json: bool,
+    codes: Path,
+    copies: Any,
+    **options: Any,
+) -> None:
+    """Read the codes, print their facts, and call `score`, whose result is logged or printed as JSON."""
     from hashbench.experiment.outside_codes import ReadOptions, errors_in, read_codes
     from hashbench.metrics.task import RetrievalTask
 
@@ -61,28 +81,24 @@ def read_task(codes: Path, threads: int | None, **options: Any) -> "RetrievalTas
         codes, ReadOptions(**{key: value for key, value in options.items() if value is not None})
     )
     with errors_in(codes):
-        return RetrievalTask.checked(
-            read.query, read.database, read.query_labels, read.database_labels, threads
-        )
-
-
-def summarise(task: "RetrievalTask", warnings: list[str], as_json: bool) -> dict[str, Any]:
-    """Log the warnings and, unless JSON is wanted, print the facts that are returned."""
-    for warning in warnings:
-        logging.getLogger(__name__).warning(warning)
+        task = RetrievalTask.checked(read.query, read.database, read.query_labels, read.database_labels)
+        task, count = task.with_copies_settled(copies)
     facts = {
         "queries": len(task.query),
         "database_items": len(task.database),
-        "bits": task.database.n_bits,
+        "bits": task.database.shape[1],
         "distinct_codes": task.database.distinct,
-        "constant_bits": task.database.constant_bits,
-        "unlabelled_queries": task.query_labels.unlabelled,
-        "unlabelled_database_items": task.database_labels.unlabelled,
-        "warnings": warnings,
+        "constant_bits": task.constant_bits,
+        "unlabelled_queries": task.relevance.query.unlabelled,
+        "unlabelled_database_items": task.relevance.database.unlabelled,
+        "copies": count,
     }
     if not as_json:
-        click.echo(
-            "Queries: {queries:,}. Database items: {database_items:,}. Bits: {bits:,}. "
-            "Distinct codes: {distinct_codes:,}. Constant bits: {constant_bits:,}.".format(**facts)
-        )
-    return {"format_version": 1, **facts}
+        click.echo(_FACTS.format(**facts))
+        if count["note"]:
+            click.echo(count["note"])
+    result = facts | score(task)
+    for warning in result["warnings"]:
+        logging.getLogger(__name__).warning(warning)
+    if as_json:
+        click.echo(json.dumps({"format_version": 1, **result}, default=lambda array: array.tolist()))

@@ -1,13 +1,16 @@
 """`hashbench evaluate`."""
 
-import json
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from hashbench.cli.code_files import code_file_options, read_task, summarise
+from hashbench.cli.code_files import code_file_options, echo_each_task
 from hashbench.cli.columns import echo_columns
+
+if TYPE_CHECKING:
+    from hashbench.metrics import Evaluation
+    from hashbench.metrics.task import RetrievalTask
 
 
 @click.command()
@@ -18,7 +21,8 @@ from hashbench.cli.columns import echo_columns
     multiple=True,
     default=["map"],
     metavar="METRIC",
-    help="map, map@R, precision@N or recall@N. Repeat it for more. [default: map]",
+    help="map, precision, recall, hit, ndcg, acg or wmap, cut off as in map@100, precision@radius2 or "
+    "map@r. Repeat it for more. [default: map]",
 )
 @click.option(
     "--ties",
@@ -31,7 +35,7 @@ from hashbench.cli.columns import echo_columns
     "--ap-divisor",
     default="hits",
     metavar="RULE",
-    help="AP@R divides by: hits, min or relevant.",
+    help="AP@N divides by: hits, min or relevant.",
     show_default=True,
 )
 @click.option(
@@ -55,48 +59,50 @@ def evaluate(
     ap_divisor: Any,
     empty_queries: Any,
     scopes: tuple[int, ...],
+    threads: int | None,
     as_json: bool,
     **reading: Any,
 ) -> None:
     """Score codes that were made elsewhere.
 
-    CODES is an .npz, .mat or .h5 file with query_codes, database_codes, query_labels and database_labels.
+    CODES holds the codes and the labels of the queries and of the database. It is one .npz, .mat or .h5 file,
+    a folder, or a .npy or text file for each array. Codes of images and texts are scored in both directions.
     """
-    from hashbench.metrics.conventions import Request
+    from hashbench.metrics import Conventions
     from hashbench.metrics.evaluation import evaluate_task
 
     settings = {"ties": ties, "ap_divisor": ap_divisor, "empty_queries": empty_queries}
-    request = Request.checked(metrics, scopes, **settings)
-    task = read_task(**reading)
-    evaluation = evaluate_task(task, request)
-    chance = evaluate_task(task.without_information(), replace(request, ties="expected"))
-    facts = summarise(task, evaluation.warnings, as_json)
+    conventions = Conventions(metrics, scopes, **settings)
 
-    if as_json:
-        curves = {"scope": asdict(evaluation.scope_curve), "radius": asdict(evaluation.radius_curve)}
-        result = {
+    def score_task(task: "RetrievalTask") -> dict[str, Any]:
+        evaluation = evaluate_task(task, conventions, threads)
+        if not as_json:
+            click.echo(", ".join(f"{name}: {value}" for name, value in settings.items()) + "\n")
+            _echo_tables(evaluation)
+        return {
             "metrics": dict(evaluation),
-            "chance": dict(chance),
+            "chance": evaluation.chance,
             "queries_without_hit": evaluation.queries_without_hit,
             "settings": settings,
-            **facts,
-            "curves": curves,
+            "warnings": evaluation.warnings,
+            "curves": {"scope": asdict(evaluation.scope_curve), "radius": asdict(evaluation.radius_curve)},
         }
-        click.echo(json.dumps(result, default=lambda array: array.tolist()))
-        return
-    click.echo(", ".join(f"{name}: {value}" for name, value in settings.items()) + "\n")
+
+    echo_each_task(score_task, as_json, **reading)
+
+
+def _echo_tables(evaluation: "Evaluation") -> None:
     without_hit = {
         name: f"{count:,.2f}".removesuffix(".00") for name, count in evaluation.queries_without_hit.items()
     }
     echo_columns(
         ["metric", "value", "chance", "queries without a hit"],
         (
-            [name, f"{value:.4f}", f"{chance[name]:.4f}", without_hit.get(name, "")]
+            [name, f"{value:.4f}", f"{evaluation.chance[name]:.4f}", without_hit.get(name, "")]
             for name, value in evaluation.items()
         ),
     )
-    if scopes:
-        curve = evaluation.scope_curve
+    if len((curve := evaluation.scope_curve).at):
         click.echo()
         points = zip(curve.at, curve.precision, curve.recall, strict=True)
         echo_columns(

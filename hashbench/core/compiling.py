@@ -6,10 +6,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from numba import njit
+from numba.extending import register_jitable
 
 from hashbench.core.arrays import digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without reference counts and unused wrappers, code that allocates nothing compiles and runs faster.
+_NO_ALLOCATION: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def compiled(function: Function, **options: Any) -> Function:
@@ -23,6 +27,16 @@ def compiled(function: Function, **options: Any) -> Function:
         return njit(cache=True, nogil=True, **options)(function)
     except RuntimeError:  # neither place can be written
         return njit(nogil=True, **options)(function)
+
+
+def kernel(function: Function) -> Function:
+    """`compiled`, for a function that allocates nothing."""
+    return compiled(function, **_NO_ALLOCATION)
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel, which is compiled into its callers."""
+    return register_jitable(forceinline=True, **_NO_ALLOCATION)(function)
 
 
 @cache

@@ -13,7 +13,7 @@ from hashbench.core.arrays import Bits, Matrix, dense
 from hashbench.core.errors import InputError
 from hashbench.core.limits import MAX_BITS
 from hashbench.datasets.formats.variables import describe_variables, read_variables
-from hashbench.metrics.hamming.codes import PackedCodes, pack_codes
+from hashbench.metrics.hamming import PackedCodes, pack_codes
 
 Pair = tuple[Matrix, Matrix]  # of the queries, then of the database
 
@@ -76,14 +76,11 @@ def read_codes(
             logging.getLogger(__name__).info(
                 f"{path}: the shapes show that each column of the codes is an item."
             )
-        query, database = (
-            pack_codes(
-                values.T if transposed else values,
-                name,
-                threshold=options.threshold,
-                packed_bits=options.packed_bits,
-            )
-            for values, name in zip(codes, (options.query_codes, options.database_codes), strict=True)
+        query, database = pack_codes(
+            *(values.T if transposed else values for values in codes),
+            (options.query_codes, options.database_codes),
+            threshold=options.threshold,
+            packed_bits=options.packed_bits,
         )
     query_labels, database_labels = labels or (None, None)
     return OutsideCodes(query, database, query_labels, database_labels, variables)

@@ -1,7 +1,8 @@
-"""Exact retrieval scores of binary codes. Importing this package does not load numba."""
+"""Exact retrieval scores of binary codes and real vectors. Importing this package does not load numba."""
 
-from hashbench.metrics.conventions import Metric, parse_metric
+from hashbench.metrics.conventions import Conventions, Metric, parse_metric
 from hashbench.metrics.evaluation import Evaluation, evaluate
-from hashbench.metrics.scores import Curve
+from hashbench.metrics.measures import Curve
+from hashbench.metrics.vectors import true_neighbours
 
-__all__ = ["Curve", "Evaluation", "Metric", "evaluate", "parse_metric"]
+__all__ = ["Conventions", "Curve", "Evaluation", "Metric", "evaluate", "parse_metric", "true_neighbours"]

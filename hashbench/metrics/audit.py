@@ -1,6 +1,6 @@
 """One set of codes under every convention of scoring, and which conventions would give a claimed number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from itertools import product
@@ -8,61 +8,151 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
+from hashbench.core.arrays import Floats, row_blocks
 from hashbench.core.errors import InputError
-from hashbench.metrics import Metric
-from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Ties
-from hashbench.metrics.hamming.tallying import tally
+from hashbench.metrics.conventions import ApDivisor, Cutoff, EmptyQueries, Metric, Ties
+from hashbench.metrics.measures import Rankings, Tallies, radius_curve, radius_sums, within_radii
 from hashbench.metrics.task import RetrievalTask
 
 Setting = TypeVar("Setting")
 
-USUAL_CUTOFFS = (50, 100, 500, 1000, 2000, 5000)
 TIE_RULES: tuple[Ties, ...] = get_args(Ties)
+_USUAL_CUTOFFS = (50, 100, 500, 1000, 2000, 5000)
 _COLLAPSED_SHARE = 0.01
+_TALLIED_AT_ONCE = 2**17  # queries times cut-offs
 
 
 @dataclass(frozen=True)
-class Convention:
-    """A metric, under the settings that give these codes the same values. Other metrics than AP have none."""
+class Reading:
+    """One way to score the codes: a metric, and the settings that give it the same values."""
 
     metric: str
-    ap_divisor: list[ApDivisor]
-    empty_queries: list[EmptyQueries]
+    ap_divisor: list[str]  # this and the next are empty where they do not apply
+    empty_queries: list[str]
     values: dict[Ties, float]
-    chance: float
+    chance: float | None = None
+
+    def __str__(self) -> str:
+        settings = {"ap_divisor": self.ap_divisor, "empty_queries": self.empty_queries}
+        stated = [f"{name}: {'|'.join(values)}" for name, values in settings.items() if values]
+        return ", ".join([self.metric, *stated])
 
 
 @dataclass(frozen=True)
 class Audit:
-    conventions: list[Convention]  # the first has the default settings
+    """The readings of one set of codes."""
+
+    conventions: list[Reading]  # which `evaluate` can give; the first has the default settings
+    other_forms: list[Reading]  # which published code also calls mAP
     warnings: list[str]
 
 
-def audit_codes(task: RetrievalTask, metrics: Sequence[Metric] = ()) -> Audit:
+def audit_codes(task: RetrievalTask, metrics: Sequence[Metric] = (), threads: int | None = None) -> Audit:
     """By default, of full mAP and of mAP at each usual cut-off within the database."""
-    usual = [
-        Metric("map"),
-        *(Metric("map", cutoff) for cutoff in USUAL_CUTOFFS if cutoff < len(task.database)),
-    ]
-    metrics = list(dict.fromkeys(metrics)) or usual
-    tallies = [tally(task, metrics, ties) for ties in TIE_RULES]
-    tallies.append(tally(task.without_information(), metrics, "expected"))
+    metrics = list(dict.fromkeys(metrics)) or [Metric("map"), *map(_map_at, _usual_cutoffs(task))]
+    if any(metric.is_graded for metric in metrics):
+        task = task.graded()
+    tallies, by_radius = _tally(task, metrics, threads)
+    other_forms = [reading for metric in metrics for reading in _other_forms(metric, tallies)]
+    if Metric("map") in metrics:
+        other_forms += _areas(by_radius, len(task.query))
+    return Audit(
+        [reading for metric in metrics for reading in _conventions(metric, tallies)],
+        other_forms,
+        [*task.warnings(tallies["expected"].relevant), *_flaws(task)],
+    )
 
-    conventions = []
-    for metric in metrics:
-        table = {
-            (divisor, empty): [each.score(metric, divisor, empty).value for each in tallies]
-            for divisor, empty in product(get_args(ApDivisor), get_args(EmptyQueries))
-        }
-        divisors = _alike({d: [table[d, e] for e in get_args(EmptyQueries)] for d in get_args(ApDivisor)})
-        for same_divisors in divisors:
-            for same_empties in _alike({e: table[same_divisors[0], e] for e in get_args(EmptyQueries)}):
-                *values, chance = table[same_divisors[0], same_empties[0]]
-                settings = (same_divisors, same_empties) if metric.kind == "map" else ([], [])
-                conventions.append(
-                    Convention(str(metric), *settings, dict(zip(TIE_RULES, values, strict=True)), chance)
-                )
-    return Audit(conventions, [*task.warnings(tallies[0].queries_without_relevant), *_flaws(task)])
+
+def search_cutoffs(task: RetrievalTask, threads: int | None = None) -> list[Reading]:
+    """mAP at the other cut-offs of one or two significant digits, the roundest first."""
+    sizes = {digits * 10**zeros for digits in range(1, 100) for zeros in range(9)} - {*_usual_cutoffs(task)}
+    in_order = sorted(sizes, key=lambda size: (len(f"{size}".rstrip("0")), size % 5 != 0, size))
+    metrics, readings = [_map_at(size) for size in in_order if size < len(task.database)], []
+    for block in row_blocks(len(metrics), max(1, _TALLIED_AT_ONCE // len(task.query))):
+        tallies, _ = _tally(task, metrics[block], threads)
+        for metric in metrics[block]:
+            readings += [*_conventions(metric, tallies, with_chance=False), *_other_forms(metric, tallies)]
+    return readings
+
+
+def _map_at(size: int) -> Metric:
+    return Metric("map", Cutoff("items", size))
+
+
+def _usual_cutoffs(task: RetrievalTask) -> list[int]:
+    """The round ones and, if all classes are equally large, their size."""
+    class_sizes = set(np.unique_counts(task.relevance.database.classes).counts.tolist())
+    sizes = {*_USUAL_CUTOFFS, *(class_sizes if len(class_sizes) == 1 else ())}
+    return sorted(size for size in sizes if size < len(task.database))
+
+
+def _first_hits(metric: Metric) -> list[Metric]:
+    """For map@N, the AP of the first N hits wherever they rank."""
+    if metric.kind == "map" and metric.cutoff.unit == "items":
+        return [Metric("map", Cutoff("hits", metric.cutoff.size))]
+    return []
+
+
+def _tally(
+    task: RetrievalTask, metrics: list[Metric], threads: int | None
+) -> tuple[dict[Ties, Tallies], Floats]:
+    """The tallies under each tie rule, and what `_areas` needs."""
+    in_fixed_orders = [*metrics, *(form for metric in metrics for form in _first_hits(metric))]
+    tallies = {
+        ties: Tallies(
+            metrics if ties == "expected" else in_fixed_orders, ties, task.shape, task.relevance.top_grade
+        )
+        for ties in TIE_RULES
+    }
+
+    def visit(rankings: Rankings) -> Floats:
+        for each in tallies.values():
+            each.add(rankings)
+        items, hits = within_radii(rankings.counts)
+        steps = hits / np.maximum(items, 1) * np.diff(hits, prepend=0) / np.maximum(hits[:, -1:], 1)
+        return np.vstack([radius_sums(rankings.counts), *(each.sum(axis=0) for each in (items, hits, steps))])
+
+    return tallies, np.sum(task.rank(visit, in_database_order=True, threads=threads), axis=0)
+
+
+def _conventions(
+    metric: Metric, tallies: dict[Ties, Tallies], *, with_chance: bool = True
+) -> Iterator[Reading]:
+    divisors, rules = get_args(ApDivisor), get_args(EmptyQueries)
+    table = {}
+    for settings in product(divisors, rules):
+        table[settings] = [each.score(metric, *settings).value for each in tallies.values()]
+        if with_chance:
+            table[settings].append(tallies["expected"].score(metric, *settings, by_chance=True).value)
+    for same_divisors in _alike({divisor: [table[divisor, rule] for rule in rules] for divisor in divisors}):
+        for same_rules in _alike({rule: table[same_divisors[0], rule] for rule in rules}):
+            values = table[same_divisors[0], same_rules[0]]
+            stated = (same_divisors, same_rules) if metric.is_average_precision else ([], [])
+            by_ties = dict(zip(TIE_RULES, values, strict=False))
+            yield Reading(str(metric), *stated, by_ties, values[-1] if with_chance else None)
+
+
+def _other_forms(metric: Metric, tallies: dict[Ties, Tallies]) -> Iterator[Reading]:
+    for first_hits in _first_hits(metric):
+        size = metric.cutoff.size
+        values = {ties: each.score(metric, "length").value for ties, each in tallies.items()}
+        yield Reading(f"{metric}, divided by the list's length of {size}", [], [], values)
+        # Only code that sorts has this form, so it is not averaged over the orders of ties.
+        values = {ties: each.score(first_hits).value for ties, each in tallies.items() if ties != "expected"}
+        yield Reading(f"AP of the first {size} relevant items, wherever they rank", [], [], values)
+
+
+def _areas(by_radius: Floats, n_queries: int) -> Iterator[Reading]:
+    """Areas under precision against recall by Hamming radius, on which the order of ties has no effect."""
+    curve, (items, hits, steps) = radius_curve(by_radius[:3], n_queries), by_radius[3:]
+    areas = {
+        "mean of the queries that retrieve anything": np.trapezoid(curve.precision, curve.recall),
+        "mean of all queries": np.trapezoid(curve.precision * curve.answered, curve.recall),
+        "all pairs pooled": np.trapezoid(hits / np.maximum(items, 1), hits / max(hits[-1], 1)),
+        "each query's, in steps": steps.sum() / n_queries,
+    }
+    for form, area in areas.items():
+        yield Reading(f"area under the radius curve: {form}", [], [], dict.fromkeys(TIE_RULES, float(area)))
 
 
 def _alike(values: dict[Setting, Any]) -> list[list[Setting]]:
@@ -79,32 +169,32 @@ def _alike(values: dict[Setting, Any]) -> list[list[Setting]]:
 
 
 def _flaws(task: RetrievalTask) -> list[str]:
-    codes, found = task.database, []
-    n_classes = len(np.unique(task.database_labels.classes))
-    possible = min(len(codes), 2**codes.n_bits)
-    if 1 < codes.distinct < possible and codes.distinct <= max(n_classes, _COLLAPSED_SHARE * possible):
+    (n_items, n_bits), distinct, found = task.database.shape, task.database.distinct, []
+    n_classes = len(np.unique(task.relevance.database.classes))
+    possible = min(n_items, 2**n_bits)
+    if 1 < distinct < possible and distinct <= max(n_classes, _COLLAPSED_SHARE * possible):
         found.append(
-            f"The codes have collapsed: {len(codes):,} database items in {n_classes:,} classes share "
-            f"{codes.distinct:,} distinct codes. Codes learned from the labels often do, and they score "
+            f"The codes have collapsed: {n_items:,} database items in {n_classes:,} classes share "
+            f"{distinct:,} distinct codes. Codes learned from the labels often do, and they score "
             "far higher than encoded ones: ask which these are."
         )
-    if codes.constant_bits and len(codes) > 1:
+    if task.constant_bits and n_items > 1:
         found.append(
-            f"{codes.constant_bits:,} of {codes.n_bits:,} bits are constant over the database, "
+            f"{task.constant_bits:,} of {n_bits:,} bits are constant over the database, "
             "so they change no ranking."
         )
     return found
 
 
 @dataclass(frozen=True)
-class Claim:
+class ClaimedScore:
     """A printed score, which stands for every value that rounds to it."""
 
     value: float
     tolerance: float
 
     @classmethod
-    def parse(cls, text: str) -> "Claim":
+    def parse(cls, text: str) -> "ClaimedScore":
         """`0.83`, `83` and `83%` are alike. `0.830` is ten times as strict, and `0.8` is read as `0.80`."""
         try:
             number = Decimal(text.strip().removesuffix("%"))
@@ -117,24 +207,15 @@ class Claim:
             number = number.scaleb(-2)
         return cls(float(number), 0.5 * 10.0 ** max(-12, min(-2, int(number.as_tuple().exponent))))
 
-    def gap(self, low: float, high: float) -> float:
-        """How far the claim is from fitting any value from `low` to `high`; 0 if it fits one."""
-        return max(0.0, max(low - self.value, self.value - high) - self.tolerance - 1e-13)
+    def fits(self, *values: float) -> bool:
+        """Whether any value from the least to the greatest of these rounds to the claim."""
+        return max(min(values) - self.value, self.value - max(values)) <= self.tolerance + 1e-13
 
+    def matches(self, readings: list[Reading]) -> list[tuple[Reading, Ties]]:
+        """The readings and tie rules that give it."""
+        return [(each, ties) for each in readings for ties, value in each.values.items() if self.fits(value)]
 
-@dataclass(frozen=True)
-class Verdict:
-    matches: list[tuple[Convention, Ties]]
-    nearest: tuple[Convention, Ties]
-    within_tie_range: list[Convention]  # where the tie rules give values on both sides of the claim
-
-
-def judge(claim: Claim, conventions: list[Convention]) -> Verdict:
-    cells = list(product(conventions, TIE_RULES))
-    return Verdict(
-        matches=[(row, ties) for row, ties in cells if not claim.gap(row.values[ties], row.values[ties])],
-        nearest=min(cells, key=lambda cell: abs(cell[0].values[cell[1]] - claim.value)),
-        within_tie_range=[
-            row for row in conventions if not claim.gap(min(row.values.values()), max(row.values.values()))
-        ],
-    )
+    def nearest(self, readings: list[Reading]) -> tuple[Reading, Ties]:
+        """The reading and tie rule that come closest."""
+        cells = [(each, ties) for each in readings for ties in each.values]
+        return min(cells, key=lambda cell: abs(cell[0].values[cell[1]] - self.value))

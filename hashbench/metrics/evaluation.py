@@ -2,13 +2,26 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
 
 from hashbench.core.arrays import Floats
-from hashbench.core.errors import InputError
-from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Metric, Request, Ties, parse_metric
-from hashbench.metrics.scores import Curve
+from hashbench.core.errors import InputError, Unsupported
+from hashbench.core.leaks import Copies
+from hashbench.metrics.conventions import (
+    ApDivisor,
+    Conventions,
+    Cutoff,
+    Distance,
+    EmptyQueries,
+    Metric,
+    Ties,
+    parse_metric,
+)
+from hashbench.metrics.measures import Curve, Rankings, Tallies, radius_curve, radius_sums
 from hashbench.metrics.task import RetrievalTask
 
 
@@ -20,10 +33,20 @@ class Evaluation(Mapping[str, float]):
     per_query: dict[str, Floats]  # NaN where a query is left out
     queries_without_hit: dict[str, float]  # for AP only; an expected count under `expected`
     scope_curve: Curve
-    radius_curve: Curve
+    radius_curve: Curve  # it has no points for real vectors
     distinct_codes: int  # of the database, as is the next
     constant_bits: int
     warnings: list[str]
+    conventions: Conventions
+    _tallies: Tallies = field(repr=False)
+
+    @cached_property
+    def chance(self) -> dict[str, float]:
+        """Each metric's exact mean over all random rankings, for the same labels and settings."""
+        settings = self.conventions.ap_divisor, self.conventions.empty_queries
+        return {
+            name: self._tallies.score(parse_metric(name), *settings, by_chance=True).value for name in self
+        }
 
     def __getitem__(self, metric: str) -> float:
         try:
@@ -44,68 +67,104 @@ class Evaluation(Mapping[str, float]):
 def evaluate(
     query_codes: Any,
     database_codes: Any,
-    query_labels: Any,
-    database_labels: Any,
-    metrics: str | Iterable[str | Metric] = ("map",),
+    query_labels: Any = None,
+    database_labels: Any = None,
+    metrics: str | Iterable[str | Metric] = Conventions.metrics,
     *,
-    ties: Ties = "expected",
-    ap_divisor: ApDivisor = "hits",
-    empty_queries: EmptyQueries = "zero",
-    scopes: Iterable[int] = (),
+    neighbours: Any = None,
+    distance: Distance = "hamming",
+    ties: Ties = Conventions.ties,
+    ap_divisor: ApDivisor = Conventions.ap_divisor,
+    empty_queries: EmptyQueries = Conventions.empty_queries,
+    scopes: Iterable[int] = Conventions.scopes,
+    copies: Copies | None = "refuse",
     threshold: float | None = None,
     packed_bits: int | None = None,
     threads: int | None = None,
     warn: bool = True,
 ) -> Evaluation:
-    """Rank the database by Hamming distance from each query, and score the rankings.
+    """Rank the database by its distance from each query, and score the rankings.
 
-    Codes have a row for each item, of 0/1, -1/+1 or bool. Real values need a `threshold`, above which a bit
-    is set; rows of `np.packbits` need `packed_bits`, their length. Labels are class numbers, text or a
-    multi-hot matrix, and two items are relevant to each other when they share a label.
-
-    metrics: `map`, `map@R`, `precision@N` or `recall@N`.
-    ties: items at one distance count as the mean over all their orders (`expected`), in database order
-        (`index`), with the relevant first (`optimistic`) or with the relevant last (`pessimistic`).
-    ap_divisor: AP@R divides by the `hits` in the top R, by the `min` of R and all relevant items, or by all
-        `relevant` items.
-    empty_queries: a query with no hit has an AP of `zero`, or is left out (`skip`).
-    scopes: the cut-offs of the scope curve.
-    threads: by default, every usable core. Results do not depend on it.
-    warn: whether to emit the result's `warnings` as well.
+    Args:
+        query_codes: A row for each query, of 0/1, -1/+1 or bool.
+        database_codes: The same for each database item.
+        query_labels: Class numbers, text, or a multi-hot matrix, dense or sparse.
+        database_labels: The same. An item is relevant to a query when they share a label.
+        metrics: `map`, `precision`, `recall`, `hit`, `ndcg`, `acg` or `wmap`, cut off as in `map@100`,
+            `precision@radius2` or `map@r`.
+        neighbours: In place of labels, a row of relevant database positions for each query, such as
+            `true_neighbours` finds.
+        distance: `hamming`; or `euclidean` or `inner-product`, if the codes are real vectors.
+        ties: Items at one distance count as the mean over all their orders (`expected`), in database order
+            (`index`), with the relevant first (`optimistic`) or with the relevant last (`pessimistic`).
+        ap_divisor: AP@N divides by the `hits` in the top N, by the `min` of N and all relevant items, or by
+            all `relevant` items.
+        empty_queries: A query with no hit has an AP of `zero`, or is left out (`skip`).
+        scopes: The cut-offs of the scope curve.
+        copies: If the queries are among the database's items: `refuse` them, `drop` each from its own
+            ranking, or `keep` them. None does not look, for a caller that has checked the items themselves.
+        threshold: Make codes of real values, with a bit set where a value is above this.
+        packed_bits: The codes are bytes or words that hold this many bits.
+        threads: By default, one for each usable core. Results do not depend on it.
+        warn: Whether to emit the result's `warnings` as well.
     """
-    request = Request.checked(metrics, scopes, ties, ap_divisor, empty_queries)
+    conventions = Conventions(cast(Any, metrics), cast(Any, scopes), ties, ap_divisor, empty_queries)
     task = RetrievalTask.checked(
         query_codes,
         database_codes,
         query_labels,
         database_labels,
-        threads,
+        neighbours=neighbours,
+        distance=distance,
         threshold=threshold,
         packed_bits=packed_bits,
     )
-    evaluation = evaluate_task(task, request)
+    note = ""
+    if copies is not None:
+        task, count = task.with_copies_settled(copies)
+        note = count["note"] if copies == "keep" else ""
+    evaluation = evaluate_task(task, conventions, threads)
+    if note:
+        evaluation = replace(evaluation, warnings=[note, *evaluation.warnings])
     for warning in evaluation.warnings if warn else ():
         warnings.warn(warning, stacklevel=2)
     return evaluation
 
 
-def evaluate_task(task: RetrievalTask, request: Request) -> Evaluation:
-    from hashbench.metrics.hamming.tallying import tally  # loads numba
+def evaluate_task(task: RetrievalTask, conventions: Conventions, threads: int | None) -> Evaluation:
+    """`evaluate`, for input that has been checked."""
+    metrics = {name: parse_metric(name) for name in conventions.metrics}
+    if lacking := metrics.keys() - conventions.for_distance(task.distance).metrics:
+        raise Unsupported(
+            f"{min(lacking)} needs binary codes: {task.distance} rankings have no Hamming radius."
+        )
+    if any(metric.is_graded for metric in metrics.values()):
+        task = task.graded()
+    scopes = [Metric("precision", Cutoff("items", scope)) for scope in conventions.scopes]
+    tallies = Tallies([*metrics.values(), *scopes], conventions.ties, task.shape, task.relevance.top_grade)
 
-    metrics = request.metrics
-    tallies = tally(task, [*metrics, *(Metric("precision", scope) for scope in request.scopes)], request.ties)
+    def tally(rankings: Rankings) -> Floats:
+        tallies.add(rankings)
+        return radius_sums(rankings.counts) if task.distance == "hamming" else np.empty((3, 0))
+
+    by_radius = task.rank(tally, in_database_order=conventions.ties == "index", threads=threads)
     scores = {
-        str(metric): tallies.score(metric, request.ap_divisor, request.empty_queries) for metric in metrics
+        name: tallies.score(metric, conventions.ap_divisor, conventions.empty_queries)
+        for name, metric in metrics.items()
     }
     return Evaluation(
         scores={name: score.value for name, score in scores.items()},
         per_query={name: score.per_query for name, score in scores.items()},
         queries_without_hit={
-            str(metric): tallies.queries_without_hit(metric) for metric in metrics if metric.kind == "map"
+            name: tallies.queries_without_hit(metric)
+            for name, metric in metrics.items()
+            if metric.is_average_precision
         },
-        scope_curve=tallies.scope_curve(request.scopes),
-        radius_curve=tallies.radius_curve(),
+        scope_curve=tallies.scope_curve(conventions.scopes),
+        radius_curve=radius_curve(np.sum(by_radius, axis=0), len(task.query)),
         distinct_codes=task.database.distinct,
-        constant_bits=task.database.constant_bits,
-        warnings=task.warnings(tallies.queries_without_relevant),
+        constant_bits=task.constant_bits,
+        warnings=task.warnings(tallies.relevant),
+        conventions=conventions,
+        _tallies=tallies,
     )

@@ -1,91 +1,245 @@
-"""From the counts at each distance to each query's hits and precisions, without ranking anything."""
+"""The metrics' formulas, over sums that are tallied from each query's ranking.
+
+Every kind of distance hands over its rankings in one form, as counts of tied items, so each metric is
+written once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits, Floats, Indices
-from hashbench.metrics.hamming.intrinsics import kernel, step
-from hashbench.metrics.scores import ANY_HIT, HITS, PRECISION_MEAN, PRECISION_SUM
+from hashbench.core.arrays import Floats, Indices, reciprocal
+from hashbench.metrics.conventions import ApDivisor, Cutoff, EmptyQueries, Metric, Ties
 
-_NEGLIGIBLE = 1e-20
+# What is known of a run of tied items: its length, its hits, and the sums of its grades and of their gains.
+LENGTH, HITS, GRADES, GAINS = range(4)
+# What is tallied above a cut-off, after those four, of which the gains are then discounted by rank. Sums and
+# means are over the hits. Where ties are shuffled, each tally is the mean over their orders.
+ANY_HIT, PRECISION_SUM, PRECISION_MEAN, WEIGHTED_SUM, WEIGHTED_MEAN = range(4, 9)
+N_TALLIES = 9
 
 
-def harmonic_numbers(n: int) -> Floats:
-    """H[0..n] in row 0, and in row 1 its rounding errors, which would swamp a small difference."""
-    terms = 1 / np.arange(1.0, n + 1)
-    table = np.zeros((2, n + 1))
+class HitList(NamedTuple):
+    """The hits of query i, nearest first, are at starts[i]:starts[i + 1]. Ranks count from 1."""
+
+    starts: Indices
+    ranks: NDArray[np.int32]
+    grades: NDArray[np.int32]
+
+
+class Rankings(NamedTuple):
+    """What is known of the rankings of a block of queries."""
+
+    queries: slice
+    counts: Indices  # queries x distances x grades. Distances ascend; for codes they are 0 to the length.
+    in_database_order: HitList | None = None  # only if asked for, since it takes a second pass
+
+
+class Score(NamedTuple):
+    """A metric's mean, and each query's value."""
+
+    value: float
+    per_query: Floats
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Means over the queries, at each scope or Hamming radius.
+
+    `answered` is the share of queries that retrieve anything. Precision is the mean over those, or 0 if
+    there are none; recall is the mean over all.
+    """
+
+    at: Indices
+    precision: Floats
+    recall: Floats
+    answered: Floats
+
+
+class Tallies:
+    """Each query's sums at the cut-offs of some metrics, under one tie rule. Threads may add to it at once."""
+
+    def __init__(self, metrics: Sequence[Metric], ties: Ties, shape: tuple[int, int], top_grade: int) -> None:
+        """`shape` is the number of queries and of database items."""
+        n_queries, n_items = shape
+        self._ties = ties
+        self._cutoffs = list(dict.fromkeys(metric.cutoff for metric in metrics))
+        self._fixed_ends = np.array(
+            [size if unit == "items" else n_items for unit, size in self._cutoffs], int
+        )
+        by_hit = {metric.cutoff for metric in metrics if metric.is_average_precision or metric.kind == "hit"}
+        self._needs_precisions = np.array([cutoff in by_hit for cutoff in self._cutoffs], dtype=bool)
+
+        grades = np.arange(top_grade + 1.0)
+        self._gains = 2**grades - 1
+        self._worth = np.column_stack([np.ones_like(grades), grades > 0, grades, self._gains])  # of one item
+        ranks = np.arange(1.0, n_items + 1)
+        self._harmonic = _running_sums(1 / ranks)
+        has_ndcg = any(metric.kind == "ndcg" for metric in metrics)
+        self._discounts = _running_sums(1 / np.log2(ranks + 1)) if has_ndcg else np.zeros((2, n_items + 1))
+
+        self._totals = np.zeros((n_queries, top_grade + 1), dtype=np.intp)  # items of each grade
+        self._ends = np.zeros((n_queries, len(self._cutoffs)), dtype=np.intp)  # items above each cut-off
+        self._sums = np.zeros((*self._ends.shape, N_TALLIES))
+
+    def add(self, rankings: Rankings) -> None:
+        """Tally a block of queries."""
+        from hashbench.metrics.running_sums import sum_hits, sum_runs  # loads numba
+
+        queries, counts, hit_list = rankings
+        self._totals[queries] = np.einsum("qdg->qg", counts)
+        if self._ties == "index":
+            assert hit_list is not None
+            ends = self._ends[queries] = self._find_ends(rankings, hit_list)
+            sum_hits(*hit_list, self._gains, *self._at_cutoffs(ends), self._sums[queries])
+        else:
+            runs = self._runs(counts)
+            ends = self._ends[queries] = self._find_ends(rankings, runs)
+            sum_runs(
+                runs, self._needs_precisions, self._harmonic, *self._at_cutoffs(ends), self._sums[queries]
+            )
+
+    def _runs(self, counts: Indices) -> Floats:
+        """Queries x runs x the four facts of a run. The items of a run are shuffled."""
+        if self._ties == "expected":
+            runs = counts.reshape(-1, len(self._worth)).astype(float) @ self._worth
+        else:
+            runs = (counts[..., None] * self._worth)[:, :, :: 1 if self._ties == "pessimistic" else -1]
+        return np.ascontiguousarray(runs).reshape(len(counts), -1, 4)
+
+    def _at_cutoffs(self, ends: Indices) -> tuple[Indices, Indices, Floats]:
+        return ends, np.argsort(ends, axis=1), self._discounts
+
+    def _find_ends(self, rankings: Rankings, order: Floats | HitList) -> Indices:
+        totals = self._totals[rankings.queries]
+        ends = np.minimum(self._fixed_ends, totals.sum(axis=1, keepdims=True))
+        for column, (unit, size) in enumerate(self._cutoffs):
+            if unit == "radius":
+                ends[:, column] = rankings.counts[:, : size + 1].sum(axis=(1, 2))
+            elif unit == "relevant":
+                ends[:, column] = totals[:, 1:].sum(axis=1)
+            elif unit == "hits":
+                ends[:, column] = _rank_of_hit(np.minimum(size, totals[:, 1:].sum(axis=1)), order)
+        return ends
+
+    @cached_property
+    def _sums_by_chance(self) -> Floats:
+        """With the whole database in one tie, and as many items above each cut-off as there really are."""
+        from hashbench.metrics.running_sums import sum_runs
+
+        sums, one_run = np.zeros_like(self._sums), (self._totals @ self._worth)[:, None]
+        sum_runs(one_run, self._needs_precisions, self._harmonic, *self._at_cutoffs(self._ends), sums)
+        return sums
+
+    @cached_property
+    def relevant(self) -> Indices:
+        """Each query's number of relevant items, once every query has been added."""
+        return self._totals[:, 1:].sum(axis=1)
+
+    def score(
+        self,
+        metric: Metric,
+        ap_divisor: ApDivisor | Literal["length"] = "hits",
+        empty_queries: EmptyQueries = "zero",
+        *,
+        by_chance: bool = False,
+    ) -> Score:
+        """A metric of these rankings or, `by_chance`, its exact mean over all random rankings.
+
+        With N items above the cut-off, h hits among them, and G relevant items in all:
+
+            precision = h / N        recall = h / G        hit = 1 if h > 0        acg = their mean grade
+            map = (sum of the precisions at the hits) / (h, min(N, G), G or N, as `ap_divisor` says)
+            wmap = map with acg in place of precision
+            ndcg = sum of (2^grade - 1) / log2(rank + 1), over the same sum for the best order of all items
+        """
+        column = self._cutoffs.index(metric.cutoff)
+        sums = (self._sums_by_chance if by_chance else self._sums)[:, column].T
+        ends = self._ends[:, column]
+        if not metric.is_average_precision:
+            if metric.kind == "ndcg":
+                values = _ratio(sums[GAINS], self._ideal_gains(ends))
+            elif metric.kind == "hit":
+                values = sums[ANY_HIT].copy()
+            elif metric.kind == "recall":
+                values = _ratio(sums[HITS], self.relevant)
+            else:
+                values = _ratio(sums[GRADES if metric.kind == "acg" else HITS], ends)
+            return Score(float(values.mean()), values)
+
+        total, mean = (WEIGHTED_SUM, WEIGHTED_MEAN) if metric.is_graded else (PRECISION_SUM, PRECISION_MEAN)
+        if metric.cutoff.unit == "relevant":  # MAP@R divides by R, by its definition
+            ap_divisor = "relevant"
+        if ap_divisor == "hits":
+            values = sums[mean].copy()
+        else:
+            divisors = {"min": np.minimum(ends, self.relevant), "relevant": self.relevant, "length": ends}
+            values = _ratio(sums[total], divisors[ap_divisor])
+        if empty_queries == "zero":
+            return Score(float(values.mean()), values)
+        chances = sums[ANY_HIT]
+        given_a_hit = np.divide(values, chances, out=np.full(len(values), np.nan), where=chances > 0)
+        return Score(float(values.sum() / chances.sum()) if chances.any() else 0.0, given_a_hit)
+
+    def _ideal_gains(self, ends: Indices) -> Floats:
+        """The discounted gains of the items in order of grade."""
+        last_ranks = np.minimum(self._totals[:, ::-1].cumsum(axis=1), ends[:, None])
+        discounts = sum(np.diff(part[last_ranks], axis=1, prepend=0) for part in self._discounts)
+        return discounts @ self._gains[::-1]
+
+    def queries_without_hit(self, metric: Metric) -> float:
+        """Their number above the cut-off of an AP metric; its mean, where ties are shuffled."""
+        return float((1 - self._sums[:, self._cutoffs.index(metric.cutoff), ANY_HIT]).sum())
+
+    def scope_curve(self, scopes: Sequence[int]) -> Curve:
+        """Precision and recall at cut-offs that were tallied."""
+        precision, recall = (
+            np.array([self.score(Metric(kind, Cutoff("items", scope))).value for scope in scopes])
+            for kind in ("precision", "recall")
+        )
+        return Curve(np.array(scopes, dtype=np.intp), precision, recall, np.ones(len(scopes)))
+
+
+def within_radii(counts: Indices) -> tuple[Indices, Indices]:
+    """The items and the hits within each Hamming radius, as queries x radii."""
+    hits = sum(counts[:, :, grade] for grade in range(1, counts.shape[2]))
+    return np.cumsum(hits + counts[:, :, 0], axis=1), np.cumsum(hits, axis=1)
+
+
+def radius_sums(counts: Indices) -> Floats:
+    """Precision, recall and whether anything is retrieved at each radius, summed over some queries."""
+    items, hits = within_radii(counts)
+    per_query = _ratio(hits, items), _ratio(hits, hits[:, -1:]), items > 0
+    return np.array([each.sum(axis=0) for each in per_query])
+
+
+def radius_curve(sums: Floats, n_queries: int) -> Curve:
+    """From the `radius_sums` of all the queries."""
+    precision, recall, answered = sums
+    radii = np.arange(len(answered))
+    return Curve(radii, precision * reciprocal(answered), recall / n_queries, answered / n_queries)
+
+
+def _ratio(part: Floats | Indices, whole: Floats | Indices) -> Floats:
+    """0 where the whole is 0. No whole lies between 0 and 1."""
+    return part / np.maximum(whole, 1)
+
+
+def _running_sums(terms: Floats) -> Floats:
+    """The sums of the first 0, 1, 2... terms. Row 1 has their rounding errors, which would swamp a difference."""
+    table = np.zeros((2, len(terms) + 1))
     np.cumsum(terms, out=table[0, 1:])
     np.cumsum(terms - np.diff(table[0]), out=table[1, 1:])
     return table
 
 
-@step
-def _precision_sum(harmonic: Floats, ahead: int, hits_ahead: float, items: int, hits: float) -> float:
-    """The expected sum of precisions at the hits among shuffled items (McSherry and Najork, ECIR 2008)."""
-    if hits == 0:
-        return 0.0
-    end = ahead + items
-    reciprocal_ranks = (harmonic[0, end] - harmonic[0, ahead]) + (harmonic[1, end] - harmonic[1, ahead])
-    density = (hits - 1) / (items - 1) if items > 1 else 0.0
-    return hits / items * ((hits_ahead + 1 - density * (ahead + 1)) * reciprocal_ranks + density * items)
-
-
-@kernel
-def tally_runs(
-    items: Indices, relevant: Indices, cutoffs: Indices, for_ap: Bits, harmonic: Floats, out: Floats
-) -> None:
-    """Fill out[query, cut-off, tally]. A query's ranking is a row of runs, each of which is shuffled.
-
-    Cut-offs ascend and lie within the database. Only hits are tallied for those that are not `for_ap`.
-    """
-    for query in range(len(items)):
-        run, ahead, hits_ahead, earlier = 0, 0, 0.0, 0.0
-        for column in range(len(cutoffs)):
-            while ahead + items[query, run] < cutoffs[column]:
-                n, r = items[query, run], float(relevant[query, run])
-                earlier += _precision_sum(harmonic, ahead, hits_ahead, n, r)
-                run, ahead, hits_ahead = run + 1, ahead + n, hits_ahead + r
-            n, r, places = items[query, run], float(relevant[query, run]), cutoffs[column] - ahead
-            out[query, column, HITS] = hits_ahead + r * places / n
-            if not for_ap[column]:
-                continue
-
-            # The hits h in the places left are hypergeometric. Walk up from the mode, then down from it.
-            mode = float((places + 1) * (relevant[query, run] + 1) // (n + 2))
-            total = sums = means = any_hit = 0.0
-            h, weight, direction = mode, 1.0, 1.0
-            while True:
-                if weight > _NEGLIGIBLE:
-                    total += weight
-                    if hits_ahead + h > 0:
-                        precisions = earlier + _precision_sum(harmonic, ahead, hits_ahead, places, h)
-                        sums += weight * precisions
-                        means += weight * precisions / (hits_ahead + h)
-                        any_hit += weight
-                elif direction > 0:
-                    h, weight, direction = mode, 1.0, -1.0
-                else:
-                    break
-                if direction > 0:
-                    weight *= (r - h) * (places - h) / ((h + 1) * (n - r - places + h + 1))
-                else:
-                    weight *= h * (n - r - places + h) / ((r - h + 1) * (places - h + 1))
-                h += direction
-            out[query, column, PRECISION_SUM] = sums / total
-            out[query, column, PRECISION_MEAN] = means / total
-            out[query, column, ANY_HIT] = any_hit / total
-
-
-@kernel
-def add_radius_sums(table: Indices, sums: Floats) -> None:
-    """Add each query's precision, recall and whether it retrieves anything to sums[0..2, radius]."""
-    for query in range(len(table)):
-        relevant = retrieved = hits = 0
-        for radius in range(table.shape[1]):
-            relevant += table[query, radius, 1]
-        for radius in range(table.shape[1]):
-            hits += table[query, radius, 1]
-            retrieved += table[query, radius, 0] + table[query, radius, 1]
-            if hits:
-                sums[0, radius] += hits / retrieved
-                sums[1, radius] += hits / relevant
-            sums[2, radius] += retrieved > 0
+def _rank_of_hit(number: Indices, order: Floats | HitList) -> Indices:
+    """Of each query's hit with this number, from 1, or 0 for 0. No run may mix hits and misses."""
+    if isinstance(order, HitList):
+        return np.where(number > 0, np.append(0, order.ranks)[order.starts[:-1] + number], 0)
+    is_ahead = order[:, :, HITS].cumsum(axis=1) < number[:, None]
+    return number + ((order[:, :, LENGTH] - order[:, :, HITS]) * is_ahead).sum(axis=1).astype(np.intp)

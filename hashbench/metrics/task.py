@@ -1,88 +1,151 @@
-"""Codes and labels that have been checked against one another, and what is suspect in them."""
+"""Queries, a database and their relevance, checked against one another, and what is suspect in them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from hashbench.core.arrays import Indices
 from hashbench.core.errors import InputError
-from hashbench.core.labels import Memberships, share_classes
+from hashbench.core.labels import share_classes
+from hashbench.core.leaks import Copies, CopyCount, check_codes
 from hashbench.core.limits import MAX_DATABASE_ITEMS
-from hashbench.metrics.hamming.codes import PackedCodes, pack_codes
-from hashbench.metrics.hamming.workers import thread_count, together
+from hashbench.metrics import hamming
+from hashbench.metrics.conventions import Distance, check_choice
+from hashbench.metrics.hamming import PackedCodes
+from hashbench.metrics.measures import Rankings
+from hashbench.metrics.relevance import Relevance
+from hashbench.metrics.vectors import Vectors, rank_vectors
 
-_LABELS_WORTH_A_THREAD = 20_000
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class RetrievalTask:
-    query: PackedCodes
-    database: PackedCodes
-    query_labels: Memberships
-    database_labels: Memberships
-    threads: int
+    """What is to be ranked, and the truth to score it by."""
+
+    query: PackedCodes | Vectors
+    database: PackedCodes | Vectors
+    distance: Distance
+    relevance: Relevance
+    left_out: Indices  # for each query, the item that is the query itself and is not ranked; or -1
 
     @classmethod
     def checked(
         cls,
         query_codes: Any,
         database_codes: Any,
-        query_labels: Any,
-        database_labels: Any,
-        threads: int | None = None,
-        **form: Any,
+        query_labels: Any = None,
+        database_labels: Any = None,
+        *,
+        neighbours: Any = None,
+        distance: Distance = "hamming",
+        threshold: float | None = None,
+        packed_bits: int | None = None,
     ) -> "RetrievalTask":
-        """`form` is passed to `pack_codes`."""
-        threads = thread_count(threads)
-        query = pack_codes(query_codes, "query_codes", **form)
-        database, labels = together(
-            threads if np.prod(getattr(database_labels, "shape", 0)) > _LABELS_WORTH_A_THREAD else 1,
-            lambda: pack_codes(database_codes, "database_codes", **form),
-            lambda: share_classes(query_labels, database_labels),
-        )
-        if query.n_bits != database.n_bits:
+        """From the arguments of `evaluate`."""
+        check_choice("distance", distance, Distance)
+        query: PackedCodes | Vectors
+        database: PackedCodes | Vectors
+        if distance == "hamming":
+            query, database = hamming.pack_codes(
+                query_codes, database_codes, threshold=threshold, packed_bits=packed_bits
+            )
+        elif threshold is None and packed_bits is None:
+            query = Vectors.checked(query_codes, "query_codes")
+            database = Vectors.checked(database_codes, "database_codes")
+        else:
+            raise InputError(f"threshold and packed_bits make binary codes, which {distance} does not rank.")
+        if query.shape[1] != database.shape[1]:
             raise InputError(
                 f"query_codes has shape {query.shape} and database_codes {database.shape}. "
-                "Both need a row for each item and the same number of bits."
+                "Both need a row for each item and the same number of columns."
             )
-        for side, codes, members in zip(("query", "database"), (query, database), labels, strict=True):
-            if len(codes) != members.n_items:
-                raise InputError(
-                    f"{side}_codes has shape {codes.shape} and {side}_labels {members.shape}. "
-                    "Both need one row for each item."
-                )
         if len(database) > MAX_DATABASE_ITEMS:
             raise InputError(f"{len(database):,} database items is past the limit of {MAX_DATABASE_ITEMS:,}.")
-        return cls(query, database, labels[0], labels[1], threads)
 
-    def without_information(self) -> "RetrievalTask":
-        """The same labels under constant codes. Expected over its ties, each score is that of chance."""
-        query, database = (
-            PackedCodes(np.zeros((len(codes), 1), dtype=np.uint64), 1)
-            for codes in (self.query, self.database)
-        )
-        return replace(self, query=query, database=database)
+        has_labels = [labels is not None for labels in (query_labels, database_labels)]
+        if neighbours is not None and not any(has_labels):
+            relevance = Relevance.of_neighbours(neighbours, len(query), len(database))
+        elif neighbours is None and all(has_labels):
+            relevance = Relevance(*share_classes(query_labels, database_labels))
+        else:
+            raise InputError("Give query_labels and database_labels, or else neighbours in place of both.")
+        for side, codes, labels in [
+            ("query", query, relevance.query),
+            ("database", database, relevance.database),
+        ]:
+            if len(codes) != labels.n_items:
+                raise InputError(
+                    f"{side}_codes has shape {codes.shape} and {side}_labels {labels.shape}. "
+                    "Both need one row for each item."
+                )
+        return cls(query, database, distance, relevance, np.full(len(query), -1))
 
-    def find_facts(self) -> tuple[int, int, int]:
-        return self.database.distinct, self.database.constant_bits, self.database_labels.unlabelled
+    def with_copies_settled(self, copies: Copies) -> tuple["RetrievalTask", CopyCount]:
+        """Refuse queries that are in the database, or leave each out of its own ranking, or keep them."""
+        rows = (side.words if isinstance(side, PackedCodes) else side.fingerprints for side in self.sides)
+        labels = (self.relevance.query, self.relevance.database) if self.relevance.by_labels else (None, None)
+        own, count = check_codes(*rows, *labels, copies)
+        if own is not None and len(self.database) == 1:
+            raise InputError("The database holds only the query itself, so nothing is left to rank.")
+        return (self if own is None else replace(self, left_out=own)), count
 
-    def warnings(self, queries_without_relevant: int) -> list[str]:
-        found = []
-        if self.database.distinct == 1 and len(self.database) > 1:
+    @property
+    def sides(self) -> tuple[PackedCodes | Vectors, PackedCodes | Vectors]:
+        """The queries and the database."""
+        return self.query, self.database
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of queries and of database items."""
+        return len(self.query), len(self.database)
+
+    @property
+    def constant_bits(self) -> int:
+        """The bits that are the same throughout the database. Real vectors have none."""
+        return self.database.constant_bits if isinstance(self.database, PackedCodes) else 0
+
+    def graded(self) -> "RetrievalTask":
+        """The same, with items told apart by how many labels they share with a query."""
+        return replace(self, relevance=self.relevance.graded())
+
+    def rank(
+        self, visit: Callable[[Rankings], Result], *, in_database_order: bool, threads: int | None
+    ) -> list[Result]:
+        """Hand the rankings to `visit` in blocks, perhaps from several threads, and return what it gives."""
+        how: dict[str, Any] = {
+            "in_database_order": in_database_order,
+            "left_out": self.left_out,
+            "threads": threads,
+        }
+        if isinstance(self.query, PackedCodes) and isinstance(self.database, PackedCodes):
+            return hamming.rank_codes(self.query, self.database, self.relevance, visit, **how)
+        assert isinstance(self.query, Vectors)
+        assert isinstance(self.database, Vectors)
+        return rank_vectors(self.query, self.database, self.distance, self.relevance, visit, **how)
+
+    def warnings(self, relevant: Indices) -> list[str]:
+        """What a reader of the scores should know, given each query's number of relevant items."""
+        found, (n_queries, n_items) = [], self.shape
+        if self.database.distinct == 1 and n_items > 1:
             found.append(
                 "The database has one distinct code: every item ties, so the codes do no better than chance."
             )
-        if len(self.query) > 1 and self.query.constant_bits == self.query.n_bits:
+        if self.query.distinct == 1 and n_queries > 1:
             found.append("The queries have one distinct code: they all get the same ranking.")
-        unlabelled = self.query_labels.unlabelled, self.database_labels.unlabelled
+        if not self.relevance.by_labels:
+            return found
+        unlabelled = self.relevance.query.unlabelled, self.relevance.database.unlabelled
         if any(unlabelled):
             found.append(
-                f"{unlabelled[0]:,} of {len(self.query):,} queries and {unlabelled[1]:,} of "
-                f"{len(self.database):,} database items have no label, so nothing is relevant to them."
+                f"{unlabelled[0]:,} of {n_queries:,} queries and {unlabelled[1]:,} of "
+                f"{n_items:,} database items have no label, so nothing is relevant to them."
             )
-        if unmatched := queries_without_relevant - unlabelled[0]:
+        if unmatched := np.count_nonzero(relevant == 0) - unlabelled[0]:
             found.append(
-                f"{unmatched:,} of {len(self.query):,} queries share no label with any database item. "
+                f"{unmatched:,} of {n_queries:,} queries share no label with any database item. "
                 "Check that both sides number their classes alike."
             )
         return found

@@ -6,7 +6,7 @@ import pytest
 
 from hashbench.core.errors import InputError
 from hashbench.metrics import evaluate
-from hashbench.metrics.audit import Claim
+from hashbench.metrics.audit import ClaimedScore
 
 CLASSES = np.concatenate([np.arange(30) % 10, np.arange(200) // 20])  # the database is sorted by class
 BITS = np.random.default_rng(0).random((230, 6)) < 0.5
@@ -84,11 +84,11 @@ def test_flags(audit):
     [("0.83", 0.83, 5e-3), (".830", 0.83, 5e-4), ("83", 0.83, 5e-3), ("0.9%", 0.009, 5e-4), ("1", 1, 5e-3)],
 )
 def test_a_claim_is_as_precise_as_its_digits(text, value, tolerance):
-    claim = Claim.parse(text)
+    claim = ClaimedScore.parse(text)
     assert (claim.value, claim.tolerance) == pytest.approx((value, tolerance))
 
 
 @pytest.mark.parametrize("text", ["high", "nan", "inf", "-0.1", "101", "0,83", ""])
 def test_bad_claims(text):
     with pytest.raises(InputError, match="not a score"):
-        Claim.parse(text)
+        ClaimedScore.parse(text)

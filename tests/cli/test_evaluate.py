@@ -109,7 +109,7 @@ def test_equal_codes_and_missing_labels_are_reported(cli, tmp_path):
         (variables(labels=ONE_HOT[:-1]), "", ["(105, 20)", "(104, 5)"]),
         (variables(labels=ONE_HOT / 2), "", ["c.mat", "query_labels", "such as 0.5"]),
         (variables(BITS[:, :, None].repeat(2, axis=2)), "", ["(15, 20, 2)"]),
-        (variables(), "--metric ndcg", ["unknown metric"]),
+        (variables(), "--metric mrr", ["unknown metric"]),
         (variables(), "--threshold nan", ["finite"]),
     ],
 )

@@ -7,10 +7,15 @@ from pathlib import Path
 import hashbench
 
 PROGRAM = """
-from hashbench.metrics import measures
-import numpy as np
-measures.add_radius_sums(np.ones((1, 1, 2), dtype=np.intp), np.zeros((3, 1)))
-print(measures.__file__, "cached" if measures.add_radius_sums.stats.cache_hits else "compiled")
+from hashbench.metrics import tiny
+tiny.double(1)
+print(tiny.__file__, "cached" if tiny.double.stats.cache_hits else "compiled")
+"""
+KERNEL = """
+from hashbench.core.compiling import kernel
+@kernel
+def double(number):
+    return 2 * number
 """
 
 
@@ -19,6 +24,7 @@ def test_a_read_only_install_caches_kernels_until_any_source_changes(tmp_path):
         Path(hashbench.__file__).parent, tmp_path / "hashbench", ignore=shutil.ignore_patterns("__pycache__")
     )
     folder = tmp_path / "hashbench" / "metrics"
+    (folder / "tiny.py").write_text(KERNEL)
     (folder / "__pycache__").touch()  # unlike permissions, a file in the way stops root too
     environment = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
     environment |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "user-cache")}
@@ -27,8 +33,8 @@ def test_a_read_only_install_caches_kernels_until_any_source_changes(tmp_path):
         command = [sys.executable, "-c", PROGRAM]
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).strip()
 
-    source = (folder / "measures.py").resolve()
+    source = (folder / "tiny.py").resolve()
     assert [run(), run()] == [f"{source} compiled", f"{source} cached"]
-    with (folder / "scores.py").open("a") as file:
+    with (folder / "measures.py").open("a") as file:
         file.write("# edited\n")
     assert run() == f"{source} compiled"

@@ -1,18 +1,23 @@
 """The kernels against scorers that rank every item."""
 
-from itertools import combinations, product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.metrics import ndcg_score
 
 from hashbench.metrics import evaluate
-from hashbench.metrics.hamming import tallying
-from hashbench.metrics.hamming.planes import TILE_ITEMS
+from hashbench.metrics.hamming import ranking
+from hashbench.metrics.hamming.counting import TILE_STRIPS
+from hashbench.metrics.hamming.planes import STRIP_ITEMS
 
 TIES = ["expected", "index", "optimistic", "pessimistic"]
 DIVISORS = ["hits", "min", "relevant"]
+KINDS = ["map", "precision", "recall", "hit", "ndcg", "acg", "wmap"]
 
 
 def draw(seed, n_queries, n_items, n_bits, n_classes, labels_each=1.5):
@@ -24,58 +29,84 @@ def draw(seed, n_queries, n_items, n_bits, n_classes, labels_each=1.5):
     return codes[:n_queries], codes[n_queries:], labels[:n_queries], labels[n_queries:]
 
 
-def distances_and_relevance(query_codes, database_codes, query_labels, database_labels):
+def distances_and_grades(query_codes, database_codes, query_labels, database_labels):
     for code, labels in zip(query_codes, query_labels, strict=True):
-        yield (database_codes != code).sum(axis=1), database_labels[:, labels].any(axis=1)
+        yield (database_codes != code).sum(axis=1), database_labels[:, labels].sum(axis=1)
 
 
-def rankings(distances, relevant, ties):
-    """Every equally likely list of relevance, nearest first."""
+def orders(distances, grades, ties):
+    """Every equally likely list of grades, nearest first."""
     if ties != "expected":
-        second = {"index": np.arange(len(relevant)), "optimistic": ~relevant, "pessimistic": relevant}[ties]
-        return [relevant[np.lexsort((second, distances))]]
-    groups = [relevant[distances == distance] for distance in np.unique(distances)]
-    orders = [
-        [np.isin(range(len(group)), hits) for hits in combinations(range(len(group)), group.sum())]
-        for group in groups
-    ]
-    return [np.concatenate(order) for order in product(*orders)]
+        second = {"index": np.arange(len(grades)), "optimistic": -grades, "pessimistic": grades}[ties]
+        return [grades[np.lexsort((second, distances))]]
+    groups = [set(permutations(grades[distances == distance].tolist())) for distance in np.unique(distances)]
+    return [np.concatenate(order) for order in product(*groups)]
 
 
-def measure(ranking, cutoff, divisor):
-    """AP, whether there is a hit, precision and recall."""
-    top, relevant = ranking[:cutoff], ranking.sum()
-    precisions = np.arange(1, top.sum() + 1) / (np.flatnonzero(top) + 1)
-    by = {"hits": top.sum(), "min": min(len(top), relevant), "relevant": relevant}[divisor]
-    return precisions.sum() / max(by, 1), top.any(), top.mean(), top.sum() / max(relevant, 1)
-
-
-def check(problem, cutoff, ties, divisor="hits", empty_queries="zero"):
-    names = ["map", f"map@{cutoff}", f"precision@{cutoff}", f"recall@{cutoff}"]
-    result = evaluate(
-        *problem,
-        names,
-        ties=ties,
-        ap_divisor=divisor,
-        empty_queries=empty_queries,
-        scopes=[cutoff],
-        warn=False,
+def measure(ranking, end, divisor):
+    """Each of KINDS, by its definition."""
+    top, relevant = ranking[:end], np.count_nonzero(ranking)
+    ranks, is_hit = np.arange(1, len(top) + 1), top > 0
+    by = max(1, {"hits": is_hit.sum(), "min": min(len(top), relevant), "relevant": relevant}[divisor])
+    dcg, ideal = (
+        ((2.0**each - 1) / np.log2(ranks + 1)).sum() for each in (top, np.sort(ranking)[::-1][:end])
     )
-    every_order = [rankings(*pair, ties) for pair in distances_and_relevance(*problem)]
-    for name, end in zip(names, (None, cutoff), strict=False):
-        ap, any_hit, precision, recall = np.transpose(
-            [
-                np.mean([measure(ranking, end, divisor) for ranking in orders], axis=0)
-                for orders in every_order
-            ]
-        )
-        counted = len(ap) if empty_queries == "zero" else any_hit.sum()
-        assert result[name] == pytest.approx(ap.sum() / (counted or 1), abs=1e-12)
-        assert result.queries_without_hit[name] == pytest.approx((1 - any_hit).sum(), abs=1e-12)
-    np.testing.assert_allclose(result.per_query[names[2]], precision, rtol=0, atol=1e-12)
-    np.testing.assert_allclose(result.per_query[names[3]], recall, rtol=0, atol=1e-12)
-    assert result.scope_curve.precision[0] == pytest.approx(precision.mean(), abs=1e-12)
-    assert result.scope_curve.recall[0] == pytest.approx(recall.mean(), abs=1e-12)
+    return (
+        (is_hit.cumsum() / ranks)[is_hit].sum() / by,
+        is_hit.sum() / max(len(top), 1),
+        is_hit.sum() / max(relevant, 1),
+        is_hit.any(),
+        dcg / (ideal or 1),
+        top.sum() / max(len(top), 1),
+        (top.cumsum() / ranks)[is_hit].sum() / by,
+    )
+
+
+def naive(pairs, ending, ties, divisor, *, by_chance=False):
+    """Each kind's values for the queries, whose distances and grades are `pairs`."""
+    rows = []
+    for distances, grades in pairs:
+        if ending.startswith("radius"):
+            end = np.count_nonzero(distances <= int(ending.removeprefix("radius")))
+        else:
+            end = (
+                {"r": np.count_nonzero(grades), "all": len(grades)}[ending]
+                if ending.isalpha()
+                else int(ending)
+            )
+        rankings = orders(distances * 0 if by_chance else distances, grades, ties)
+        by = "relevant" if ending == "r" else divisor
+        rows.append(np.mean([measure(ranking, end, by) for ranking in rankings], axis=0))
+    return dict(zip(KINDS, np.transpose(rows), strict=True))
+
+
+def mean(values, kind, empty_queries):
+    is_skipping = empty_queries == "skip" and kind.endswith("map")
+    return values[kind].sum() / ((values["hit"].sum() if is_skipping else len(values[kind])) or 1)
+
+
+def check(problem, cutoff, ties, divisor="hits", empty_queries="zero", *, kinds=KINDS, pairs=None, **options):
+    pairs = pairs or list(distances_and_grades(*problem))
+    endings = [str(cutoff), "r", "all"] + ([] if "distance" in options else [f"radius{cutoff % 7}"])
+    names = [
+        f"{kind}@{end}"
+        for kind in kinds
+        for end in endings
+        if end != "all" or kind in ("map", "ndcg", "wmap")
+    ]
+    options = {"copies": None, "scopes": [cutoff], "warn": False} | options
+    result = evaluate(*problem, names, ties=ties, ap_divisor=divisor, empty_queries=empty_queries, **options)
+    truth = {ending: naive(pairs, ending, ties, divisor) for ending in endings}
+    for name in names:
+        kind, ending = name.split("@")
+        values, name = truth[ending], name.removesuffix("@all")
+        assert result[name] == pytest.approx(mean(values, kind, empty_queries), abs=1e-12), name
+        if kind.endswith("map"):
+            assert result.queries_without_hit[name] == pytest.approx((1 - values["hit"]).sum(), abs=1e-12)
+        else:
+            np.testing.assert_allclose(result.per_query[name], values[kind], rtol=0, atol=1e-12)
+    assert result.scope_curve.precision[0] == pytest.approx(truth[str(cutoff)]["precision"].mean(), abs=1e-12)
+    assert result.scope_curve.recall[0] == pytest.approx(truth[str(cutoff)]["recall"].mean(), abs=1e-12)
     return result
 
 
@@ -83,8 +114,11 @@ def check_radius_curve(problem, curve):
     radii = np.arange(problem[0].shape[1] + 1)
     retrieved, hits = np.transpose(
         [
-            [np.searchsorted(np.sort(each), radii, side="right") for each in (distances, distances[relevant])]
-            for distances, relevant in distances_and_relevance(*problem)
+            [
+                np.searchsorted(np.sort(each), radii, side="right")
+                for each in (distances, distances[grades > 0])
+            ]
+            for distances, grades in distances_and_grades(*problem)
         ],
         (1, 0, 2),
     )
@@ -99,7 +133,7 @@ seeds = st.integers(0, 2**32)
 settings = st.tuples(st.sampled_from(DIVISORS), st.sampled_from(["zero", "skip"]))
 
 
-@given(seeds, st.integers(1, 9), st.integers(1, 4), st.integers(1, 11), settings)
+@given(seeds, st.integers(1, 7), st.integers(1, 4), st.integers(1, 9), settings)
 def test_expected_is_the_mean_over_every_order(seed, n_items, n_bits, cutoff, settings):
     check(draw(seed, 3, n_items, n_bits, 3), cutoff, "expected", *settings)
 
@@ -108,7 +142,7 @@ def test_expected_is_the_mean_over_every_order(seed, n_items, n_bits, cutoff, se
 def test_fixed_orders(seed, n_items, n_bits, n_classes, cutoff, settings):
     problem = draw(seed, 4, n_items, n_bits, n_classes)
     for ties in TIES[1:]:
-        result = check(problem, cutoff, ties, *settings)
+        result = check(problem, cutoff, ties, *settings, kinds=KINDS if seed % 2 else KINDS[:4])
     check_radius_curve(problem, result.radius_curve)
 
 
@@ -124,13 +158,13 @@ def test_extreme_codes_of_every_length(n_bits):
 
 @pytest.mark.parametrize(("n_bits", "n_classes"), [(8, 81), (64, 10), (100, 1000)])
 def test_several_tiles(n_bits, n_classes):
-    problem = draw(0, 4, 2 * TILE_ITEMS + 777, n_bits, n_classes)
+    problem = draw(0, 4, 2 * TILE_STRIPS * STRIP_ITEMS + 777, n_bits, n_classes)
     check(problem, 5000, "pessimistic")
     check_radius_curve(problem, check(problem, 100, "index").radius_curve)
 
 
 def test_queries_in_batches_when_their_classes_would_not_fit(monkeypatch):
-    monkeypatch.setattr(tallying, "_CLASS_PLANE_BYTES", 0)
+    monkeypatch.setattr(ranking, "_CLASS_PLANE_BYTES", 0)
     problem = draw(0, 70, 300, 16, 1000, labels_each=12)
     check_radius_curve(problem, check(problem, 50, "index").radius_curve)
 
@@ -158,14 +192,14 @@ def test_shuffling_the_database_changes_no_default_score(seed, n_items, n_bits):
     queries, database, query_labels, labels = draw(seed, 5, n_items, n_bits, 5)
     order = np.random.default_rng(seed).permutation(n_items)
     metrics = ["map", "map@20", "precision@7", "recall@7"]
-    before = evaluate(queries, database, query_labels, labels, metrics, warn=False)
-    after = evaluate(queries, database[order], query_labels, labels[order], metrics, warn=False)
+    before = evaluate(queries, database, query_labels, labels, metrics, copies=None, warn=False)
+    after = evaluate(queries, database[order], query_labels, labels[order], metrics, copies=None, warn=False)
     assert dict(before) == dict(after)
 
 
 @pytest.mark.parametrize("ties", TIES)
 def test_threads_change_no_bit_of_the_results(ties, monkeypatch):
-    monkeypatch.setattr(tallying, "_PAIRS_A_THREAD", 1)
+    monkeypatch.setattr(ranking, "_PAIRS_A_THREAD", 1)
     problem = draw(1, 300, 5000, 32, 10)
     one, *others = (
         evaluate(*problem, ["map", "map@50"], ties=ties, threads=threads, warn=False) for threads in (1, 2, 7)
@@ -173,3 +207,63 @@ def test_threads_change_no_bit_of_the_results(ties, monkeypatch):
     for other in others:
         np.testing.assert_equal(other.per_query, one.per_query)
         np.testing.assert_equal(vars(other.radius_curve), vars(one.radius_curve))
+
+
+@given(seeds, st.integers(1, 6), st.sampled_from(["2", "r", "radius1", "9"]), st.sampled_from(TIES), settings)
+def test_chance_is_the_mean_over_every_ranking(seed, n_items, ending, ties, settings):
+    problem, (divisor, empty_queries) = draw(seed, 2, n_items, 3, 3), settings
+    options = {
+        "ties": ties,
+        "ap_divisor": divisor,
+        "empty_queries": empty_queries,
+        "copies": None,
+        "warn": False,
+    }
+    chance = evaluate(*problem, [f"{kind}@{ending}" for kind in KINDS], **options).chance
+    truth = naive(distances_and_grades(*problem), ending, "expected", divisor, by_chance=True)
+    assert list(chance.values()) == pytest.approx(
+        [mean(truth, kind, empty_queries) for kind in KINDS], abs=1e-12
+    )
+
+
+@pytest.mark.parametrize("cutoff", [1, 100, 3000])
+def test_ndcg_is_that_of_scikit_learn(cutoff):
+    problem = draw(0, 20, 3000, 16, 12, labels_each=4)
+    distances, grades = np.transpose(list(distances_and_grades(*problem)), (1, 0, 2))
+    ours = evaluate(*problem, f"ndcg@{cutoff}", warn=False)[f"ndcg@{cutoff}"]
+    assert ours == pytest.approx(ndcg_score(2.0**grades - 1, -distances, k=cutoff), abs=1e-10)
+
+
+@given(seeds, st.sampled_from(TIES), st.sampled_from(["euclidean", "inner-product"]), st.booleans(), settings)
+def test_real_vectors(seed, ties, distance, is_sparse, settings):
+    rng, n_items = np.random.default_rng(seed), 7 if ties == "expected" else 200
+    queries, database = rng.integers(-2, 3, (3, 2)) / 4, rng.integers(-2, 3, (n_items, 2)) / 4
+    labels = draw(seed, 3, n_items, 1, rng.choice([3, 40]))[2:]
+    distances = cdist(queries, database, "sqeuclidean") if distance == "euclidean" else -queries @ database.T
+    pairs = list(zip(distances, labels[0].astype(int) @ labels[1].T, strict=True))
+    form = sparse.csr_array if is_sparse else np.float32
+    check((form(queries), form(database), *labels), 4, ties, *settings, pairs=pairs, distance=distance)
+
+
+@given(seeds, st.sampled_from(TIES), st.integers(1, 6))
+def test_neighbours_in_place_of_labels(seed, ties, k):
+    n_items = 7 if ties == "expected" else 700
+    codes, rng = draw(seed, 3, n_items, 6, 1)[:2], np.random.default_rng(seed)
+    neighbours = np.array([rng.permutation(n_items)[:k] for _ in range(3)])
+    labels = np.eye(3, dtype=bool), np.transpose([np.isin(range(n_items), row) for row in neighbours])
+    pairs = list(distances_and_grades(*codes, *labels))
+    check((*codes, None, None), 3, ties, pairs=pairs, neighbours=neighbours)
+
+
+@pytest.mark.parametrize("options", [{}, {"distance": "euclidean"}])
+@pytest.mark.parametrize("ties", TIES)
+def test_each_query_is_left_out_of_its_own_ranking(ties, options):
+    n_items = 7 if ties == "expected" else 600
+    _, codes, _, labels = draw(2, 0, n_items, 12, 4)
+    own = np.arange(n_items) if ties == "expected" else np.arange(520, 560)
+    codes[own] = np.random.default_rng(0).random((len(own), 12)) < 0.5
+    problem = codes[own], codes, labels[own], labels
+    pairs = [
+        np.delete(pair, row, axis=1) for row, pair in zip(own, distances_and_grades(*problem), strict=True)
+    ]
+    check(problem, 5, ties, pairs=pairs, copies="drop", **options)

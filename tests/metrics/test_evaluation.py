@@ -13,7 +13,7 @@ from scipy import sparse
 from hashbench.core.errors import InputError
 from hashbench.metrics import evaluate, parse_metric
 from hashbench.metrics.hamming import codes as codes_module
-from hashbench.metrics.hamming.codes import pack_codes
+from hashbench.metrics.hamming import pack_codes
 
 METRICS = ["map", "map@10", "recall@5"]
 CLASSES = np.arange(200) % 4
@@ -69,7 +69,7 @@ def test_items_without_labels_are_not_relevant_to_each_other():
 
 def test_classes_numbered_differently_on_each_side_draw_a_warning():
     with pytest.warns(UserWarning, match="5 of 20 queries share no label"):
-        evaluate(draw(8, 20), draw(8), CLASSES[:20], CLASSES + 1)
+        evaluate(draw(8, 20), draw(8), CLASSES[:20], CLASSES + 1, copies=None)
 
 
 def test_equal_codes_score_at_chance_even_in_a_sorted_file():
@@ -88,14 +88,15 @@ def test_distinct_codes_and_constant_bits(n_bits, n_kinds, seed):
     bits = ((rng.random((n_kinds, n_bits)) < 0.02) ^ (rng.random(n_bits) < 0.5))[
         rng.integers(n_kinds, size=50)
     ]
-    packed = pack_codes(bits, "codes")
+    packed = pack_codes(bits, bits)[0]
     assert packed.distinct == len({row.tobytes() for row in bits})
     assert packed.constant_bits == (bits == bits[0]).all(axis=0).sum()
 
 
 def test_distinct_codes_when_hashes_collide(monkeypatch):
     monkeypatch.setattr(codes_module, "_MIXER", np.uint64(0))
-    assert pack_codes(np.hstack([draw(64), np.zeros((200, 64), dtype=bool)]), "codes").distinct == 200
+    bits = np.hstack([draw(64), np.zeros((200, 64), dtype=bool)])
+    assert pack_codes(bits, bits)[0].distinct == 200
 
 
 def spoilt(value, count=3):
@@ -139,7 +140,7 @@ def test_a_change_from_zeros_to_minus_ones_far_down_is_seen():
     codes = np.zeros((100_000, 8), dtype=np.int8)
     codes[50_000:] = -1
     with pytest.raises(InputError, match="mixes"):
-        pack_codes(codes, "codes")
+        pack_codes(codes, codes)
 
 
 def test_different_code_lengths():
@@ -154,7 +155,9 @@ def test_metric_names(given, name):
     assert str(parse_metric(given)) == name
 
 
-@pytest.mark.parametrize("name", ["precision", "map@0", "map@-1", "map@1.5", "ndcg", "", 100])
+@pytest.mark.parametrize(
+    "name", ["precision", "map@0", "map@-1", "map@1.5", "hit", "mrr", "map@radius", "map@hits3", "", 100]
+)
 def test_bad_metric_names(name):
     with pytest.raises(InputError, match="unknown metric"):
         parse_metric(name)
@@ -168,5 +171,5 @@ def test_the_result_is_a_mapping():
 
 
 def test_importing_does_not_load_numba():
-    program = "import sys, hashbench.metrics.hamming.nearest; sys.exit('numba' in sys.modules)"
+    program = "import sys, hashbench.metrics; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

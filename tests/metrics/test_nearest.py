@@ -1,3 +1,5 @@
+import sys
+
 import faiss
 import numpy as np
 import pytest
@@ -5,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hashbench.core.errors import InputError
-from hashbench.metrics.hamming import nearest as module
-from hashbench.metrics.hamming.nearest import nearest
+from hashbench.metrics.hamming import nearest
 
 
 def draw(seed, n_rows, n_bytes, below=256):
@@ -22,7 +23,7 @@ def draw(seed, n_rows, n_bytes, below=256):
     st.integers(1, 5),
 )
 def test_equals_a_stable_sort(monkeypatch, n_queries, n_items, n_bytes, below, top, threads):
-    monkeypatch.setattr(module, "_BYTES_A_THREAD", 1)
+    monkeypatch.setattr(sys.modules[nearest.__module__], "_BYTES_A_THREAD", 1)
     queries, database = draw(0, n_queries, n_bytes), draw(n_items, n_items, n_bytes, below)
     every = np.unpackbits(queries[:, None] ^ database, axis=2).sum(axis=2)
     distances, rows = nearest(queries, database, top, threads=threads)

@@ -107,7 +107,7 @@ def items(text):
 
 def score(queries, database, *arguments, **settings):
     (query_codes, query_labels), (codes, labels) = items(queries), items(database)
-    return evaluate(query_codes, codes, query_labels, labels, *arguments, warn=False, **settings)
+    return evaluate(query_codes, codes, query_labels, labels, *arguments, copies=None, warn=False, **settings)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -1,1 +1,10 @@
-"""Packed codes, and the kernels that count and search by Hamming distance."""
+"""Binary codes: packing them, ranking a whole database by Hamming distance, and finding the nearest.
+
+The rest of hashbench uses only the names here. numba is loaded when a kernel is first needed.
+"""
+
+from hashbench.metrics.hamming.codes import PackedCodes, pack_codes
+from hashbench.metrics.hamming.nearest import nearest
+from hashbench.metrics.hamming.ranking import rank_codes
+
+__all__ = ["PackedCodes", "nearest", "pack_codes", "rank_codes"]

@@ -1,99 +1,89 @@
-"""`ties: index`: a second pass that gives each relevant item its rank when ties keep the database's order.
+"""`ties: index`: a second pass that gives each hit its rank when ties keep the database's order.
 
 Each distance has a counter, with the hits so far in its upper half and the items so far in its lower. It
 starts from the totals of all smaller distances, which the count table gives.
 """
 
 import numpy as np
-from numpy import uint64, uintp
+from numpy import uintp
+from numpy.typing import NDArray
 
-from hashbench.core.arrays import Floats, Indices
-from hashbench.metrics.hamming.codes import PackedCodes
-from hashbench.metrics.hamming.intrinsics import VECTOR_WORDS, kernel, lowest_set_bit, popcount, step, store
-from hashbench.metrics.hamming.planes import PLANE_WORDS, Queries, Words, relevance
-from hashbench.metrics.scores import ANY_HIT, HITS, PRECISION_MEAN, PRECISION_SUM
+from hashbench.core.arrays import Indices
+from hashbench.core.compiling import kernel
+from hashbench.metrics.hamming.codes import PackedCodes, Words
+from hashbench.metrics.hamming.counting import ClassPlanes
+from hashbench.metrics.hamming.intrinsics import lowest_set_bit, popcount
+from hashbench.metrics.measures import HitList, within_radii
 
-_CHUNK = 64 * VECTOR_WORDS
+_CHUNK = 512
 
 
-def tally_in_order(
-    queries: Queries, database: PackedCodes, class_tiles: Words, table: Indices, cutoffs: Indices, out: Floats
-) -> None:
-    """Fill `out` as `tally_runs` does. `class_tiles` is in the database's own order."""
-    counts = (table[:, :, 1] << 32) + table[:, :, 0] + table[:, :, 1]
-    counters = counts.cumsum(axis=1) - counts
-    last_early_rank = cutoffs[-2] if len(cutoffs) > 1 else 0
-    ranks = np.empty(last_early_rank + 1, dtype=np.intp)
-    chunk, relevant = np.zeros((2, _CHUNK), dtype=np.intp), np.empty(VECTOR_WORDS, dtype=uint64)
-    words, starts, planes = queries.codes.words, queries.starts, queries.class_planes
-    _tally(
-        words, starts, planes, database.columns, class_tiles, counters, cutoffs, ranks, chunk, relevant, out
-    )
+def list_hits(
+    queries: PackedCodes, database: PackedCodes, classes: ClassPlanes, left_out: Indices, table: Indices
+) -> HitList:
+    """The planes of `classes` are in the database's own order."""
+    items, hits = within_radii(table)
+    starts = np.append(0, hits[:, -1].cumsum())
+    counters = np.pad((hits << 32) + items, ((0, 0), (1, 0))) + (starts[:-1, None] << 32)
+    found = HitList(starts, np.empty(starts[-1], dtype=np.int32), np.ones(starts[-1], dtype=np.int32))
+    chunk, is_graded = np.zeros((2, _CHUNK), dtype=np.intp), table.shape[2] > 2
+    _rank_hits(queries.words, database.columns, *classes, left_out, is_graded, counters, chunk, *found[1:])
+    return found
 
 
 @kernel
-def _tally(
+def _rank_hits(
     queries: Words,
-    starts: Indices,
-    class_planes: Indices,
     columns: Words,
-    class_tiles: Words,
+    planes: Words,
+    starts: Indices,
+    rows: Indices,
+    left_out: Indices,
+    is_graded: bool,
     counters: Indices,
-    cutoffs: Indices,
-    ranks: Indices,
     chunk: Indices,
-    relevant: Words,
-    out: Floats,
+    ranks: NDArray[np.int32],
+    grades: NDArray[np.int32],
 ) -> None:
-    """ranks[h] is the rank of hit h. It is kept only where a cut-off short of the whole database needs it."""
+    """chunk[0] takes some items' distances, and chunk[1] their counters as they stood.
+
+    Stale distances past the database's end do no harm: they come last, and are not hits. The item that is
+    left out is given a distance past all others.
+    """
     for query in range(len(queries)):
-        all_hits, early_hits, all_precisions = 0, 0, 0.0
+        own = left_out[query]
         for first in range(0, columns.shape[1], _CHUNK):
             for column in range(len(columns)):
                 code = queries[query, column]
                 for k in range(min(_CHUNK, columns.shape[1] - first)):
                     differing = popcount(code ^ columns[column, uintp(first + k)])
                     chunk[0, k] = (chunk[0, k] if column else 0) + differing
-            tile, word = first // 64 // PLANE_WORDS, first // 64 % PLANE_WORDS
-            store(
-                relevant,
-                0,
-                relevance(class_tiles, tile, word, class_planes, starts[query], starts[query + 1]),
-            )
-            for word in range(VECTOR_WORDS):
-                bits = np.int64(relevant[word])
-                _advance(counters, query, chunk, 64 * word, bits)
-                while bits:
-                    counter = chunk[1, uintp(64 * word + lowest_set_bit(bits))]
-                    hit, rank, bits = counter >> 32, counter & 2**32 - 1, bits & bits - 1
-                    all_hits, all_precisions = all_hits + 1, all_precisions + hit / rank
-                    if rank < len(ranks):
-                        ranks[uintp(hit)] = rank
-                        early_hits += 1
-
-        hits, precisions = 0, 0.0
-        for column in range(len(cutoffs)):
-            if column == len(cutoffs) - 1:
-                hits, precisions = all_hits, all_precisions
-            while hits < early_hits and ranks[hits + 1] <= cutoffs[column]:
-                hits += 1
-                precisions += hits / ranks[hits]
-            out[query, column, HITS] = hits
-            out[query, column, PRECISION_SUM] = precisions
-            out[query, column, PRECISION_MEAN] = precisions / hits if hits else 0.0
-            out[query, column, ANY_HIT] = hits > 0
-
-
-@step
-def _advance(counters: Indices, query: int, chunk: Indices, start: int, bits: np.int64) -> None:
-    """Count 64 items by their distances in chunk[0], and leave each one's counter in chunk[1].
-
-    Stale distances past the database's end do no harm: they come last, and are not relevant.
-    """
-    for first in range(start, start + 64, 4):
-        # Read ahead of the stores, which some processors will not let a load overtake.
-        distances = chunk[0, first], chunk[0, first + 1], chunk[0, first + 2], chunk[0, first + 3]
-        for k in range(4):
-            counter = counters[query, uintp(distances[k])] + ((bits >> k & 1) << 32) + 1
-            counters[query, uintp(distances[k])] = chunk[1, first + k] = counter
-        bits >>= 4
+            if first <= own < first + _CHUNK:
+                chunk[0, uintp(own - first)] = counters.shape[1] - 1
+            for start in range(0, _CHUNK, 64):
+                word, hits = (first + start) >> 6, 0
+                for pair in range(starts[query], starts[query + 1]):
+                    hits |= np.int64(planes[uintp(rows[uintp(pair)]), uintp(word)])
+                if word == own >> 6:
+                    hits &= ~(1 << (own & 63))
+                for k in range(start, start + 64, 4):
+                    # Read ahead of the stores, which some processors will not let a load overtake.
+                    four = (
+                        chunk[0, uintp(k)],
+                        chunk[0, uintp(k + 1)],
+                        chunk[0, uintp(k + 2)],
+                        chunk[0, uintp(k + 3)],
+                    )
+                    bits = hits >> (k & 63)
+                    for j in range(4):
+                        counter = chunk[1, uintp(k + j)] = counters[query, uintp(four[j])]
+                        counters[query, uintp(four[j])] = counter + ((bits >> j & 1) << 32) + 1
+                while hits:
+                    bit, hits = lowest_set_bit(hits), hits & hits - 1
+                    counter = chunk[1, uintp(start + bit)]
+                    ranks[uintp(counter >> 32)] = (counter & 2**32 - 1) + 1
+                    if is_graded:
+                        grade = 0
+                        for pair in range(starts[query], starts[query + 1]):
+                            grade += np.int64(planes[uintp(rows[uintp(pair)]), uintp(word)]) >> bit & 1
+                        grades[uintp(counter >> 32)] = grade

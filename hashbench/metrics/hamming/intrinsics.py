@@ -1,4 +1,4 @@
-"""What the kernels are written with: their decorators, and the processor's operations that numba lacks.
+"""The processor's operations that the kernels need and numba lacks.
 
 A vector is `VECTOR_WORDS` 64-bit words. LLVM maps it to the registers that the processor has (AVX-512, AVX2,
 SSE, NEON), so nothing here names an instruction set.
@@ -11,9 +11,7 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
-
-from hashbench.core.compiling import Function, compiled
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 Vector: TypeAlias = Any
 
@@ -21,18 +19,7 @@ VECTOR_WORDS = 8
 
 intrinsic: Callable[[Any], Any] = extending.intrinsic  # callers do not pass the first argument
 
-# Kernels allocate nothing. Without reference counts and unused wrappers they compile and run faster.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _WORDS = ir.VectorType(ir.IntType(64), VECTOR_WORDS)
-
-
-def kernel(function: Function) -> Function:
-    return compiled(function, **_OPTIONS)
-
-
-def step(function: Function) -> Function:
-    """A part of a kernel, which is compiled into its callers."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 class _VectorType(types.Type):

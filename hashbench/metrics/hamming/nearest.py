@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hashbench.core.arrays import Indices, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.metrics.hamming.codes import as_words
-from hashbench.metrics.hamming.workers import in_threads, thread_count
+from hashbench.metrics.threads import in_threads, thread_count
 
 _QUERIES_A_JOB = 32
 _BYTES_A_THREAD = 2**24  # compared; less takes no longer than starting the thread
@@ -30,7 +30,7 @@ def nearest(
     top = min(top, len(database))
     keys = np.empty((len(queries), top), dtype=np.int64)
     if keys.size:
-        threads = min(thread_count(threads), len(queries) * database.nbytes // _BYTES_A_THREAD + 1)
+        threads = thread_count(threads, len(queries) * database.nbytes // _BYTES_A_THREAD + 1)
         blocks = list(row_blocks(len(queries), _QUERIES_A_JOB))
         n_parts = -(-threads // len(blocks))  # a few queries are shared out by parts of the database
         parts = list(row_blocks(len(database), -(-len(database) // n_parts)))

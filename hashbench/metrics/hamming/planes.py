@@ -1,184 +1,147 @@
-"""The database on its side: a plane holds one bit of each item, so one vector operation serves 512 items.
+"""Codes on their side: a plane holds one bit of each item, so one vector operation serves 512 items.
 
-Each item is given a position, and positions are cut into tiles that fit the processor's cache. Arrays are
-tiles x planes x words. A tile of codes holds the digits of half the number of each code's unset bits, a plane
-that marks the positions in use, an empty plane, and the codes' bits. A tile of classes has a plane for each.
+Items are cut into strips of 512. A strip has a vector for each plane: first a header, then the codes' bits.
+
+With K bits, of which the query q has |q| set and an item x has u unset, the two agree in
+
+    K - distance = 2 s + (u mod 2) - |q|,    s = floor(u / 2) + |q AND x|.
+
+So s is a sum of only the planes where q is set, begun from the digits of floor(u / 2) in the header. A query
+with most bits set is inverted, and its distances mirrored. The sum is all logic on whole vectors.
 """
 
 from math import prod
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy import uint64, uintp
-from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices
-from hashbench.core.labels import Memberships
-from hashbench.metrics.hamming.codes import PackedCodes
-from hashbench.metrics.hamming.intrinsics import (
-    VECTOR_WORDS,
-    Vector,
-    kernel,
-    load,
-    popcount,
-    repeated,
-    step,
-    store,
-)
+from hashbench.core.compiling import kernel, step
+from hashbench.metrics.hamming.codes import PackedCodes, Words
+from hashbench.metrics.hamming.intrinsics import VECTOR_WORDS, Vector, load, popcount, repeated, store
 
-Words: TypeAlias = NDArray[np.uint64]
+STRIP_ITEMS = 64 * VECTOR_WORDS
+# The header holds the digits of u, lowest first; then which places hold an item; then an empty plane.
+PARITY, HALF_UNSET, PRESENT, _EMPTY, _FIRST_BIT = 0, 1, 14, 15, 16
+_PLANES_A_PASS = 16
 
-PLANE_WORDS = 33 * VECTOR_WORDS  # with a power of two, all planes would compete for the same cache sets
-TILE_ITEMS = 64 * PLANE_WORDS
-PRESENT, EMPTY, FIRST_BIT = 14, 15, 16
-_KEYS = 2**14
+# Two bits of equal weight, as the first and their XOR. In this form four are added in 8 operations, not 10.
+Pair: TypeAlias = tuple[Vector, Vector]
 
 
-class Layout(NamedTuple):
-    """Codes with an even number of unset bits come first, and the others begin a new tile."""
+class Terms(NamedTuple):
+    """What to add for each query, and how to read the sum: distance = origin + direction (2 s + parity)."""
 
-    positions: Indices
-    n_even: int
-    n_odd: int
-
-    @property
-    def first_odd_tile(self) -> int:
-        return -(-self.n_even // TILE_ITEMS)
-
-    @property
-    def n_tiles(self) -> int:
-        return self.first_odd_tile + -(-self.n_odd // TILE_ITEMS)
+    starts: Indices  # query i adds the planes at offsets[starts[i]:starts[i + 1]] within a strip
+    offsets: Indices
+    origins: Indices
+    directions: Indices
 
 
-class Queries(NamedTuple):
-    """The planes of query i's classes are class_planes[starts[i]:starts[i + 1]]."""
+def choose_terms(queries: PackedCodes) -> Terms:
+    """Each query's planes, made up to whole passes with the empty plane."""
+    bits, n_bits = queries.unpacked(), queries.n_bits
+    n_set = np.bitwise_count(queries.words).sum(axis=1, dtype=np.intp)
+    inverted = 2 * n_set > n_bits
+    n_chosen = np.where(inverted, n_bits - n_set, n_set)
+    n_terms = np.maximum(1, -(-n_chosen // _PLANES_A_PASS)) * _PLANES_A_PASS
+    chosen = np.hstack([bits ^ inverted[:, None], np.arange(_PLANES_A_PASS) < (n_terms - n_chosen)[:, None]])
+    planes = np.append(_FIRST_BIT + queries.bit_places(), [_EMPTY] * _PLANES_A_PASS)
+    offsets = np.tile(planes * VECTOR_WORDS, len(bits)).take(np.flatnonzero(chosen))
+    origins = np.where(inverted, -n_chosen, n_bits + n_chosen)
+    return Terms(np.append(0, n_terms.cumsum()), offsets, origins, np.where(inverted, 1, -1))
 
-    codes: PackedCodes
-    starts: Indices
-    class_planes: Indices
+
+def digits_of_sum(n_bits: int) -> int:
+    """Enough for s + 1, since 2 s <= K + |q| <= 3 K / 2."""
+    return max(4, (3 * n_bits // 4 + 1).bit_length())
 
 
 def aligned_zeros(*shape: int) -> Words:
-    """No vector of it straddles two cache lines."""
+    """Words of which no vector straddles two cache lines."""
     buffer = np.zeros(prod(shape) + VECTOR_WORDS, dtype=uint64)
     return buffer[-buffer.__array_interface__["data"][0] // 8 % VECTOR_WORDS :][: prod(shape)].reshape(shape)
 
 
-def lay_out(codes: PackedCodes, labels: Memberships, demand: Indices) -> Layout:
-    """Like label sets go together, so that most vectors are all relevant to a query or all irrelevant.
+def empty_strips(n_strips: int, codes: PackedCodes) -> Words:
+    """Room for strips of such codes: strips x planes x words."""
+    return aligned_zeros(n_strips, _FIRST_BIT + 64 * codes.words.shape[1], VECTOR_WORDS)
 
-    Items are sorted by a sum of weights of their classes, in which those in most `demand` weigh most. Only
-    speed depends on this order, so the sums may collide or wrap round.
+
+@kernel
+def fill_strips(words: Words, n_bits: int, rows: Indices, strips: Words) -> None:
+    """Put the codes of `rows` in the strips' places, in turn. A row of -1 leaves a place empty.
+
+    Each 64 items first go down the planes, a word apiece, and are then turned to lie along them.
     """
-    rank = np.argsort(np.argsort(-demand))
-    weights = (_KEYS // 2 >> np.minimum(rank, 15)) + rank
-    keys = np.zeros(len(codes), dtype=np.intp)
-    next_free = np.zeros(2 * _KEYS, dtype=np.intp)
-    n_even = _place(codes.words, codes.n_bits, labels.items, labels.classes, weights, keys, next_free)
-    return Layout(keys, n_even, len(codes) - n_even)
-
-
-@kernel
-def _place(
-    words: Words,
-    n_bits: int,
-    items: Indices,
-    classes: Indices,
-    weights: Indices,
-    keys: Indices,
-    next_free: Indices,
-) -> int:
-    """A counting sort, which leaves positions in place of the keys."""
-    for pair in range(len(items)):
-        keys[uintp(items[pair])] += weights[uintp(classes[pair])]
-    for item in range(len(keys)):
-        keys[item] = keys[item] & _KEYS - 1 | (_unset_bits(words, item, n_bits) & 1) * _KEYS
-        next_free[uintp(keys[item])] += 1
-    position = n_even = 0
-    for key in range(2 * _KEYS):
-        if key == _KEYS:
-            n_even, position = position, position + -position % TILE_ITEMS
-        next_free[key], position = position, position + next_free[key]
-    for item in range(len(keys)):
-        bucket = uintp(keys[item])
-        keys[item] = next_free[bucket]
-        next_free[bucket] += 1
-    return n_even
-
-
-def slice_codes(codes: PackedCodes, layout: Layout) -> Words:
-    tiles = aligned_zeros(layout.n_tiles, FIRST_BIT + 64 * codes.words.shape[1], PLANE_WORDS)
-    _fill_codes(codes.words, codes.n_bits, layout.positions, tiles)
-    return tiles
-
-
-def slice_classes(labels: Memberships, layout: Layout, class_planes: Indices) -> Words:
-    """Each class goes to the plane named for it. Those that no query needs may all share one."""
-    tiles = aligned_zeros(layout.n_tiles, int(class_planes.max(initial=0)) + 1, PLANE_WORDS)
-    _fill_classes(labels.items, labels.classes, class_planes, layout.positions, tiles)
-    return tiles
-
-
-@step
-def _unset_bits(words: Words, item: int, n_bits: int) -> int:
-    for column in range(words.shape[1]):
-        n_bits -= popcount(words[item, column])
-    return n_bits
-
-
-@step
-def _locate(position: int) -> tuple[Any, Any, int]:
-    """Its tile, word and bit."""
-    word = uintp(position >> 6)
-    return word // uintp(PLANE_WORDS), word % uintp(PLANE_WORDS), position & 63
-
-
-@kernel
-def _fill_classes(
-    items: Indices, classes: Indices, class_planes: Indices, positions: Indices, tiles: Words
-) -> None:
-    for pair in range(len(items)):
-        tile, word, bit = _locate(positions[uintp(items[pair])])
-        tiles[tile, uintp(class_planes[uintp(classes[pair])]), word] |= uint64(1 << bit)
-
-
-@kernel
-def _fill_codes(words: Words, n_bits: int, positions: Indices, tiles: Words) -> None:
-    """Each 64 items first go down the planes, a word apiece, and are then turned to lie along them."""
-    for item in range(len(positions)):
-        tile, word, bit = _locate(positions[item])
-        for column in range(words.shape[1]):
-            tiles[tile, uintp(FIRST_BIT + 64 * column + bit), word] = words[item, column]
-        digits = _unset_bits(words, item, n_bits) >> 1 | 1 << PRESENT
-        tiles[tile, bit & 15, word] |= uint64(digits << (bit & 48))  # four items to a word
-    for tile in range(len(tiles)):
+    for strip in range(len(strips)):
+        for plane in range(_FIRST_BIT):
+            store(strips, (strip * strips.shape[1] + plane) * VECTOR_WORDS, repeated(0))
+        for place in range(STRIP_ITEMS):
+            row, word, bit = rows[uintp(strip * STRIP_ITEMS + place)], uintp(place >> 6), place & 63
+            if row >= 0:
+                unset = n_bits
+                for column in range(words.shape[1]):
+                    strips[strip, uintp(_FIRST_BIT + 64 * column + bit), word] = words[uintp(row), column]
+                    unset -= popcount(words[uintp(row), column])
+                strips[strip, uintp(bit & 15), word] |= uint64(
+                    (unset | 1 << PRESENT) << (bit & 48)
+                )  # 4 a word
         for column in range(-1, words.shape[1]):
-            first, size = (0, FIRST_BIT) if column < 0 else (FIRST_BIT + 64 * column, 64)
-            _transpose(tiles, (tile * tiles.shape[1] + first) * PLANE_WORDS, size)
+            first, size = (0, _FIRST_BIT) if column < 0 else (_FIRST_BIT + 64 * column, 64)
+            start, block = (strip * strips.shape[1] + first) * VECTOR_WORDS, size >> 1
+            while block:  # transpose a square of bits by swapping ever smaller blocks across its diagonal
+                low_blocks = repeated(
+                    ~uint64(0) // uint64((1 << block) + 1)
+                )  # 0x5555..., 0x3333... and so on
+                for pair in range(size >> 1):
+                    here = start + (pair + (pair & -block)) * VECTOR_WORDS
+                    above, below = load(strips, here), load(strips, here + block * VECTOR_WORDS)
+                    difference = (above >> repeated(block) ^ below) & low_blocks
+                    store(strips, here, above ^ difference << repeated(block))
+                    store(strips, here + block * VECTOR_WORDS, below ^ difference)
+                block >>= 1
 
 
 @step
-def _transpose(tiles: Words, start: int, size: int) -> None:
-    """Transpose each square of bits in `size` planes, by swapping ever smaller blocks across its diagonal."""
-    block = size // 2
-    while block:
-        low_blocks = repeated(~uint64(0) // uint64((1 << block) + 1))  # 0x5555..., 0x3333... and so on
-        for pair in range(size // 2):
-            upper = start + (pair + (pair & -block)) * PLANE_WORDS
-            for here in range(upper, upper + PLANE_WORDS, VECTOR_WORDS):
-                above, below = load(tiles, here), load(tiles, here + block * PLANE_WORDS)
-                difference = (above >> repeated(block) ^ below) & low_blocks
-                store(tiles, here, above ^ difference << repeated(block))
-                store(tiles, here + block * PLANE_WORDS, below ^ difference)
-        block //= 2
+def _add_pairs(digit: Vector, first: Pair, second: Pair) -> tuple[Vector, Pair]:
+    """The new digit, and the two carries."""
+    between = digit ^ first[1]
+    first_change = first[1] | (first[0] ^ digit)  # each change is a carry XOR `between`
+    second_change = ((second[0] ^ between) | second[1]) ^ second[1]
+    return between ^ second[1], (first_change ^ between, first_change ^ second_change)
 
 
 @step
-def relevance(tiles: Words, tile: int, word: int, class_planes: Indices, start: int, stop: int) -> Vector:
-    """The vector of items in any of class_planes[start:stop]."""
-    relevant = repeated(0)
-    for pair in range(start, stop):
-        relevant = relevant | load(
-            tiles, (tile * tiles.shape[1] + class_planes[uintp(pair)]) * PLANE_WORDS + word
-        )
-    return relevant
+def _add_four(ones: Vector, strips: Words, strip: int, offsets: Indices, k: int) -> tuple[Vector, Pair]:
+    a, b = load(strips, strip + offsets[uintp(k)]), load(strips, strip + offsets[uintp(k + 1)])
+    c, d = load(strips, strip + offsets[uintp(k + 2)]), load(strips, strip + offsets[uintp(k + 3)])
+    return _add_pairs(ones, (a, a ^ b), (c, c ^ d))
+
+
+@step
+def add_planes(
+    strips: Words, strip: int, offsets: Indices, start: int, stop: int, n_digits: int, sums: Words, at: int
+) -> None:
+    """Write the digits of s from `at` in `sums`, for the strip that begins at the word `strip`."""
+    so_far, old = strips, strip + HALF_UNSET * VECTOR_WORDS
+    for k in range(start, stop, _PLANES_A_PASS):
+        ones, left = _add_four(load(so_far, old), strips, strip, offsets, k)
+        ones, right = _add_four(ones, strips, strip, offsets, k + 4)
+        twos, early = _add_pairs(load(so_far, old + VECTOR_WORDS), left, right)
+        ones, left = _add_four(ones, strips, strip, offsets, k + 8)
+        ones, right = _add_four(ones, strips, strip, offsets, k + 12)
+        twos, late = _add_pairs(twos, left, right)
+        fours, (one, either) = _add_pairs(load(so_far, old + 2 * VECTOR_WORDS), early, late)
+        eights = load(so_far, old + 3 * VECTOR_WORDS)
+        carry = (one ^ eights) & either ^ one
+        store(sums, at, ones)
+        store(sums, at + VECTOR_WORDS, twos)
+        store(sums, at + 2 * VECTOR_WORDS, fours)
+        store(sums, at + 3 * VECTOR_WORDS, eights ^ either)
+        for higher in range(4, n_digits):
+            digit = load(so_far, old + higher * VECTOR_WORDS)
+            store(sums, at + higher * VECTOR_WORDS, digit ^ carry)
+            carry = digit & carry
+        so_far, old = sums, at

@@ -6,7 +6,8 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
-from hashbench.metrics.hamming.intrinsics import kernel, popcount, step
+from hashbench.core.compiling import kernel, step
+from hashbench.metrics.hamming.intrinsics import popcount
 
 ROW_BITS = 40
 

@@ -1,10 +1,9 @@
 """Threads of our own over kernels that release the GIL, so that numba's global settings stay untouched."""
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from hashbench.core.errors import InputError
 
@@ -12,13 +11,17 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-def thread_count(threads: int | None) -> int:
-    """None means every core that this process may use."""
-    if threads is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not isinstance(threads, Integral) or threads < 1:
+def thread_count(threads: int | None, useful: int) -> int:
+    """How many threads to start, if at most `useful` would pay. None allows one for each usable core."""
+    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
         raise InputError(f"threads must be a whole number of at least 1, not {threads!r}.")
-    return int(threads)
+    if useful <= 1:
+        return 1
+    if threads is None:
+        import loky  # slow to import. It counts as a run does, within a container's quota.
+
+        threads = loky.cpu_count()
+    return min(int(threads), useful)
 
 
 def in_threads(function: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> list[Result]:
@@ -28,7 +31,3 @@ def in_threads(function: Callable[[Job], Result], jobs: Iterable[Job], threads: 
         return [function(job) for job in jobs]
     with ThreadPoolExecutor(threads) as pool:  # on Ctrl-C, `map` cancels the jobs that have not started
         return list(pool.map(function, jobs))
-
-
-def together(threads: int, *functions: Callable[[], Any]) -> list[Any]:
-    return in_threads(lambda function: function(), functions, threads)

@@ -1,0 +1,90 @@
+"""Ranking a database by Hamming distance without sorting it: the queries are shared out to be counted."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from hashbench.core.arrays import Indices, row_blocks
+from hashbench.metrics.hamming.codes import PackedCodes
+from hashbench.metrics.measures import Rankings
+from hashbench.metrics.relevance import Relevance
+from hashbench.metrics.threads import in_threads, thread_count
+
+Result = TypeVar("Result")
+
+_CLASS_PLANE_BYTES = 2**26
+_PAIRS_A_THREAD = 10**7
+# A job's size never depends on the threads, so that sums are rounded alike whatever their number.
+_QUERIES_A_JOB = 128
+_CELLS_A_JOB = 2**19
+_HITS_A_LIST = 2**19
+
+
+def rank_codes(
+    query: PackedCodes,
+    database: PackedCodes,
+    relevance: Relevance,
+    visit: Callable[[Rankings], Result],
+    *,
+    in_database_order: bool,
+    left_out: Indices,
+    threads: int | None,
+) -> list[Result]:
+    """Hand blocks of rankings to `visit`, without the items `left_out`, and return what it gives, in order.
+
+    An item that is left out has the code of its query.
+    """
+    from hashbench.metrics.hamming.counting import ClassPlanes, count_table, slice_classes, slice_codes
+    from hashbench.metrics.hamming.database_order import list_hits
+
+    threads = thread_count(threads, len(query) * len(database) // _PAIRS_A_THREAD + 1)
+    starts, classes = (
+        each.astype(np.intp) for each in (relevance.query_classes.indptr, relevance.query_classes.indices)
+    )
+    n_classes = relevance.query_classes.shape[1]
+    sliced = slice_codes(database, relevance.database, np.bincount(classes, minlength=n_classes))
+    job_size = min(_QUERIES_A_JOB, max(1, _CELLS_A_JOB // (query.n_bits * (relevance.top_grade + 1))))
+    own_grades = np.zeros(len(query), dtype=np.intp)
+    if (leaving := np.flatnonzero(left_out >= 0)).size:
+        own_grades[leaving] = relevance.grades_of_pairs(leaving, left_out[leaving])
+
+    def rank_batch(batch: slice) -> list[list[Result]]:
+        needed = np.unique(classes[starts[batch.start] : starts[batch.stop]])
+        row_of_class = np.zeros(n_classes, dtype=np.intp)  # the other classes share plane 0
+        row_of_class[needed] = np.arange(1, len(needed) + 1)
+        rows = row_of_class[classes]
+        planes = slice_classes(relevance.database, sliced.places, row_of_class)
+        if in_database_order:
+            planes_in_order = slice_classes(relevance.database, np.arange(len(database)), row_of_class)
+
+        def rank_job(job: slice) -> list[Result]:
+            job_classes = ClassPlanes(planes, starts[job.start : job.stop + 1], rows)
+            table = count_table(query[job], sliced, job_classes, relevance.top_grade)
+            table[np.arange(len(table)), 0, own_grades[job]] -= left_out[job] >= 0
+            if not in_database_order:
+                return [visit(Rankings(job, table))]
+            results, most_hits = [], int(table[:, :, 1:].sum(axis=(1, 2)).max())
+            for few in _blocks(job, max(1, _HITS_A_LIST // (most_hits + 1))):
+                counts = table[few.start - job.start : few.stop - job.start]
+                in_order = ClassPlanes(planes_in_order, starts[few.start : few.stop + 1], rows)
+                hit_list = list_hits(query[few], database, in_order, left_out[few], counts)
+                results.append(visit(Rankings(few, counts, hit_list)))
+            return results
+
+        return in_threads(rank_job, _blocks(batch, job_size), threads)
+
+    batches = _batches(starts, classes, len(database))
+    return [result for batch in batches for job in rank_batch(batch) for result in job]
+
+
+def _batches(starts: Indices, classes: Indices, n_items: int) -> Iterator[slice]:
+    """All the queries at once, unless planes for all their classes would take too much memory."""
+    n_queries, n_planes = len(starts) - 1, max(256, _CLASS_PLANE_BYTES * 8 // n_items)
+    if len(np.unique(classes)) <= n_planes:
+        return row_blocks(n_queries, n_queries)
+    return row_blocks(n_queries, max(1, n_planes // int(np.diff(starts).max())))
+
+
+def _blocks(rows: slice, size: int) -> list[slice]:
+    return [slice(start, min(start + size, rows.stop)) for start in range(rows.start, rows.stop, size)]

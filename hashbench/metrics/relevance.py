@@ -1,0 +1,104 @@
+"""Which database items are relevant to each query, and how much.
+
+An item's grade is the number of classes that it shares with the query, and a hit is an item of grade 1 or
+more. True neighbours fit the same form: each query is a class, and its neighbours are the members.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from hashbench.core.arrays import Indices
+from hashbench.core.errors import InputError
+from hashbench.core.labels import Memberships
+
+MAX_GRADE = 512  # the gain 2^grade - 1, summed over a database, must fit a double
+
+
+@dataclass(frozen=True)
+class Relevance:
+    """The classes of the queries and of the database, under one numbering."""
+
+    query: Memberships
+    database: Memberships
+    by_labels: bool = True
+    top_grade: int = 1  # higher grades count as this one
+
+    @classmethod
+    def of_neighbours(cls, neighbours: Any, n_queries: int, n_items: int) -> "Relevance":
+        """From a row of database positions for each query."""
+        rows = _checked_positions(neighbours, n_queries, n_items)
+        queries, by_item = np.arange(n_queries), np.argsort(rows, axis=None, kind="stable")
+        return cls(
+            Memberships(n_queries, queries, queries, n_queries),
+            Memberships(n_items, rows.ravel()[by_item], by_item // rows.shape[1], n_queries),
+            by_labels=False,
+        )
+
+    def graded(self) -> "Relevance":
+        """The same, with every grade told apart."""
+        most = int(np.diff(self.query_classes.indptr).max())
+        if most > 1:
+            most = min(most, int(np.diff(self.database.starts).max()))
+        if most > MAX_GRADE:
+            raise InputError(
+                f"ndcg, acg and wmap take at most {MAX_GRADE} labels an item, but both sides have items with "
+                f"{most:,} or more. Check that rows are items and columns are classes."
+            )
+        return replace(self, top_grade=max(1, most))
+
+    @cached_property
+    def query_classes(self) -> sparse.csr_array:
+        """Queries x classes. A class that a query names twice is there once."""
+        return _as_matrix(self.query)
+
+    @cached_property
+    def _members(self) -> sparse.csc_array:
+        return _as_matrix(self.database).tocsc()
+
+    def grades(self, query: int) -> NDArray[np.int32]:
+        """The grade of every database item for one query."""
+        grades = np.zeros(self.database.n_items, dtype=np.int32)
+        for each in _row(self.query_classes, query):
+            grades[_row(self._members, each)] += 1
+        return np.minimum(grades, self.top_grade, out=grades)
+
+    def grades_of_pairs(self, queries: Indices, items: Indices) -> Indices:
+        """The grade of items[k] for queries[k]."""
+        shared = self.query_classes[queries].multiply(_as_matrix(self.database)[items]).sum(axis=1)
+        return np.minimum(shared, self.top_grade)
+
+
+def _as_matrix(labels: Memberships) -> sparse.csr_array:
+    present = np.ones(len(labels.items), dtype=bool)
+    return sparse.csr_array((present, (labels.items, labels.classes)), (labels.n_items, labels.n_columns))
+
+
+def _row(matrix: sparse.csr_array | sparse.csc_array, number: int) -> Indices:
+    return matrix.indices[matrix.indptr[number] : matrix.indptr[number + 1]]
+
+
+def _checked_positions(neighbours: Any, n_queries: int, n_items: int) -> Indices:
+    try:
+        rows = np.asarray(neighbours)
+    except ValueError:
+        raise InputError("neighbours has rows of unequal lengths. Give each query as many.") from None
+    if rows.ndim != 2 or len(rows) != n_queries or not rows.size or rows.dtype.kind not in "iuf":
+        raise InputError(
+            f"neighbours has shape {rows.shape} and type {rows.dtype}. "
+            f"Give a row of database positions for each of the {n_queries:,} queries."
+        )
+    if (wrong := rows[~((rows >= 0) & (rows < n_items) & (rows == np.floor(rows)))]).size:
+        raise InputError(
+            f"neighbours: {wrong.size:,} entries, such as {wrong[0]:g}, are not positions in a database of "
+            f"{n_items:,} items. Positions are whole numbers that count from 0."
+        )
+    if repeating := np.count_nonzero((np.diff(np.sort(rows), axis=1) == 0).any(axis=1)):
+        raise InputError(
+            f"neighbours: {repeating:,} rows name an item twice. Give positions, not a 0/1 matrix or distances."
+        )
+    return rows.astype(np.intp)
