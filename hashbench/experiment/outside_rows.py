@@ -1,36 +1,40 @@
 """Rows whose codes come from files, scored on the run's own split by the run's own scorer."""
 
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
-from hashbench.core.arrays import Bits, dense
+from hashbench.core.arrays import Bits, Matrix, dense
 from hashbench.core.errors import InputError
 from hashbench.core.labels import as_multi_hot
 from hashbench.core.validation import explain
 from hashbench.datasets import Split
-from hashbench.experiment.codes import Codes
-from hashbench.experiment.gathering import Cell, CellKey
+from hashbench.experiment.collecting import CellKey, CellOutcome, cell_keys
+from hashbench.experiment.fitting import Codes
 from hashbench.experiment.outside_codes import OutsideCodes, ReadOptions, read_codes
-from hashbench.experiment.plan import Plan
+from hashbench.experiment.problem import Workspace
+from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import Row
+from hashbench.experiment.scoring import score_codes, truth_of
+from hashbench.experiment.trial import Fit
+from hashbench.methods.encoding import compact
 
-PLACEHOLDERS = ("bits", "seed", "query", "database", "protocol")
+PLACEHOLDERS = ("dataset", "bits", "seed", "query", "database", "protocol")
 
 
-def score_outside_rows(plan: Plan, threads: int | None) -> dict[CellKey, Cell]:
-    """Done before any training, so that a missing or wrong file stops the run early."""
-    config, cells = plan.config, {}
-    for row in plan.rows:
-        if row.method is not None:
-            continue
-        with plan.experiment.origins.blaming("methods", row.position, "codes"):
-            _refuse_one_file_for_many(row, plan)
-            for values in product([row.label], config.bits, config.seeds, plan.tasks, config.database_codes):
-                cells[CellKey(*values)] = _cell(row, CellKey(*values), plan, threads)
+def score_outside_rows(
+    setup: Setup, rows: list[Row], threads: int | None, *, among_others: bool
+) -> dict[CellKey, CellOutcome]:
+    """The cells of the rows that have `codes`, on one dataset, which may be `among_others`."""
+    cells, workspace = {}, Workspace({setup.name: setup.problem})
+    for row in rows:
+        if row.entry.codes is not None:
+            with setup.origins.blaming("methods", row.position, "codes"):
+                _refuse_one_file_for_many(row, setup, among_others)
+                for key in cell_keys(setup, [row.label]):
+                    cells[key] = _cell(row, key, setup, workspace, threads)
     return cells
 
 
@@ -38,65 +42,94 @@ def _varies_by(row: Row, placeholder: str) -> bool:
     return any(f"{{{placeholder}}}" in str(text) for text in (row.entry.codes, *row.entry.read.values()))
 
 
-def _filled(text: Any, key: CellKey) -> Any:
+def _filled(text: Any, dataset: str, key: CellKey) -> Any:
     if isinstance(text, str):
-        for name, value in zip(PLACEHOLDERS, (key.bits, key.seed, *key.task, key.protocol), strict=True):
+        values = (dataset, key.bits, key.seed, *key.task, key.protocol)
+        for name, value in zip(PLACEHOLDERS, values, strict=True):
             text = text.replace(f"{{{name}}}", str(value))
     return text
 
 
-def _refuse_one_file_for_many(row: Row, plan: Plan) -> None:
+def _refuse_one_file_for_many(row: Row, setup: Setup, among_others: bool) -> None:
     sides = [side for side in ("query", "database") if _varies_by(row, side)]
-    if len({tuple(getattr(task, side) for side in sides) for task in plan.tasks}) < len(plan.tasks):
+    if len({tuple(getattr(task, side) for side in sides) for task in setup.tasks}) < len(setup.tasks):
         raise InputError(
             "the same codes would stand for several tasks. Put {query} and {database} in the file's name, "
             "or in the variables' names under `read`."
         )
-    if len(plan.config.database_codes) > 1 and not _varies_by(row, "protocol"):
+    if len(setup.config.database_codes) > 1 and not _varies_by(row, "protocol"):
         raise InputError(
             "the same codes would stand as encoded and as learned. Put {protocol} in their name."
         )
+    if among_others and not _varies_by(row, "dataset"):
+        raise InputError("the same codes would stand for several datasets. Put {dataset} in their name.")
 
 
-def _cell(row: Row, key: CellKey, plan: Plan, threads: int | None) -> Cell:
-    if key.seed != plan.config.seeds[0] and not _varies_by(row, "seed"):
-        return Cell("skipped", "its codes are of one run, which stands for the first seed alone")
+def _cell(row: Row, key: CellKey, setup: Setup, workspace: Workspace, threads: int | None) -> CellOutcome:
+    config, problem, condition = setup.config, setup.problem, key.condition
+    split = problem.splits[key.seed]
+    if key.seed != config.seeds[0] and not _varies_by(row, "seed"):
+        return CellOutcome("skipped", "its codes are of one run, which stands for the first seed alone")
+    is_whole = setup.n_training(condition, key.seed) == len(split.train)
+    if (
+        condition.label_noise
+        or condition.missing
+        or not is_whole
+        or key.step < setup.steps(condition, key.seed)[-1]
+    ):
+        return CellOutcome("skipped", "its codes were made elsewhere, from the whole training set as it is")
     try:
         options = ReadOptions.model_validate(
-            {name: _filled(value, key) for name, value in row.entry.read.items()}
+            {name: _filled(value, setup.name, key) for name, value in row.entry.read.items()}
         )
     except ValidationError as error:
         raise InputError(explain(error, lambda _: ReadOptions.model_fields, owner="`read`")[1]) from None
-    path = plan.experiment.origins.folder_of("methods") / Path(_filled(row.entry.codes, key)).expanduser()
+    path = setup.origins.folder_of("methods") / Path(_filled(row.entry.codes, setup.name, key)).expanduser()
     if not path.is_file():
         offered = ", ".join(f"{{{name}}}" for name in PLACEHOLDERS)
         raise InputError(f"there is no file {path}. Its name may hold {offered}.")
-    split = plan.problem.splits[key.seed]
-    labels = plan.problem.labels[split.query], plan.problem.labels[split.database]
-    codes = read_codes(path, options, n_items=(len(split.query), len(split.database)))
-    n_bits = codes.query.n_bits
-    if n_bits != key.bits:
-        if _varies_by(row, "bits") or n_bits not in plan.config.bits:
+    given = read_codes(path, options, n_items=(len(split.query), len(split.database)))
+    if (n_bits := given.query.n_bits) != key.bits:
+        if _varies_by(row, "bits") or n_bits not in config.bits:
             raise InputError(f"{path} has codes of {n_bits} bits, not {key.bits}.")
-        return Cell("skipped", f"its codes have {n_bits} bits")
-    evidence = _evidence_of_split(codes, options, split, plan.problem.labels)
+        return CellOutcome("skipped", f"its codes have {n_bits} bits")
+    evidence = _evidence_of_split(given, options, split, problem.labels)
     if wrong := [name for name, agrees in evidence.items() if not agrees]:
         raise InputError(
             f"{wrong[0]} in {path} is not that of seed {key.seed}'s split, so its rows are other items or "
             f"in another order. `hashbench data export --config FILE --seed {key.seed}` writes that split."
         )
+    score = score_codes(
+        _as_codes(given, key, split, problem.split_for(key.task, split)),
+        key.task,
+        key.protocol,
+        truth_of(workspace, setup.name, split, key.task, problem.labels),
+        config.conventions,
+        threads=threads,
+        # The items have been checked, but these codes may be of other items than they stand for.
+        copies="refuse" if setup.copies["action"] != "kept" else None,
+    )
     notes = (
         [] if evidence else ["its files hold no labels, so their rows could not be checked against the split"]
     )
-    return Cell(
-        "done",
-        score=plan.scoring.score((codes.query, codes.database), labels, n_bits, key.protocol, threads),
-        fit=Codes(notes=notes),
+    return CellOutcome("done", score=score, fit=Fit(notes=notes))
+
+
+def _as_codes(given: OutsideCodes, key: CellKey, whole: Split, kept: Split) -> Codes:
+    """Of the items that have the task's views. They are taken to be what the protocol says."""
+    queries = compact(given.query.unpacked()[np.isin(whole.query, kept.query)])
+    database = {key.task.database: compact(given.database.unpacked()[np.isin(whole.database, kept.database)])}
+    return Codes(
+        widths={key.task.query: key.bits},
+        queries={key.task.query: queries},
+        encoded=database,
+        learned=database,
+        learned_share={key.task.database: 1.0},
     )
 
 
 def _evidence_of_split(
-    codes: OutsideCodes, options: ReadOptions, split: Split, labels: Bits
+    codes: OutsideCodes, options: ReadOptions, split: Split, labels: Matrix
 ) -> dict[str, bool]:
     """For each variable of labels or row numbers in the file, whether it is that of this split."""
     evidence = {}
@@ -107,7 +140,9 @@ def _evidence_of_split(
         for name in codes.variables.keys() & {own_name, f"L_{part}"}:
             given = dense(codes.variables[name])
             multi_hot, _ = as_multi_hot(given if len(given) == len(rows) else given.T, name)
-            evidence[name] = len(multi_hot) == len(rows) and _members(multi_hot) == _members(labels[rows])
+            evidence[name] = len(multi_hot) == len(rows) and _members(multi_hot) == _members(
+                dense(labels[rows])
+            )
         if (numbers := codes.variables.get(f"rows_{part}")) is not None:
             evidence[f"rows_{part}"] = any(
                 np.array_equal(np.ravel(numbers), rows + first) for first in (0, 1)

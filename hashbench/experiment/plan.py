@@ -1,87 +1,188 @@
-"""From a config to its trials, with every check that can be made before training."""
+"""From an experiment to its trials and their cache keys, with every check that can come before training."""
 
-import sys
-from collections.abc import Collection
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import version
-from inspect import getsource
 from itertools import product
+from pathlib import Path
+
+from scipy import sparse
 
 from hashbench.core.arrays import digest
-from hashbench.datasets import Dataset, load_dataset
-from hashbench.datasets.preprocessing import fit_preprocessing
-from hashbench.experiment.codes import Codes
+from hashbench.core.errors import InputError, suggest
+from hashbench.core.memory import memory_left
+from hashbench.datasets.dataset import select_view
+from hashbench.experiment.conditions import Condition
 from hashbench.experiment.config.loading import Experiment
-from hashbench.experiment.config.schema import Config, Task
-from hashbench.experiment.problem import Problem
-from hashbench.experiment.protocol import resolve_protocol
-from hashbench.experiment.rows import Row, expand_rows, select_rows
-from hashbench.experiment.scoring import Scoring
+from hashbench.experiment.config.report_options import printed_files, read_printed
+from hashbench.experiment.config.schema import Task
+from hashbench.experiment.problem import Problems, Workspace
+from hashbench.experiment.resolving import Setup, resolve
+from hashbench.experiment.rows import Row, check_number_of_fits, expand_rows, select_rows
 from hashbench.experiment.trial import Trial
 from hashbench.experiment.tuning import Tuning
-from hashbench.methods.encoding import packed_codes
-from hashbench.methods.sources import installed_source_digest
-
-# An upgrade of one of these can change codes.
-VERSIONED_PACKAGES = ("hashbench", "numpy", "scipy", "scikit-learn", "numba", "faiss-cpu")
+from hashbench.methods.base import OnlineHasher
+from hashbench.methods.encoding import rows_to_read
+from hashbench.methods.footprints import library_version, source_digest
 
 
 @dataclass(frozen=True)
 class PlannedTrial:
+    """A trial, with the cells that it fills. Several may have one key, and are then run once."""
+
+    setup: Setup
     row: Row
-    trial: Trial
+    n_bits: int
+    condition: Condition
     tasks: tuple[Task, ...]  # that its codes serve
+    trial: Trial
+    codes_key: str
     scores_key: str
 
-    @property
-    def n_bits(self) -> int:
-        return int(self.trial.parameters["n_bits"])
-
     def __str__(self) -> str:
-        return f"{self.row.label}, {self.n_bits} bits, seed {self.trial.seed}"
+        axes = self.setup.axes(self.condition, self.trial.steps[-1])
+        settings = "".join(f", {name} {value:g}" for name, value in axes.items())
+        return f"{self.row.label} on {self.setup.name}, {self.n_bits} bits, seed {self.trial.seed}{settings}"
+
+    def least_bytes(self) -> int:
+        """The memory that its training data takes, before the method does anything."""
+        problem, trial, method = self.setup.problem, self.trial, self.row.hasher
+        views = [problem.views[view] for view in trial.views]
+        train = problem.splits[trial.seed].train[: self.condition.train_size]
+        if trial.arrivals and issubclass(method, OnlineHasher):
+            train = train[: trial.arrivals.chunk]
+        hasher = method(**trial.parameters | (trial.tuning.candidates[0] if trial.tuning else {}))
+        n_read = len(rows_to_read(hasher, train, sum(view.shape[1] for view in views))[0])
+        n_fitted = min(n_read, hasher.sample_size or n_read)
+        values = n_fitted * problem.labels.shape[1] if method.supervised else 0
+        for name, view in zip(trial.views, views, strict=True):
+            if not sparse.issparse(view):
+                values += n_read * view.shape[1]
+            elif not method.accepts_sparse and not problem.preprocess[name]:
+                values += n_fitted * view.shape[1]
+        return 8 * values
 
 
 @dataclass(frozen=True)
 class Plan:
+    """All that a run will do."""
+
     experiment: Experiment
-    config: Config  # with the defaults that depend on the dataset filled in
-    dataset: Dataset
-    problem: Problem
+    setups: list[Setup]
     rows: list[Row]
-    tasks: list[Task]
-    scoring: Scoring
     trials: list[PlannedTrial]
+    printed: bytes | None  # the user's own file of printed numbers
+
+    @property
+    def problems(self) -> Problems:
+        """What the workers are sent."""
+        return {setup.name: setup.problem for setup in self.setups}
 
 
 def make_plan(
     experiment: Experiment, only: Collection[str] = (), skip: Collection[str] = (), *, fetch: bool = True
 ) -> Plan:
-    rows = select_rows(expand_rows(experiment.config, experiment.origins), only, skip)
-    with experiment.origins.blaming("dataset"):
-        dataset = load_dataset(experiment.config.dataset, relative_to=experiment.folder, fetch=fetch)
-    config, problem = resolve_protocol(experiment, dataset)
-    tasks = [Task.parse(task) for task in config.tasks or ()]
-    scoring = Scoring(
-        tuple(config.metrics),
-        tuple(config.scopes or ()),
-        config.ties,
-        config.ap_divisor,
-        config.empty_queries,
+    """`only` and `skip` filter the rows. With `fetch`, a missing dataset is downloaded if it can be."""
+    every_row = expand_rows(experiment.config, experiment.origins)
+    with experiment.origins.blaming("report"):
+        names = [name for row in every_row for name in (row.label, row.group, row.method_name)]
+        experiment.config.report.check_labels(names)
+        printed = _own_printed_file(experiment)
+    rows = select_rows(every_row, only, skip)
+    for row in rows:
+        with experiment.origins.blaming("methods", row.position):
+            if row.method:
+                row.method.check_installed()
+    setups: list[Setup] = []
+    for part in experiment.parts:
+        setups.append(resolve(part, fetch=fetch))
+        if setups[-1].name in [setup.name for setup in setups[:-1]]:
+            raise InputError(f"{part.origins.place('dataset')}: {setups[-1].name} is given twice. Keep one.")
+    for row, setup in product(rows, setups):
+        quoted_scores(row, setup, setups)
+    with experiment.origins.blaming("methods"):
+        check_number_of_fits(sum(_count_fits(setup, rows) for setup in setups))
+    return Plan(
+        experiment, setups, rows, [trial for setup in setups for trial in _trials(setup, rows)], printed
     )
-    scorer = digest(asdict(scoring), config.database_codes, installed_source_digest(Scoring.__module__))
-    trials = []
-    # In this order, trials that can share a graph or a factorisation are neighbours.
-    for seed, n_bits, row in product(config.seeds, config.bits, rows):
-        if row.method is None:
-            continue
-        for view, served in tasks_by_hashed_view(row, tasks).items():
-            trial = _trial(row, config, problem, n_bits, seed, view, served)
-            trials.append(PlannedTrial(row, trial, served, digest(trial.key, served, scorer)))
-    return Plan(experiment, config, dataset, problem, rows, tasks, scoring, trials)
 
 
-def tasks_by_hashed_view(row: Row, tasks: list[Task]) -> dict[str | None, tuple[Task, ...]]:
+def quoted_scores(row: Row, setup: Setup, setups: list[Setup]) -> dict[str, dict[str, float]]:
+    """What a row quotes for this dataset, by task and code length."""
+    names = {name.lower(): each.name for each in setups for name in (each.name, each.config.dataset)}
+    scores = {}
+    for dataset, by_task in (row.entry.quoted or {}).items():
+        with setup.origins.blaming("methods", row.position, "quoted", dataset):
+            if dataset.lower() not in names:
+                raise InputError(f"this run has no dataset {dataset!r}. {suggest(dataset, names.values())}")
+            if names[dataset.lower()] != setup.name:
+                continue
+            for name, by_bits in by_task.items():
+                task = Task(*(select_view(setup.dataset, view) for view in Task.parse(name)))
+                scores[str(task)] = {str(bits): value for bits, value in by_bits.items()}
+    return scores
+
+
+def check_memory(trials: list[PlannedTrial]) -> int:
+    """The most that any trial is known to need. Raises InputError if that is more than there is."""
+    kinds = {(each.setup.name, each.row.label, each.trial.views, each.condition): each for each in trials}
+    largest = max(kinds.values(), key=PlannedTrial.least_bytes)
+    if (needed := largest.least_bytes()) > (left := memory_left()):
+        raise InputError(
+            f"{largest.setup.origins.place('methods', largest.row.position)}: the training data of "
+            f"{largest.row.label} on {largest.setup.name} takes {needed / 1e9:.2g} GB, and "
+            f"{left / 1e9:.2g} GB of memory is left. Train on fewer items, with the split's `train` or the "
+            "method's `sample_size`."
+        )
+    return needed
+
+
+def _own_printed_file(experiment: Experiment) -> bytes | None:
+    name = experiment.config.report.printed
+    if name is None or name in printed_files():
+        return None
+    if not (path := experiment.origins.folder_of("report") / Path(name).expanduser()).is_file():
+        raise InputError(f"there is no file {path}.")
+    read_printed(content := path.read_bytes(), str(path))
+    return content
+
+
+def _count_fits(setup: Setup, rows: list[Row]) -> int:
+    steps = sum(len(setup.steps(*pair)) for pair in product(setup.conditions, setup.config.seeds))
+    return steps * len(rows) * len(setup.config.bits)
+
+
+def _trials(setup: Setup, rows: list[Row]) -> Iterator[PlannedTrial]:
+    """In this order, trials that can share a graph or a factorisation are neighbours."""
+    config, keys = setup.config, _Keys(setup)
+    trained = [row for row in rows if row.method]
+    for seed, condition in product(config.seeds, setup.conditions):
+        every_step = setup.steps(condition, seed)
+        for step, n_bits, row in product(every_step, config.bits, trained):
+            is_online = issubclass(row.hasher, OnlineHasher)
+            if is_online and step > 1:
+                continue
+            for view, tasks in _tasks_by_hashed_view(row, setup.tasks).items():
+                trial = _trial(setup, row, n_bits, seed, view, tasks)
+                trial = replace(
+                    trial,
+                    condition=condition if row.hasher.supervised else replace(condition, label_noise=0.0),
+                    steps=every_step if is_online else (step,),
+                )
+                codes_key = keys.of_codes(trial, row)
+                yield PlannedTrial(
+                    setup,
+                    row,
+                    n_bits,
+                    condition,
+                    tasks,
+                    trial,
+                    codes_key,
+                    digest(codes_key, tasks, keys.scorer),
+                )
+
+
+def _tasks_by_hashed_view(row: Row, tasks: list[Task]) -> dict[str | None, tuple[Task, ...]]:
     """One fit of a cross-modal method serves every task. Any other is fitted for each view that it hashes."""
     if row.hasher.cross_modal:
         return {None: tuple(tasks)}
@@ -89,37 +190,62 @@ def tasks_by_hashed_view(row: Row, tasks: list[Task]) -> dict[str | None, tuple[
 
 
 def _trial(
-    row: Row,
-    config: Config,
-    problem: Problem,
-    n_bits: int,
-    seed: int,
-    view: str | None,
-    tasks: tuple[Task, ...],
+    setup: Setup, row: Row, n_bits: int, seed: int, view: str | None, tasks: tuple[Task, ...]
 ) -> Trial:
     assert row.method is not None
-    parameters = row.parameters | {"n_bits": n_bits, "seed": seed, "view": view}
-    views = (view,) if view and not row.hasher.assisted else tuple(problem.views)
-    tuning = (
-        Tuning(row.entry.tune, tasks, config.database_codes[0], config.tune_by) if row.entry.tune else None
+    config = setup.config
+    length = {"n_bits": n_bits} if row.hasher.has_length else {}  # one fit then fills every column
+    candidates = row.candidates(n_bits, config.tune_budget)
+    return Trial(
+        dataset=setup.name,
+        method=row.method,
+        parameters=row.parameters | length | {"seed": seed, "view": view},
+        views=(view,) if view and not row.hasher.assisted else tuple(setup.problem.views),
+        tuning=Tuning(candidates, tasks, config.database_codes[0], config.tune_by) if candidates else None,
+        arrivals=setup.arrivals,
     )
-    trial = Trial(row.method, row.method.source_digest, parameters, views, tuning)
-    # Defaults are spelt out, so that `mu: 1e4` and leaving it out are one trial.
-    first_candidate = {name: values[0] for name, values in row.entry.tune.items()}
-    key = digest(
-        row.method.class_name,
-        trial.planned_source,
-        repr(row.hasher(**parameters, **first_candidate).plain_params()),
-        (repr(tuning), installed_source_digest(Tuning.__module__)) if tuning else None,
-        problem.digest(views, seed),
-        _harness_digest(),
-    )
-    return replace(trial, key=key)
+
+
+class _Keys:
+    """A key covers what a trial is handed, not how it was asked for, so equal work is done once."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._problem, self._workspace = setup.problem, Workspace({setup.name: setup.problem})
+        self._scenes: dict[object, tuple[str, str]] = {}
+        conventions = vars(setup.config.conventions)
+        self.scorer = digest(conventions, setup.config.database_codes, self._problem.truth_digest, _scorer())
+
+    def of_codes(self, trial: Trial, row: Row) -> str:
+        rows, labels = self._scene_digests(trial)
+        first_candidate = trial.tuning.candidates[0] if trial.tuning else {}
+        return digest(
+            trial.method.class_name,
+            trial.method.source_digest,
+            # Defaults are spelt out, so that `mu: 1e4` and leaving it out are one trial.
+            repr(row.hasher(**trial.parameters | first_candidate).plain_params()),
+            (repr(trial.tuning), self._problem.n_neighbours, _scorer()) if trial.tuning else None,
+            repr(trial.arrivals) if issubclass(row.hasher, OnlineHasher) else None,
+            [self._problem.view_digests[view] for view in trial.views],
+            rows,
+            labels if row.hasher.supervised or trial.tuning else None,
+            _harness(),
+        )
+
+    def _scene_digests(self, trial: Trial) -> tuple[str, str]:
+        if (which := (trial.seed, trial.condition, trial.steps)) not in self._scenes:
+            *_, scene = trial.scenes(self._workspace)
+            self._scenes[which] = scene.digest(), digest(scene.labels[scene.split.train])
+        return self._scenes[which]
 
 
 @cache
-def _harness_digest() -> str:
+def _harness() -> str:
     """Of what stands between the data and a method."""
-    own = [getsource(sys.modules[part.__module__]) for part in (Trial, Codes, Problem, packed_codes)]
-    preprocessing = installed_source_digest(fit_preprocessing.__module__)
-    return digest(own, preprocessing, [version(package) for package in VERSIONED_PACKAGES])
+    own = [f"hashbench.experiment.{name}" for name in ("conditions", "fitting", "problem", "trial", "tuning")]
+    preparation = ["hashbench.datasets.preprocessing", "hashbench.datasets.extractors.vocabularies"]
+    return digest(source_digest(*own, *preparation), library_version("numpy"), library_version("scipy"))
+
+
+@cache
+def _scorer() -> str:
+    return source_digest("hashbench.metrics", "hashbench.core", "hashbench.experiment.scoring")

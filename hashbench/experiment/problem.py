@@ -1,53 +1,69 @@
 """The data that a run's trials share, and what one process keeps of it between trials."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
 
-from hashbench.core.arrays import Bits, Matrix, digest
+from hashbench.core.arrays import Bits, Indices, Matrix, View, digest
 from hashbench.datasets import Split
-from hashbench.datasets.preprocessing import PreparedView, Step, prepare_view
+from hashbench.datasets.preprocessing import Step
 from hashbench.methods.blocks.sharing import SharedWork
+
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True)
 class Problem:
-    views: dict[str, Matrix]
-    labels: Bits
+    """One dataset, as a config resolves it."""
+
+    views: dict[str, View]
+    labels: Matrix
+    present: dict[str, Bits]  # for each view that some items lack
     splits: dict[int, Split]  # by seed
     preprocess: dict[str, list[Step]]  # by view
+    n_neighbours: int | None = None  # if these, and not shared labels, make an item relevant
+    stored_neighbours: Indices | None = None  # of the split's queries, as positions in its database
 
-    def digest(self, views: tuple[str, ...], seed: int) -> str:
-        """Of all the data that a trial on `views` can see."""
-        return digest([self._view_digests[view] for view in views], self._split_digests[seed])
+    def having(self, view: str, rows: Indices) -> Indices:
+        """Those of `rows` that have the view. No other item can be a query or be found in it."""
+        return rows[self.present[view][rows]] if view in self.present else rows
+
+    def split_for(self, task: tuple[str, str], split: Split) -> Split:
+        """With the queries and the database items that have the task's views."""
+        return Split(split.train, self.having(task[0], split.query), self.having(task[1], split.database))
 
     @cached_property
-    def _view_digests(self) -> dict[str, str]:
+    def view_digests(self) -> dict[str, str]:
+        """Of each view's features and preprocessing."""
         return {
-            view: digest(view, matrix, repr(self.preprocess[view])) for view, matrix in self.views.items()
+            view: digest(view, features, self.present.get(view), repr(self.preprocess[view]))
+            for view, features in self.views.items()
         }
 
     @cached_property
-    def _split_digests(self) -> dict[int, str]:
-        labels = digest(self.labels)
-        return {
-            seed: digest(labels, split.train, split.query, split.database)
-            for seed, split in self.splits.items()
-        }
+    def truth_digest(self) -> str:
+        """Of what decides which items are relevant."""
+        if self.n_neighbours is None:
+            return digest(self.labels)
+        return digest(self.n_neighbours, self.stored_neighbours, self.view_digests)
+
+
+Problems: TypeAlias = dict[str, Problem]  # by the dataset's name
 
 
 @dataclass
 class Workspace:
-    problem: Problem
-    shared: SharedWork = field(default_factory=SharedWork)
-    _prepared: dict[str, tuple[str, PreparedView]] = field(default_factory=dict)
+    """What a job is handed. Neighbouring trials have much in common, so the latest work is kept."""
 
-    def prepared(self, view: str, seed: int) -> PreparedView:
-        """Kept until a trial comes that has other training rows."""
-        train = self.problem.splits[seed].train
-        key = digest(train)
-        if view not in self._prepared or self._prepared[view][0] != key:
-            self._prepared[view] = (
-                key,
-                prepare_view(self.problem.views[view][train], self.problem.preprocess[view]),
-            )
-        return self._prepared[view][1]
+    problems: Problems
+    shared: SharedWork = field(default_factory=SharedWork)
+    _kept: dict[tuple[str, ...], tuple[str, Any]] = field(default_factory=dict)
+
+    def keep(self, slot: tuple[str, ...], key: str, make: Callable[[], Kept]) -> Kept:
+        """The result of `make`, which is called again only when the slot is asked for another key."""
+        if slot not in self._kept or self._kept[slot][0] != key:
+            self._kept.pop(slot, None)  # first, so that two large results are never held at once
+            self._kept[slot] = key, make()
+        kept: Kept = self._kept[slot][1]
+        return kept

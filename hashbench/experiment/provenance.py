@@ -1,30 +1,37 @@
 """What a reader needs to trust a run or to repeat it: the resolved config, the data and the versions."""
 
+import os
 import platform
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from hashbench.datasets.splits import describe_split, is_drawn
-from hashbench.experiment.plan import VERSIONED_PACKAGES, Plan
+from hashbench.experiment.plan import Plan, quoted_scores
+from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import SET_BY_RUN, Row
+from hashbench.methods.base import OnlineHasher, Standing
+from hashbench.methods.footprints import Footprint
 
 OUTSIDE_STANDING = "codes made elsewhere"
+QUOTED_STANDING = "quoted"
+PRINTED_FILE = "printed.yaml"
+_PACKAGES = ("hashbench", "numpy", "scipy", "scikit-learn", "numba", "faiss-cpu")
 
 
-def describe_run(plan: Plan, warnings: list[str]) -> dict[str, Any]:
-    config, dataset = plan.config, plan.dataset
-    assert config.split is not None
+def describe_run(plan: Plan, setup: Setup, config: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
+    """One dataset's record, with its `portable_config`."""
+    dataset, chosen_split = setup.dataset, setup.config.split
+    assert chosen_split is not None
+    split = setup.problem.splits[setup.config.seeds[0]]
+    packages = [*_PACKAGES, *(package for row in plan.rows for package in row.hasher.required_packages)]
     return {
         "name": plan.experiment.name,
-        "title": config.title,
-        "assumptions": config.assumptions,
-        "config": _resolved_config(plan),
-        "seeds": config.seeds,
-        "versions": {
-            "python": platform.python_version(),
-            **{package: version(package) for package in VERSIONED_PACKAGES},
-        },
+        "title": setup.config.title,
+        "assumptions": setup.config.assumptions,
+        "config": config,
+        "seeds": setup.config.seeds,
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in packages},
         "platform": f"{platform.system()} {platform.machine()}",
         "warnings": warnings,
         "dataset": {
@@ -36,48 +43,90 @@ def describe_run(plan: Plan, warnings: list[str]) -> dict[str, Any]:
             "fingerprint": dataset.fingerprint,
             "items": dataset.n_items,
             "classes": len(dataset.class_names),
-            "views": {view: matrix.shape[1] for view, matrix in plan.problem.views.items()},
+            "views": {view: dataset.dimensions[view] for view in setup.problem.views},
         },
         "split": {
-            "description": describe_split(config.split),
-            "drawn": is_drawn(dataset, config.split),
-            **plan.problem.splits[config.seeds[0]].sizes(),
+            "description": describe_split(chosen_split),
+            "drawn": is_drawn(dataset, chosen_split),
+            **split.sizes(),
+            "database_seen": split.database_seen,
         },
-        "rows": [_describe_row(row) for row in plan.rows],
+        "copies": setup.copies,
+        "rows": [_describe_row(row, setup, plan) for row in plan.rows],
     }
 
 
-def _describe_row(row: Row) -> dict[str, Any]:
-    return {
+def _describe_row(row: Row, setup: Setup, plan: Plan) -> dict[str, Any]:
+    described = {
         "label": row.label,
         "method": row.method_name,
         "title": row.hasher.name() if row.method else row.group,
         "standing": str(row.hasher.standing) if row.method else OUTSIDE_STANDING,
         "citation": row.hasher.citation,
         "supervised": row.hasher.supervised,
+        "own": bool(row.method and (row.method.plugin or row.hasher.standing is Standing.PLUGIN)),
+        "distance": row.hasher.ranked_by,
+        "has_length": row.hasher.has_length,
+        "online": issubclass(row.hasher, OnlineHasher),
+        "missing": row.hasher.accepts_missing,
+        "tuned": bool(row.candidates(setup.config.bits[0], setup.config.tune_budget)),
         "group": row.group,
         "grid": row.grid_point,
         "source_digest": row.method.source_digest if row.method else "",
     }
+    if row.entry.quoted is None:
+        return described
+    quoted = quoted_scores(row, setup, plan.setups)
+    return described | {"standing": QUOTED_STANDING, "source": row.entry.source, "quoted": quoted}
 
 
-def _resolved_config(plan: Plan) -> dict[str, Any]:
-    """Every default is spelt out and every path is absolute, so that it runs the same from anywhere."""
-    resolved = plan.config.model_dump(mode="json")
-    path = plan.experiment.folder / Path(plan.config.dataset).expanduser()
-    if path.is_file():
-        resolved["dataset"] = str(path.resolve())
-    rows_by_entry = {row.position: row for row in plan.rows}
-    resolved["methods"] = [_resolved_entry(row, plan) for row in rows_by_entry.values()]
-    return resolved
+def portable_config(
+    plan: Plan, setup: Setup, folder: Path, footprints: list[tuple[Row, Footprint]]
+) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """A config that repeats the run from `folder`, and the files to put there beside it.
+
+    Every default is spelt out, and no path is absolute. Data stays where it is; code is copied.
+    """
+    config = setup.config.model_dump(mode="json", exclude={"methods", "tune"})
+    files: dict[str, bytes] = {}
+    if (path := setup.origins.folder_of("dataset") / Path(config["dataset"]).expanduser()).is_file():
+        config["dataset"] = _relative(path, folder)
+    if plan.printed is not None:
+        config["report"]["printed"], files[PRINTED_FILE] = PRINTED_FILE, plan.printed
+    config["methods"] = []
+    for row in {row.position: row for row in plan.rows}.values():
+        entry = row.entry.model_dump(mode="json", exclude_defaults=True, fallback=str) | {"label": row.group}
+        if row.entry.codes is not None:
+            path = setup.origins.folder_of("methods") / Path(row.entry.codes).expanduser()
+            entry["codes"] = _relative(path, folder)
+        if row.method:
+            used = [footprint for other, footprint in footprints if other.position == row.position]
+            entry["name"], own_files = row.method.own_files(used)
+            entry["params"] = _fixed_parameters(row, setup)
+            if own_files:
+                place = _free_place(own_files, files)
+                entry["name"] = f"{place}/{entry['name']}"
+                files |= {f"{place}/{name}": content for name, content in own_files.items()}
+        config["methods"].append(entry)
+    return config, files
 
 
-def _resolved_entry(row: Row, plan: Plan) -> dict[str, Any]:
-    entry = row.entry.model_dump(mode="json", exclude_defaults=True) | {"label": row.group}
-    if row.method is None:
-        folder = plan.experiment.origins.folder_of("methods").resolve()
-        return entry | {"codes": str(folder / Path(entry["codes"]).expanduser())}
-    varied = {name: values[0] for name, values in (row.entry.grid | row.entry.tune).items()}
-    parameters = row.hasher(**row.entry.params, **varied, n_bits=plan.config.bits[0]).plain_params()
-    fixed = {name: value for name, value in parameters.items() if name not in SET_BY_RUN | varied}
-    return entry | {"name": str(row.method), "params": fixed}
+def _relative(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+
+
+def _free_place(own_files: dict[str, bytes], files: dict[str, bytes]) -> str:
+    """Two plugins may each have a `utils.py`."""
+    place, number = "plugins", 1
+    while any(files.get(f"{place}/{name}", content) != content for name, content in own_files.items()):
+        number += 1
+        place = f"plugins-{number}"
+    return place
+
+
+def _fixed_parameters(row: Row, setup: Setup) -> dict[str, Any]:
+    n_bits = setup.config.bits[0]
+    candidates = row.candidates(n_bits, setup.config.tune_budget)
+    varied = row.grid_point | (candidates[0] if candidates else {})
+    parameters = row.hasher(**row.entry.params | varied, n_bits=n_bits).plain_params()
+    return {name: value for name, value in parameters.items() if name not in SET_BY_RUN | varied}

@@ -9,8 +9,8 @@ from hashbench.core.errors import InputError, suggest
 from hashbench.core.limits import MAX_TRIALS
 from hashbench.experiment.config.loading import Origins
 from hashbench.experiment.config.schema import Config, MethodEntry
-from hashbench.experiment.tuning import combinations
-from hashbench.methods.base import Hasher
+from hashbench.experiment.tuning import Candidate, auto_candidates, combinations
+from hashbench.methods.base import Hasher, OnlineHasher
 from hashbench.methods.parameters import ParameterError, given_name
 from hashbench.methods.registry import MethodReference, locate_method
 
@@ -20,24 +20,37 @@ SET_BY_RUN = {"n_bits": "bits", "seed": "seeds", "view": "tasks"}
 
 @dataclass(frozen=True)
 class Row:
+    """A method with one setting of its parameters, outside codes, or quoted scores."""
+
     label: str
     group: str  # the label before grid values were added
     position: int  # in the config's `methods`
     entry: MethodEntry
-    method: MethodReference | None = None  # None for outside codes
+    method: MethodReference | None = None  # None unless it is trained here
     hasher: type[Hasher] = Hasher
     grid_point: dict[str, Any] = field(default_factory=dict)
 
     @property
     def method_name(self) -> str:
-        return self.method.name if self.method else (self.entry.name or self.group).lower()
+        """The `method` column of results."""
+        if self.entry.quoted is not None:
+            return "quoted"
+        return self.method.name if self.method else str(self.entry.name or self.group).lower()
 
     @property
     def parameters(self) -> dict[str, Any]:
+        """Those that the config fixes."""
         return self.entry.params | self.grid_point
+
+    def candidates(self, n_bits: int, budget: int) -> list[Candidate]:
+        """The settings that tuning chooses among. There are none if the row is not tuned."""
+        if self.entry.tune == "auto":
+            return auto_candidates(self.hasher, self.parameters | {"n_bits": n_bits}, budget)
+        return combinations(self.entry.tuned_values) if self.entry.tune else []
 
 
 def expand_rows(config: Config, origins: Origins) -> list[Row]:
+    """Find each method and check its settings, so that none is found wrong after hours of training."""
     _refuse_too_many_fits(config, origins)
     rows: dict[str, Row] = {}
     for position in range(len(config.methods)):
@@ -63,33 +76,50 @@ def select_rows(rows: list[Row], only: Collection[str], skip: Collection[str]) -
             raise InputError(f"this config has no method or label {name!r}. {suggest(name, sorted(known))}")
     wanted, unwanted = {name.lower() for name in only} or known, {name.lower() for name in skip}
     selected = [row for row in rows if names(row) & wanted and not names(row) & unwanted]
-    if not selected:
-        raise InputError("--only and --skip leave no method to run.")
+    if all(row.entry.quoted is not None for row in selected):
+        cause = "--only and --skip leave" if only or skip else "every row is quoted, so there is"
+        raise InputError(f"{cause} no method to run.")
     return selected
 
 
 def _refuse_too_many_fits(config: Config, origins: Origins) -> None:
     """Counted before any grid is expanded."""
-    settings = sum(prod(map(len, [*entry.grid.values(), *entry.tune.values()])) for entry in config.methods)
-    if (n_fits := settings * len(config.bits) * len(config.seeds)) > MAX_TRIALS:
+    settings = 0
+    for entry in config.methods:
+        budget = config.tune_budget if (entry.tune or config.tune) == "auto" else 1
+        settings += budget * prod(map(len, [*entry.grid.values(), *entry.tuned_values.values()]))
+    conditions = prod(len(values) for _, values in config.conditions if values)
+    with origins.blaming("methods"):
+        check_number_of_fits(settings * conditions * len(config.bits) * len(config.seeds))
+
+
+def check_number_of_fits(n_fits: int) -> None:
+    """Raise InputError past the limit."""
+    if n_fits > MAX_TRIALS:
         raise InputError(
-            f"{origins.place('methods')}: grids, bits and seeds multiply to {n_fits:,} fits. "
-            f"The limit is {MAX_TRIALS:,}."
+            f"grids, conditions, bits and seeds multiply to {n_fits:,} fits. The limit is {MAX_TRIALS:,}."
         )
 
 
 def _rows_of_entry(config: Config, position: int, origins: Origins) -> list[Row]:
     entry = config.methods[position]
-    if entry.codes is not None:
-        return [Row(entry.label or entry.name, entry.label or entry.name, position, entry)]
+    if entry.codes is not None or entry.quoted is not None:
+        label = entry.label or str(entry.name)
+        return [Row(label, label, position, entry)]
     with origins.blaming("methods", position):
         method = locate_method(entry.name, origins.folder_of("methods"))
         hasher = method.load()
+        if config.stream and hasattr(hasher, "partial_fit") and not issubclass(hasher, OnlineHasher):
+            raise InputError(
+                f"to learn from a stream, {hasher.__name__} must subclass hashbench.OnlineHasher, and write "
+                "`_partial_fit(self, views, labels, rng)`."
+            )
     entry = _with_checked_values(entry, hasher, config, position, origins)
-    shares_name = sum(other.name.lower() == entry.name.lower() for other in config.methods) > 1
+    shares_name = sum(str(other.name).lower() == str(entry.name).lower() for other in config.methods) > 1
     group = entry.label or _labelled(hasher.name(), entry.params if shares_name else {})
     if shares_name and entry.tune and not entry.label:
         group += " tuned"
+    entry = entry.model_copy(update={"tune": entry.tune or config.tune or {}})
     return [
         Row(_labelled(group, point), group, position, entry, method, hasher, point)
         for point in combinations(entry.grid)
@@ -99,14 +129,13 @@ def _rows_of_entry(config: Config, position: int, origins: Origins) -> list[Row]
 def _with_checked_values(
     entry: MethodEntry, hasher: type[Hasher], config: Config, position: int, origins: Origins
 ) -> MethodEntry:
-    """Try every setting now, so that none is found wrong after hours of training."""
-    sections = {"params": entry.params, "grid": entry.grid, "tune": entry.tune}
+    sections = {"params": entry.params, "grid": entry.grid, "tune": entry.tuned_values}
     section_of = {name: section for section, values in sections.items() for name in values}
     for name in section_of.keys() & SET_BY_RUN:
         place = origins.place("methods", position, section_of[name], name)
         raise InputError(f"{place}: {name} is not set here, but by the config's `{SET_BY_RUN[name]}`.")
     try:
-        for setting in combinations(entry.grid | entry.tune):
+        for setting in combinations(entry.grid | entry.tuned_values):
             for n_bits in config.bits:
                 hasher(**entry.params, **setting, n_bits=n_bits)
     except ParameterError as error:
@@ -116,6 +145,7 @@ def _with_checked_values(
     renamed = {
         section: {given_name(hasher, name): value for name, value in values.items()}
         for section, values in sections.items()
+        if values
     }
     return entry.model_copy(update=renamed)
 

@@ -1,110 +1,84 @@
-"""From codes to the numbers of each cell. Our methods and outside codes both come through here."""
+"""From codes to the numbers of a cell. Trials, tuning and outside codes all come through here."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from hashbench.core.arrays import Bits, Floats
-from hashbench.experiment.codes import Codes
+from hashbench.core.arrays import Floats, Indices, Matrix, digest
+from hashbench.core.errors import Unsupported
+from hashbench.datasets import Split
 from hashbench.experiment.config.schema import Task
-from hashbench.experiment.problem import Workspace
-from hashbench.experiment.trial import Trial
-from hashbench.methods.encoding import Packed
-from hashbench.metrics import evaluate
-from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Ties
-from hashbench.metrics.hamming.codes import PackedCodes
+from hashbench.experiment.fitting import Codes
+from hashbench.experiment.problem import Problem, Workspace
+from hashbench.metrics import Conventions, evaluate, true_neighbours
 
 CURVE_FIELDS = ("at", "precision", "recall", "answered")
 
 
 @dataclass(frozen=True)
 class CellScore:
+    """All that is measured of one task, under one protocol."""
+
     database_codes: str
-    values: dict[str, float]
+    values: dict[str, float]  # by metric, as are the next two
     queries_without_hit: dict[str, float]
     per_query: dict[str, Floats]
     curves: dict[str, Floats]  # by axis; the columns are CURVE_FIELDS
-    distinct_codes: int
-    constant_bits: int
+    distinct_codes: int | None
+    constant_bits: int | None
 
 
-@dataclass(frozen=True)
-class Scoring:
-    metrics: tuple[str, ...]
-    scopes: tuple[int, ...]
-    ties: Ties
-    ap_divisor: ApDivisor
-    empty_queries: EmptyQueries
-
-    def score(
-        self,
-        codes: tuple[Packed | PackedCodes, Packed | PackedCodes],
-        labels: tuple[Bits, Bits],
-        n_bits: int,
-        database_codes: str,
-        threads: int | None = 1,
-    ) -> CellScore:
-        """`codes` and `labels` are those of the queries, then those of the database."""
-        evaluation = evaluate(
-            *codes, *labels, **asdict(self), packed_bits=n_bits, threads=threads, warn=False
-        )
-        curves = {"scope": evaluation.scope_curve, "radius": evaluation.radius_curve}
-        return CellScore(
-            database_codes=database_codes,
-            values=dict(evaluation),
-            queries_without_hit=dict(evaluation.queries_without_hit),
-            per_query=dict(evaluation.per_query),
-            curves={
-                axis: np.column_stack([getattr(curve, name) for name in CURVE_FIELDS])
-                for axis, curve in curves.items()
-            },
-            distinct_codes=int(evaluation.distinct_codes),
-            constant_bits=int(evaluation.constant_bits),
-        )
+def truth_of(workspace: Workspace, dataset: str, split: Split, task: Task, labels: Matrix) -> dict[str, Any]:
+    """Which items are relevant to each query, as `evaluate` takes it."""
+    problem = workspace.problems[dataset]
+    kept = problem.split_for(task, split)
+    query, database = kept.query, kept.database
+    if not len(query) or len(database) < (problem.n_neighbours or 1):
+        raise Unsupported(f"has only {len(query):,} queries and {len(database):,} items to search")
+    if problem.n_neighbours is None:
+        return {"query_labels": labels[query], "database_labels": labels[database]}
+    find = partial(_neighbours, problem, task.query, query, database)
+    return {"neighbours": workspace.keep(("neighbours", task.query), digest(dataset, query, database), find)}
 
 
-@dataclass(frozen=True)
-class Scores:
-    """A trial's cells, with the facts of its fit but not its codes."""
-
-    fit: Codes
-    cells: dict[str, CellScore] = field(default_factory=dict)  # by `cell_name`
-
-    @classmethod
-    def from_stored(cls, stored: dict[str, Any]) -> "Scores":
-        return cls(
-            Codes(**stored["fit"]), {name: CellScore(**cell) for name, cell in stored["cells"].items()}
-        )
+def _neighbours(problem: Problem, view: str, query: Indices, database: Indices) -> Indices:
+    """Among the features as stored, so that preprocessing cannot move the truth."""
+    assert problem.n_neighbours is not None
+    whole = next(iter(problem.splits.values()))
+    is_whole = np.array_equal(query, whole.query) and np.array_equal(database, whole.database)
+    if problem.stored_neighbours is not None and is_whole:
+        return problem.stored_neighbours
+    features = problem.views[view]
+    return true_neighbours(features[query], features[database], problem.n_neighbours)
 
 
-def cell_name(task: Task, protocol: str) -> str:
-    return f"{task} {protocol}"
-
-
-@dataclass(frozen=True)
-class ScoringJob:
-    trial: Trial
-    codes: Codes | None  # None if someone cleared the cache since the trial was trained
-    scoring: Scoring
-    tasks: tuple[Task, ...]
-    protocols: tuple[str, ...]
-
-    def __call__(self, workspace: Workspace) -> Scores:
-        codes = self.codes or self.trial(workspace)
-        scores = Scores(replace(codes, queries={}, encoded={}, learned={}))
-        if codes.skipped is not None:
-            return scores
-        split = workspace.problem.splits[self.trial.seed]
-        labels = workspace.problem.labels[split.query], workspace.problem.labels[split.database]
-        n_bits = self.trial.parameters["n_bits"]
-        for task in self.tasks:
-            by_kind: dict[str, CellScore] = {}  # with no learned codes, the two protocols are one
-            for protocol in self.protocols:
-                database, kind = codes.database(task.database, protocol)
-                if kind not in by_kind:
-                    by_kind[kind] = self.scoring.score(
-                        (codes.queries[task.query], database), labels, n_bits, kind
-                    )
-                scores.cells[cell_name(task, protocol)] = by_kind[kind]
-        return scores
+def score_codes(
+    codes: Codes, task: Task, protocol: str, truth: dict[str, Any], conventions: Conventions, **options: Any
+) -> CellScore:
+    """`options` are those of `evaluate`. A metric that this kind of ranking lacks is left out."""
+    queries, database, kind = codes.searched(task, protocol)
+    evaluation = evaluate(
+        queries,
+        database,
+        **truth,
+        **vars(conventions.for_distance(codes.ranked_by)),
+        distance=codes.ranked_by,
+        packed_bits=codes.widths[task.query] if codes.ranked_by == "hamming" else None,
+        warn=False,
+        **{"threads": 1, "copies": None} | options,
+    )
+    curves = {"scope": evaluation.scope_curve, "radius": evaluation.radius_curve}
+    return CellScore(
+        database_codes=kind,
+        values=dict(evaluation),
+        queries_without_hit=dict(evaluation.queries_without_hit),
+        per_query=dict(evaluation.per_query),
+        curves={
+            axis: np.column_stack([getattr(curve, name) for name in CURVE_FIELDS])
+            for axis, curve in curves.items()
+        },
+        distinct_codes=evaluation.distinct_codes,
+        constant_bits=evaluation.constant_bits,
+    )

@@ -1,103 +1,201 @@
-"""One trial: fit a method at one code length and seed, then code the queries and the database."""
+"""One trial: tune and fit a method at one code length and seed, code the items, and score the codes."""
 
 import random
-import time
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from hashbench.core.arrays import Matrix, as_float64
 from hashbench.core.errors import Unsupported
-from hashbench.datasets import Split
-from hashbench.experiment.codes import Codes, database_with_learned_codes
+from hashbench.experiment.conditions import Arrivals, Condition, Scene
+from hashbench.experiment.config.schema import Task
 from hashbench.experiment.executors.jobs import use_one_thread
+from hashbench.experiment.fitting import Codes, Model
 from hashbench.experiment.problem import Workspace
-from hashbench.experiment.tuning import Tuning
-from hashbench.methods.base import Hasher, Standing
-from hashbench.methods.encoding import Packed, pack, packed_codes
-from hashbench.methods.plugins import always_import_copies
+from hashbench.experiment.scoring import CellScore, score_codes, truth_of
+from hashbench.experiment.tuning import Candidate, Tuning
+from hashbench.methods.base import OnlineHasher
+from hashbench.methods.footprints import Footprint, watching
 from hashbench.methods.registry import MethodReference
+from hashbench.metrics import Conventions
+
+
+@dataclass
+class Fit:
+    """What is known of a fit, apart from its codes."""
+
+    skipped: str | None = None  # why the method could not be fitted
+    parameters: dict[str, Any] = field(default_factory=dict)
+    tuned: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    objective: list[float] = field(default_factory=list)
+    seconds: float = float("nan")
+    encode_seconds: dict[str, float] = field(default_factory=dict)
+    device: str = ""
+
+
+@dataclass
+class Snapshot:
+    """A model's codes after its fit, or after one chunk of a stream."""
+
+    fit: Fit
+    codes: Codes = field(default_factory=Codes)
+    by_epoch: dict[str, Codes] = field(default_factory=dict)
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Snapshot":
+        """From the plain values that the cache gives back."""
+        by_epoch = {epoch: Codes(**codes) for epoch, codes in stored["by_epoch"].items()}
+        return cls(Fit(**stored["fit"]), Codes(**stored["codes"]), by_epoch)
+
+
+@dataclass
+class Scored:
+    """A snapshot's scores."""
+
+    fit: Fit
+    cells: dict[str, dict[str, CellScore]] = field(default_factory=dict)  # by task and protocol
+    by_epoch: list[dict[str, Any]] = field(default_factory=list)  # task, epoch, metric and value
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Scored":
+        """From the plain values that the cache gives back."""
+        cells = {
+            task: {protocol: CellScore(**cell) for protocol, cell in by_protocol.items()}
+            for task, by_protocol in stored["cells"].items()
+        }
+        return cls(Fit(**stored["fit"]), cells, stored["by_epoch"])
 
 
 @dataclass(frozen=True)
 class Trial:
+    """All that decides a method's codes. It is small, so that it can be sent to a worker."""
+
+    dataset: str
     method: MethodReference
-    planned_source: str  # the digest of the method's source where the run was planned
     parameters: dict[str, Any]  # with n_bits, seed and view
     views: tuple[str, ...]  # that it trains on
     tuning: Tuning | None = None
-    key: str = field(default="", compare=False)  # in the cache
+    condition: Condition = field(default_factory=Condition)
+    arrivals: Arrivals | None = None
+    steps: tuple[int, ...] = (1,)  # of a stream: all of them if the method is online, and otherwise one
 
     @property
     def seed(self) -> int:
+        """Of the split, the condition and the method."""
         return int(self.parameters["seed"])
 
-    def __call__(self, workspace: Workspace) -> Codes:
-        always_import_copies()
-        if self.method.source_digest != self.planned_source:
-            raise RuntimeError(
-                f"this worker's source of {self.method.name} is not the one that the run began with. "
-                "Install the same version everywhere, and restart the workers"
-            )
-        use_one_thread()  # the method's module, now imported, may have loaded another BLAS
-        try:
-            with workspace.shared.active():
-                return self._fit_and_encode(workspace)
-        except Unsupported as reason:
-            return Codes(skipped=str(reason))
-
-    def _fit_and_encode(self, workspace: Workspace) -> Codes:
-        problem, method = workspace.problem, self.method.load()
-        split = problem.splits[self.seed]
-        views = {view: workspace.prepared(view, self.seed).training for view in self.views}
-        labels = problem.labels[split.train]
-        # For methods that draw from the global generators, and not from the one that they are handed.
-        np.random.seed(self.seed)  # noqa: NPY002
-        random.seed(self.seed)
-        tuned = self.tuning.choose(method, self.parameters, views, labels) if self.tuning else {}
-        hasher = method(**self.parameters, **tuned)
-
-        start = time.thread_time() + workspace.shared.seconds_saved
-        hasher.fit(views, labels)
-        fit_seconds = time.thread_time() + workspace.shared.seconds_saved - start
-
-        codes = Codes(
-            parameters=hasher.fitted_with_,
-            tuned=tuned,
-            notes=[str(note) for note in hasher.notes_],
-            objective=[float(value) for value in hasher.objective_],
-            fit_seconds=fit_seconds,
+    def scenes(self, workspace: Workspace) -> Iterator[Scene]:
+        """One for each of `steps`."""
+        whole = self._whole_scene(workspace)
+        return (
+            self.arrivals.after(step, whole, self.seed) if self.arrivals else whole for step in self.steps
         )
-        for view in hasher.dimensions_:
-            self._encode_view(hasher, view, split, workspace, codes)
-        return codes
 
-    def _encode_view(
-        self, hasher: Hasher, view: str, split: Split, workspace: Workspace, codes: Codes
-    ) -> None:
-        features = workspace.problem.views[view]
-        preprocessing = workspace.prepared(view, self.seed).preprocessing
-        # The database goes first, so that any compilation is over before the queries are timed.
-        codes.encoded[view] = packed_codes(hasher, view, preprocessing, features, split.database)
-        queries = preprocessing(as_float64(features[split.query]))
-        start = time.thread_time()
-        codes.queries[view] = pack(hasher.encode(view, queries))
-        codes.encode_seconds[view] = time.thread_time() - start
-        if hasher.standing is Standing.PLUGIN and _depends_on_batch(
-            hasher, view, queries, codes.queries[view]
-        ):
-            codes.notes.append(f"a query's {view} code depends on the other queries; run `hashbench check`")
-        if hasher.learns_codes:
-            codes.learned[view], codes.learned_share = database_with_learned_codes(
-                codes.encoded[view],
-                split.database,
-                pack(hasher.learned_codes(view)),
-                split.train[hasher.trained_rows_],
-            )
+    def train(self, workspace: Workspace) -> tuple[list[Snapshot], Footprint]:
+        """A snapshot for each of `steps`, and what the method really loaded."""
+        snapshots: list[Snapshot] = []
+        with watching(self.method, self.parameters) as footprint, workspace.shared.active():
+            try:
+                snapshots.extend(self._snapshots(workspace))
+            except Unsupported as reason:
+                snapshots += [Snapshot(Fit(skipped=str(reason))) for _ in self.steps[len(snapshots) :]]
+        return snapshots, footprint
+
+    def _whole_scene(self, workspace: Workspace) -> Scene:
+        problem, key = workspace.problems[self.dataset], repr((self.dataset, self.condition, self.seed))
+        return workspace.keep(("scene",), key, lambda: self.condition.scene(problem, self.seed))
+
+    def _snapshots(self, workspace: Workspace) -> Iterator[Snapshot]:
+        method = self.method.load()
+        use_one_thread()  # the method's module, now imported, may have loaded another BLAS
+
+        def model_with(candidate: Candidate) -> Model:
+            # For methods that draw from the global generators, and not from the one that they are handed.
+            np.random.seed(self.seed)  # noqa: NPY002
+            random.seed(self.seed)
+            return Model(method(**self.parameters | candidate), self.dataset, self.views, workspace)
+
+        first = next(self.scenes(workspace))
+        tuned = self.tuning.choose(model_with, first, self.seed) if self.tuning else {}
+        model = model_with(tuned)
+        if self.arrivals and issubclass(method, OnlineHasher):
+            whole = self._whole_scene(workspace)
+            for scene, chunk in zip(
+                self.scenes(workspace), self.arrivals.chunks(whole, self.seed), strict=True
+            ):
+                model.fit_chunk(whole, chunk)
+                yield _snapshot(model, scene, tuned)
+        else:
+            model.fit(first)
+            yield _snapshot(model, first, tuned)
 
 
-def _depends_on_batch(hasher: Hasher, view: str, queries: Matrix, together: Packed) -> bool:
-    """Whether a few queries, encoded alone, change more bits than rounding could explain."""
-    alone = np.vstack([pack(hasher.encode(view, queries[[row]])) for row in range(min(4, len(together)))])
-    return bool(np.bitwise_count(alone ^ together[: len(alone)]).sum() > 0.05 * len(alone) * hasher.n_bits)
+def _snapshot(model: Model, scene: Scene, tuned: Candidate) -> Snapshot:
+    """Training is over before any query is coded, also for the score by epoch."""
+    hasher, codes = model.hasher, model.encode(scene)
+    fit = Fit(
+        parameters=hasher.fitted_with_,
+        tuned=tuned,
+        notes=[str(note) for note in hasher.notes_],
+        objective=[float(value) for value in hasher.objective_],
+        seconds=model.seconds,
+        encode_seconds=codes.seconds,
+        device=hasher.device_,
+    )
+    by_epoch = {
+        str(epoch): replace(model, hasher=hasher.at_epoch(epoch)).encode(scene, with_learned=False)
+        for epoch in hasher.epoch_functions_
+    }
+    return Snapshot(fit, codes, by_epoch)
+
+
+@dataclass
+class Outcome:
+    """What a job sends back."""
+
+    scored: list[Scored]  # for each of the trial's steps
+    snapshots: list[Snapshot] | None  # if they are new and worth keeping
+    footprint: Footprint
+
+
+@dataclass(frozen=True)
+class TrialJob:
+    """Train a trial, unless the cache has its codes, and score it against the clean labels."""
+
+    trial: Trial
+    tasks: tuple[Task, ...]
+    protocols: tuple[str, ...]
+    conventions: Conventions
+    cached: tuple[list[Snapshot], Footprint] | None = None
+
+    def __call__(self, workspace: Workspace) -> Outcome:
+        snapshots, footprint = self.cached or self.trial.train(workspace)
+        scenes = self.trial.scenes(workspace)
+        scored = [self._score(*pair, workspace) for pair in zip(snapshots, scenes, strict=True)]
+        are_bits = snapshots[0].codes.ranked_by == "hamming"  # vectors are as large as the features
+        return Outcome(scored, snapshots if are_bits and not self.cached else None, footprint)
+
+    def _score(self, snapshot: Snapshot, scene: Scene, workspace: Workspace) -> Scored:
+        scored, dataset = Scored(snapshot.fit), self.trial.dataset
+        if snapshot.fit.skipped is not None:
+            return scored
+        for task in self.tasks:
+            try:
+                truth = truth_of(workspace, dataset, scene.split, task, workspace.problems[dataset].labels)
+            except Unsupported as reason:
+                return Scored(Fit(skipped=str(reason)))
+            by_kind: dict[str, CellScore] = {}  # with no learned codes, the two protocols are one
+            for protocol in self.protocols:
+                *_, kind = snapshot.codes.searched(task, protocol)
+                if kind not in by_kind:
+                    by_kind[kind] = score_codes(snapshot.codes, task, protocol, truth, self.conventions)
+                scored.cells.setdefault(str(task), {})[protocol] = by_kind[kind]
+            for epoch, codes in snapshot.by_epoch.items():
+                values = score_codes(codes, task, "encoded", truth, self.conventions).values
+                scored.by_epoch += [
+                    {"task": str(task), "epoch": int(epoch), "metric": metric, "value": value}
+                    for metric, value in values.items()
+                ]
+        return scored

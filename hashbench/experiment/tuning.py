@@ -1,69 +1,120 @@
 """Choosing parameters on held-out training rows. Nothing here is handed a query or its label."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import Unsupported
-from hashbench.experiment.codes import database_with_learned_codes
+from hashbench.experiment.conditions import Scene
 from hashbench.experiment.config.schema import Task
-from hashbench.methods.base import Hasher, Views
-from hashbench.methods.encoding import pack
-from hashbench.metrics import evaluate
+from hashbench.experiment.fitting import Model
+from hashbench.experiment.scoring import score_codes, truth_of
+from hashbench.methods.base import Hasher
+from hashbench.methods.parameters import ParameterError, given_name
+from hashbench.metrics import Conventions
 
 HELD_OUT_SHARE = 0.2
 MAX_HELD_OUT = 2000
-_HOLD_OUT_STREAM = 1  # keeps these draws apart from those of the split and the method, which share the seed
+_HOLD_OUT_DRAWS = 1  # keeps these apart from the draws of the split and the method, which share the seed
+
+Candidate = dict[str, Any]
 
 
-def combinations(values: dict[str, list[Any]]) -> list[dict[str, Any]]:
+def combinations(values: dict[str, list[Any]]) -> list[Candidate]:
+    """Every way to take one value of each parameter."""
     return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+
+
+def auto_candidates(method: type[Hasher], fixed: dict[str, Any], budget: int) -> list[Candidate]:
+    """The method's defaults, and then the points of its search space that lie farthest from those so far.
+
+    A parameter in `fixed` is not searched. There are `budget` candidates, unless the space has fewer.
+    """
+    space = {given_name(method, name): values for name, values in method.search_space.items()}
+    space = {name: values for name, values in space.items() if name not in fixed}
+    if not space:
+        return []
+    defaults = {name: value for name, value in method(**fixed).plain_params().items() if name in space}
+
+    def place(candidate: Candidate) -> list[float]:
+        """From 0 to 1 along each list of values."""
+        return [
+            values.index(candidate[name]) / max(1, len(values) - 1) if candidate[name] in values else 0.5
+            for name, values in space.items()
+        ]
+
+    chosen = [defaults]
+    others = [
+        point for point in combinations(space) if point != defaults and _is_valid(method, fixed | point)
+    ]
+    while others and len(chosen) < budget:
+        gaps = np.array(list(map(place, others)))[:, None] - np.array(list(map(place, chosen)))
+        chosen.append(others.pop(int(np.square(gaps).sum(axis=2).min(axis=1).round(9).argmax())))
+    return chosen
+
+
+def _is_valid(method: type[Hasher], parameters: dict[str, Any]) -> bool:
+    try:
+        method(**parameters)
+    except ParameterError:
+        return False
+    return True
 
 
 @dataclass(frozen=True)
 class Tuning:
-    candidates: dict[str, list[Any]]
+    """The candidates of one trial, and what they are judged by."""
+
+    candidates: list[Candidate]
     tasks: tuple[Task, ...]
     protocol: str
     metric: str
 
-    def choose(
-        self, method: type[Hasher], fixed: dict[str, Any], views: Views, labels: Bits
-    ) -> dict[str, Any]:
-        """The combination with the best mean score over the tasks. The earliest wins a tie."""
-        order = np.random.default_rng([fixed["seed"], _HOLD_OUT_STREAM]).permutation(len(labels))
-        n_held_out = min(MAX_HELD_OUT, round(HELD_OUT_SHARE * len(labels)))
-        held_out, kept = np.sort(order[:n_held_out]), np.sort(order[n_held_out:])
-        if not labels[held_out].any():
-            raise Unsupported("has too few labelled training items to tune on")
+    def choose(self, model_with: Callable[[Candidate], Model], scene: Scene, seed: int) -> Candidate:
+        """The candidate with the best mean score over the tasks. The earliest wins a tie."""
+        rehearsal = held_out_scene(scene, seed)
         scored, reasons = [], []
-        for candidate in combinations(self.candidates):
+        for candidate in self.candidates:
             try:
-                scored.append(
-                    (self._score(method(**fixed, **candidate), views, labels, kept, held_out), candidate)
-                )
-            except Unsupported as reason:
+                scored.append((self._score(model_with(candidate), rehearsal), candidate))
+            except (Unsupported, FloatingPointError) as reason:
                 reasons.append(reason)
         if not scored:
             raise reasons[0]
         return max(scored, key=lambda pair: pair[0])[1]
 
-    def _score(self, hasher: Hasher, views: Views, labels: Bits, kept: Indices, held_out: Indices) -> float:
-        training = {view: matrix[kept] for view, matrix in views.items()}
-        hasher.fit(training, labels[kept])
+    def _score(self, model: Model, scene: Scene) -> float:
+        if model.problem.n_neighbours is None and not scene.labels[scene.split.query].sum():
+            raise Unsupported("has too few labelled training items to tune on")
+        if not Conventions((self.metric,)).for_distance(model.hasher.ranked_by).metrics:
+            raise Unsupported(f"has no Hamming radius, so it cannot be tuned by {self.metric}")
+        model.fit(scene, purpose="tuning")
+        codes, conventions = model.encode(scene), Conventions(metrics=(self.metric,))
         scores = []
         for task in self.tasks:
-            queries = pack(hasher.encode(task.query, views[task.query][held_out]))
-            database = pack(hasher.encode(task.database, training[task.database]))
-            if self.protocol == "learned" and hasher.learns_codes:
-                learned = pack(hasher.learned_codes(task.database))
-                database, _ = database_with_learned_codes(database, kept, learned, kept[hasher.trained_rows_])
-            evaluation = evaluate(
-                queries, database, labels[held_out], labels[kept], [self.metric],
-                packed_bits=hasher.n_bits, threads=1, warn=False,
-            )  # fmt: skip
-            scores.append(evaluation[self.metric])
+            truth = truth_of(model.workspace, model.dataset, scene.split, task, scene.labels)
+            scores.append(score_codes(codes, task, self.protocol, truth, conventions).values[self.metric])
         return float(np.mean(scores))
+
+
+def held_out_scene(scene: Scene, seed: int) -> Scene:
+    """The scene in small, made of its training rows alone.
+
+    Where training has seen little of the real database, the database is held out too. Otherwise the
+    parameters that best memorise the training items would win.
+    """
+    train = scene.split.train
+    order = train[np.random.default_rng([seed, _HOLD_OUT_DRAWS]).permutation(len(train))]
+    for mask in scene.present.values():  # an item can be held out only if it has every view
+        order = order[np.argsort(~mask[order], kind="stable")]
+    n_complete = int(
+        np.all([np.ones(len(train)), *(mask[train] for mask in scene.present.values())], 0).sum()
+    )
+    size = min(MAX_HELD_OUT, round(HELD_OUT_SHARE * n_complete))
+    query, rest = np.sort(order[:size]), order[size:]
+    if scene.split.database_seen >= 0.5:
+        return scene.with_rows(train=np.sort(rest), query=query, database=np.sort(order[size:n_complete]))
+    return scene.with_rows(train=np.sort(rest[size:]), query=query, database=np.sort(rest[:size]))

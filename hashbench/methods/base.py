@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 
 from hashbench.core.arrays import Bits, Floats, Indices, Matrix, as_float64, dense, row_blocks, stored_values
 from hashbench.core.errors import InputError, Unsupported, suggest
-from hashbench.core.labels import as_multi_hot
+from hashbench.core.labels import as_labels
 from hashbench.core.limits import MAX_BITS
 from hashbench.core.transforms import Transform
 from hashbench.methods.parameters import Count, given_name, parameter_model, validate_parameters
@@ -232,10 +232,12 @@ class Hasher:
         if not self.supervised:
             return np.empty((len(rows), 0))
         multi_hot = _labels_of(labels, n_items)[0][rows]
-        if not multi_hot.any():
+        if not multi_hot.sum():
             raise Unsupported("is supervised, but no training item has a label")
         # A class with no training item is left out, so a method does not learn even that it exists.
-        return np.ascontiguousarray(multi_hot[:, multi_hot.any(axis=0)], dtype=np.float64)
+        return np.ascontiguousarray(
+            dense(multi_hot[:, np.flatnonzero(multi_hot.sum(axis=0))]), dtype=np.float64
+        )
 
     def _hashed_dimensions(self, training: Views) -> dict[str, int]:
         return {name: training[name].shape[1] for name in (training if self.cross_modal else [self.view_])}
@@ -320,12 +322,12 @@ class OnlineHasher(Hasher):
     def _chunk_labels(self, labels: Any, n_items: int, classes: Sequence[Any] | None) -> Floats:
         multi_hot, names = _labels_of(labels, n_items)
         if not self.n_seen_:
-            self.classes_ = names if classes is None else as_multi_hot(list(classes), "classes")[1]
+            self.classes_ = names if classes is None else as_labels(list(classes), "classes")[1]
         columns = {name: column for column, name in enumerate(self.classes_)}
         if unknown := [name for name in names if name not in columns]:
             raise InputError(f"class {unknown[0]} is new. Give all the `classes` with the first chunk.")
         targets = np.zeros((n_items, len(columns)))
-        targets[:, [columns[name] for name in names]] = multi_hot
+        targets[:, [columns[name] for name in names]] = dense(multi_hot)
         return targets
 
 
@@ -344,10 +346,10 @@ def checked_features(view: str, features: Any, n_dims: int | None = None) -> Mat
     return matrix
 
 
-def _labels_of(labels: Any, n_items: int) -> tuple[Bits, list[str]]:
-    multi_hot, names = (np.empty((n_items, 0), bool), []) if labels is None else as_multi_hot(labels)
-    if len(multi_hot) != n_items:
-        raise InputError(f"there are {n_items} training items, but labels for {len(multi_hot)}.")
+def _labels_of(labels: Any, n_items: int) -> tuple[Matrix, list[str]]:
+    multi_hot, names = (np.empty((n_items, 0), bool), []) if labels is None else as_labels(labels)
+    if multi_hot.shape[0] != n_items:
+        raise InputError(f"there are {n_items} training items, but labels for {multi_hot.shape[0]}.")
     return multi_hot, names
 
 

@@ -83,7 +83,7 @@ class InlineExecutor:
     def map(self, items, job_for):
         for planned in items:
             job = job_for(planned)
-            if job is planned.trial:
+            if job.cached is None:
                 self.trained.append(planned.row.label)
             yield planned, run_guarded(job, self.workspace)
 

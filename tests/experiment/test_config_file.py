@@ -94,14 +94,14 @@ def test_a_config_as_people_type_it_plans_the_same_work(plan_of, clean, typed):
         ("[8]", "[true]", "wiki.yaml:3: bits[0]: expected a number"),
         ("[8]", "[100000]", "less than or equal to 4096"),
         ("[8]", "[8", "this is not valid YAML"),
-        ("map@10", "ndcg", "wiki.yaml:5: metrics[0]:"),
+        ("map@10", "mrr", "wiki.yaml:5: metrics[0]:"),
         ("0.0001", ".nan", "wiki.yaml:9: methods[1].params: hdmfh's theta"),
         ("0.0001", "true", "takes a number, not true"),
         ("0.0001", "0,5", "Write numbers with a decimal point"),
         ("theta: 0.0001", "seed: 3", "seed is not set here, but by the config's `seeds`"),
         ("params: {theta: 0.0001}", "grid: {theta: [1, -1]}", "wiki.yaml:9: methods[1].grid: hdmfh's theta"),
         ("  - cmfh", "\t- cmfh", "wiki.yaml:8: this is not valid YAML: it has a tab here"),
-        ("toy", "!!python/object/apply:os.getcwd []", "wiki.yaml:1: dataset:"),
+        ("toy", "!!python/object/apply:os.getcwd []", "os.getcwd has no meaning here"),
         ("dataset: ", "dataset:\xa0", "The file has no-break spaces"),
         (CLEAN, "", "a config is a list of `key: value` lines"),
     ],
@@ -202,7 +202,7 @@ def plans_or_refuses(make):
     with suppress(InputError):
         plan = make()
         assert plan.rows
-        assert plan.tasks
+        assert plan.setups[0].tasks
 
 
 @settings(max_examples=300)
@@ -232,6 +232,10 @@ def test_damaged_text_never_gives_a_traceback(plan_of, edits):
             "methods",
             "report",
             "extends",
+            "conditions",
+            "stream",
+            "relevance",
+            "tune",
         ]
     ),
     VALUES,

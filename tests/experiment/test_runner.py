@@ -186,7 +186,9 @@ def test_a_plugin_that_draws_from_the_global_generator_is_still_repeatable(run, 
     assert run(methods=plugin.name).scores.equals(first.scores)
 
 
-def test_a_plugin_that_centres_on_the_queries_gets_a_footnote(run, plugin):
-    assert run(methods=plugin.name).cells["notes"][0] == "[]"
+def test_a_plugin_that_centres_on_the_queries_gets_no_score(run, plugin):
+    assert not run(methods=plugin.name).failed
     plugin.path.write_text(plugin.path.read_text().replace("- self.means_[view]", "- features.mean(axis=0)"))
-    assert "depends on the other queries" in run(methods=plugin.name).cells["notes"][0]
+    results = run(methods=plugin.name)
+    assert "depends on the other queries" in results.cells["reason"][0]
+    assert results.scores.empty

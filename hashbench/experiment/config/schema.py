@@ -11,22 +11,27 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    InstanceOf,
     Tag,
     field_validator,
     model_validator,
 )
 
+from hashbench.core.leaks import Copies
 from hashbench.core.limits import MAX_BITS
 from hashbench.datasets.preprocessing import Step
 from hashbench.datasets.splits import DrawnSplit
 from hashbench.experiment.config.report_options import ReportOptions
-from hashbench.metrics import parse_metric
+from hashbench.metrics import Conventions, parse_metric
 from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Ties
 
 T = TypeVar("T")
+Word = TypeVar("Word")
 
 
 class Task(NamedTuple):
+    """The view that the queries are in, and the view that is searched."""
+
     query: str
     database: str
 
@@ -35,6 +40,7 @@ class Task(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Task":
+        """From `image->text`."""
         views = [view.strip() for view in re.split("-+>|→", text)]
         if len(views) != 2 or not all(views):
             raise ValueError(f"{text!r} is not a task. Write the query's view, `->` and the database's.")
@@ -75,6 +81,33 @@ def _lower_case_keys(value: Any) -> Any:
     return dict(zip(_without_repeats([_lower_case(key) for key in value]), value.values(), strict=True))
 
 
+def _training_size(value: Any) -> Any:
+    """A count, or a share. The share 1.0 is all the training items."""
+    if _lower_case(value) == "all" or (isinstance(value, float) and value == 1):
+        return 1.0
+    if isinstance(value := _from_percent(value), float) and value > 1 and value.is_integer():
+        return int(value)
+    if (type(value) is int and value >= 2) or (isinstance(value, float) and 0 < value <= 1):
+        return value
+    raise ValueError(f"{value!r} is not a count (2 or more), a share (above 0, up to 1.0) or `all`.")
+
+
+def _from_percent(value: Any) -> Any:
+    if isinstance(value, str) and value.rstrip().endswith("%"):
+        return float(value.rstrip().removesuffix("%")) / 100
+    return value
+
+
+def _share(value: float) -> float:
+    if not 0 <= value <= 1:
+        raise ValueError(f"{value:g} is not from 0 to 1. Write a share, such as 0.4 or 40%.")
+    return value
+
+
+def _word_or_mapping(value: Any) -> str:
+    return "<word>" if isinstance(value, str) else "<mapping>"
+
+
 Listed = Annotated[list[T], BeforeValidator(_as_list)]
 Distinct = Annotated[
     list[T], Field(min_length=1), BeforeValidator(_as_list_at_commas), AfterValidator(_without_repeats)
@@ -83,16 +116,19 @@ Keyword = Annotated[T, BeforeValidator(_lower_case)]
 Named = Annotated[dict[str, T], BeforeValidator(_empty_if_blank)]
 Bits = Annotated[int, Field(ge=1, le=MAX_BITS), BeforeValidator(_not_boolean)]
 Seed = Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(_not_boolean)]
-Scope = Annotated[int, Field(ge=1, lt=2**40), BeforeValidator(_not_boolean)]
+Count = Annotated[int, Field(ge=1, lt=2**40), BeforeValidator(_not_boolean)]
 MetricName = Annotated[str, AfterValidator(lambda name: str(parse_metric(name)))]
 TaskName = Annotated[str, AfterValidator(lambda name: str(Task.parse(name)))]
 Text = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
-Protocol = Literal["encoded", "learned"]
-SplitChoice = Annotated[
-    Annotated[str, Tag("<stored>")] | Annotated[DrawnSplit, Tag("<drawn>")],
-    Discriminator(lambda value: "<stored>" if isinstance(value, str) else "<drawn>"),
-    BeforeValidator(_lower_case_keys),
+Share = Annotated[
+    float, BeforeValidator(_not_boolean), BeforeValidator(_from_percent), AfterValidator(_share)
 ]
+Protocol = Literal["encoded", "learned"]
+WordOr = Annotated[
+    Annotated[Word, Tag("<word>")] | Annotated[T, Tag("<mapping>")], Discriminator(_word_or_mapping)
+]
+SplitChoice = Annotated[WordOr[str, DrawnSplit], BeforeValidator(_lower_case_keys)]
+Auto = Keyword[Literal["auto"]]
 
 
 class _Section(BaseModel):
@@ -105,52 +141,99 @@ class _Section(BaseModel):
 
 
 class MethodEntry(_Section):
-    """A method with its parameters, or files of codes that were made elsewhere."""
+    """A method with its parameters, files of codes made elsewhere, or scores quoted from a paper."""
 
-    name: str = ""
+    name: WordOr[str, InstanceOf[type]] = ""  # from Python, it may be the class itself
     label: Text = ""
     params: Named[Any] = {}
     grid: Named[Distinct[Any]] = {}
-    tune: Named[Distinct[Any]] = {}
+    tune: WordOr[Auto, Named[Distinct[Any]]] = {}
     codes: str | None = None
     read: Named[Any] = {}  # how to read the files of `codes`
+    quoted: dict[str, dict[TaskName, dict[Bits, Share]]] | None = None  # by dataset, task and length
+    source: Text = ""  # of `quoted`
 
     @model_validator(mode="before")
     @classmethod
     def _from_bare_name(cls, value: Any) -> Any:
-        return {"name": value} if isinstance(value, str) else value
+        return {"name": value} if isinstance(value, str | type) else value
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if self.codes is None and (self.read or not self.name):
+        has_settings = bool(self.params or self.grid or self.tune)
+        if self.quoted is not None:
+            if has_settings or self.codes or self.read or not self.label or not self.source:
+                raise ValueError("a `quoted` row needs a `label` and a `source`, and takes nothing else.")
+        elif self.source:
+            raise ValueError("`source` says where `quoted` scores come from, and this row has none.")
+        elif self.codes is not None:
+            if has_settings or not (self.name or self.label):
+                raise ValueError("a row of `codes` needs a `label`, and takes no params, grid or tune.")
+        elif self.read or not self.name:
             raise ValueError("give a method's `name`, or a `label` and the files of its `codes`.")
-        if self.codes is not None and (
-            self.params or self.grid or self.tune or not (self.name or self.label)
-        ):
-            raise ValueError("a row of `codes` needs a `label`, and takes no params, grid or tune.")
-        _without_repeats([*self.params, *self.grid, *self.tune])
+        _without_repeats([*self.params, *self.grid, *self.tuned_values])
         return self
+
+    @property
+    def tuned_values(self) -> dict[str, list[Any]]:
+        """The values that the config itself lists under `tune`."""
+        return {} if isinstance(self.tune, str) else self.tune
+
+
+class Conditions(_Section):
+    """Hardships for training. Each list that is given becomes an axis of the results."""
+
+    train_size: Distinct[Annotated[int | float, BeforeValidator(_training_size)]] | None = None
+    label_noise: Distinct[Share] | None = None
+    missing: Distinct[Share] | None = None
+
+
+class Stream(_Section):
+    """The training items arrive in chunks, and methods are scored after each."""
+
+    chunk: Annotated[Count, Field(ge=2)]
+    order: Keyword[Literal["shuffled", "stored"]] = "shuffled"
+
+
+class Neighbours(_Section):
+    """The items relevant to a query are its nearest ones, by Euclidean distance."""
+
+    neighbours: Count
 
 
 class Config(_Section):
+    """An experiment on one dataset. A file that lists several gives one of these for each."""
+
     title: Text = ""
     assumptions: Listed[Text] = []
     dataset: str
     split: SplitChoice | None = None
+    copies: Keyword[Copies] = "refuse"
     views: Distinct[str] | None = None
     preprocess: Named[Listed[Step]] = {}
     bits: Distinct[Bits] = [16, 32, 64]
     seeds: Distinct[Seed] = [0]
     tasks: Distinct[TaskName] | None = None
+    conditions: Annotated[Conditions, BeforeValidator(_empty_if_blank)] = Conditions()
+    stream: Stream | None = None
+    relevance: WordOr[Keyword[Literal["labels"]], Neighbours] = "labels"
     database_codes: Distinct[Keyword[Protocol]] = ["encoded"]
     metrics: Distinct[MetricName] = ["map"]
-    scopes: Annotated[list[Scope], BeforeValidator(_as_list_at_commas)] | None = None
-    ties: Keyword[Ties] = "expected"
-    ap_divisor: Keyword[ApDivisor] = "hits"
-    empty_queries: Keyword[EmptyQueries] = "zero"
+    scopes: Annotated[list[Count], BeforeValidator(_as_list_at_commas)] | None = None
+    ties: Keyword[Ties] = Conventions.ties
+    ap_divisor: Keyword[ApDivisor] = Conventions.ap_divisor
+    empty_queries: Keyword[EmptyQueries] = Conventions.empty_queries
+    tune: Auto | None = None  # for every method that has no `tune` of its own
     tune_by: MetricName = "map"
+    tune_budget: Count = 8
     methods: Annotated[list[MethodEntry], Field(min_length=1), BeforeValidator(_as_list_at_commas)]
     report: ReportOptions = ReportOptions()
+
+    @property
+    def conventions(self) -> Conventions:
+        """What the scorer is asked for."""
+        metrics, scopes = tuple(self.metrics), tuple(self.scopes or ())
+        return Conventions(metrics, scopes, self.ties, self.ap_divisor, self.empty_queries)
 
     @field_validator("seeds", mode="before")
     @classmethod

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from hashbench.core.errors import InputError
 from hashbench.experiment.executors.jobs import Failure, Item, Job, run_guarded
-from hashbench.experiment.problem import Problem, Workspace
+from hashbench.experiment.problem import Problems, Workspace
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -24,7 +24,7 @@ _JOBS_AHEAD_PER_THREAD = 2
 
 
 @contextmanager
-def cluster_executor(problem: Problem, address: str) -> Iterator["ClusterExecutor"]:
+def cluster_executor(problem: Problems, address: str) -> Iterator["ClusterExecutor"]:
     try:
         from distributed import CancelledError, Client
         from distributed.comm.core import CommClosedError
@@ -50,7 +50,7 @@ def cluster_executor(problem: Problem, address: str) -> Iterator["ClusterExecuto
 class _Workspaces:
     """One for each thread of a worker, over one copy of the data."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problems) -> None:
         self._problem = problem
         self._by_thread: dict[int, Workspace] = {}
 
@@ -77,7 +77,7 @@ def _run(job: _Sealed, workspaces: _Workspaces) -> Any:
 
 
 class ClusterExecutor:
-    def __init__(self, client: "Client", problem: Problem) -> None:
+    def __init__(self, client: "Client", problem: Problems) -> None:
         self._client = client
         # Scattered data is lost with the worker that holds it. The result of a task can be made again.
         with warnings.catch_warnings():

@@ -19,7 +19,7 @@ import joblib
 import loky
 
 from hashbench.experiment.executors.jobs import Failure, Item, Job, run_guarded
-from hashbench.experiment.problem import Problem, Workspace
+from hashbench.experiment.problem import Problems, Workspace
 
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
@@ -30,7 +30,7 @@ _workspace: Workspace  # in a worker process
 
 
 @contextmanager
-def local_executor(problem: Problem, n_jobs: int | None) -> Iterator["LocalExecutor"]:
+def local_executor(problem: Problems, n_jobs: int | None) -> Iterator["LocalExecutor"]:
     with tempfile.TemporaryDirectory(prefix="hashbench-", ignore_cleanup_errors=True) as folder:
         problem_file = Path(folder) / "problem"
         joblib.dump(problem, problem_file)  # workers map it, and so share one copy of the features

@@ -1,0 +1,118 @@
+"""What training sees: fewer items, noisy labels, absent views, or the first chunks of a stream.
+
+Each rule depends on the seed alone, so every method meets the same data. A harder setting contains an
+easier one: the items corrupted at a noise of 0.2 are corrupted in the same way at 0.4.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from hashbench.core.arrays import Bits, Indices, Matrix, digest
+from hashbench.datasets import Split
+from hashbench.experiment.problem import Problem
+
+# Mixed into the seed, so that no rule shares random numbers with another, with the split or with a method.
+_SIZE_DRAWS, _NOISE_DRAWS, _MISSING_DRAWS, _ARRIVAL_DRAWS = 201, 202, 203, 204
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The rows of one fit and of its scoring, and what training is told about every item."""
+
+    split: Split
+    labels: Matrix
+    present: dict[str, Bits]  # for each view that some items lack
+
+    def with_rows(self, **rows: Indices) -> "Scene":
+        """With other `train`, `query` or `database` rows."""
+        return replace(self, split=replace(self.split, **rows))
+
+    def digest(self) -> str:
+        """Of the rows, and of the views that training items lack."""
+        train = self.split.train
+        absent = {view: mask[train] for view, mask in self.present.items() if not mask[train].all()}
+        return digest(self.split.by_role(), absent)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One setting of a config's `conditions`. The defaults change nothing."""
+
+    train_size: int | None = None
+    label_noise: float = 0.0
+    missing: float = 0.0
+
+    def scene(self, problem: Problem, seed: int) -> Scene:
+        """The split of this seed, under the condition. Its queries and database stay as they are."""
+        split, labels, present = problem.splits[seed], problem.labels, problem.present
+        if self.train_size is not None and self.train_size < len(split.train):
+            chosen = _generator(seed, _SIZE_DRAWS).permutation(split.train)[: self.train_size]
+            split = replace(split, train=np.sort(chosen))
+        if self.label_noise:
+            labels = noisy_labels(labels, split.train, self.label_noise, seed)
+        if self.missing:
+            present = _with_absent_views(problem, split.train, self.missing, seed)
+        return Scene(split, labels, present)
+
+
+def noisy_labels(labels: Matrix, train: Indices, share: float, seed: int) -> Matrix:
+    """A share of the labelled training items swap each of their classes for one that they do not have.
+
+    The wrong classes are drawn uniformly from those of the training set. An item that has more than half of
+    them takes all the others, and keeps as many of its own as leave its count unchanged.
+    """
+    rng, rows = _generator(seed, _NOISE_DRAWS), sparse.csr_array(labels, copy=True)
+    classes = np.unique(rows[train].indices)
+    labelled = train[np.diff(rows.indptr)[train] > 0]
+    for item in rng.permutation(labelled)[: round(share * len(labelled))]:
+        own = rows.indices[rows.indptr[item] : rows.indptr[item + 1]]
+        others = np.setdiff1d(classes, own, assume_unique=True)
+        own[:] = np.concatenate([rng.permutation(others), rng.permutation(own)])[: len(own)]
+    rows.has_sorted_indices = False
+    rows.sort_indices()
+    return rows if sparse.issparse(labels) else rows.toarray()
+
+
+def _with_absent_views(problem: Problem, train: Indices, share: float, seed: int) -> dict[str, Bits]:
+    """A share of the complete training items each lose one view, and the views take turns."""
+    n_items, complete = problem.labels.shape[0], train
+    for view in problem.views:
+        complete = problem.having(view, complete)
+    losers = _generator(seed, _MISSING_DRAWS).permutation(complete)[: round(share * len(complete))]
+    present = {view: problem.present.get(view, np.ones(n_items, dtype=bool)).copy() for view in problem.views}
+    for turn, mask in enumerate(present.values()):
+        mask[losers[turn :: len(present)]] = False
+    return present
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """How the training items of a stream arrive."""
+
+    chunk: int
+    shuffled: bool
+    shortest: int  # a remainder of fewer items joins the chunk before it
+
+    def ends(self, n_items: int) -> list[int]:
+        """How many items have arrived after each step."""
+        return [*range(self.chunk, n_items - min(self.shortest, self.chunk) + 1, self.chunk), n_items]
+
+    def chunks(self, scene: Scene, seed: int) -> list[Indices]:
+        """The rows that each step brings."""
+        train = scene.split.train
+        order = _generator(seed, _ARRIVAL_DRAWS).permutation(train) if self.shuffled else train
+        return np.split(order, self.ends(len(train))[:-1])
+
+    def after(self, step: int, scene: Scene, seed: int) -> Scene:
+        """Once `step` chunks have come. A training item is not in the database before it arrives."""
+        awaited = np.concatenate([scene.split.train[:0], *self.chunks(scene, seed)[step:]])
+        train, database = scene.split.train, scene.split.database
+        return scene.with_rows(
+            train=train[~np.isin(train, awaited)], database=database[~np.isin(database, awaited)]
+        )
+
+
+def _generator(seed: int, draws: int) -> np.random.Generator:
+    return np.random.default_rng([draws, seed])

@@ -1,0 +1,175 @@
+"""Fitting a method to a scene's training rows, and coding its queries and database.
+
+Trials and tuning both come through here.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hashbench.core.arrays import Indices, Matrix, as_float64, digest
+from hashbench.core.clock import work_seconds
+from hashbench.core.errors import InputError, Unsupported
+from hashbench.core.transforms import Transform
+from hashbench.datasets.preprocessing import PreparedView, prepare_view
+from hashbench.experiment.conditions import Scene
+from hashbench.experiment.config.schema import Task
+from hashbench.experiment.problem import Problem, Workspace
+from hashbench.methods.base import Distance, Hasher, OnlineHasher, Role, Standing
+from hashbench.methods.encoding import compact, encode_rows, rows_to_read
+
+
+@dataclass
+class Codes:
+    """A model's output, by view: packed bits, or vectors if it is not ranked by Hamming distance."""
+
+    ranked_by: Distance = "hamming"
+    widths: dict[str, int] = field(default_factory=dict)  # in bits, or dimensions
+    queries: dict[str, NDArray[Any]] = field(default_factory=dict)
+    encoded: dict[str, NDArray[Any]] = field(default_factory=dict)  # the database through the hash functions
+    learned: dict[str, NDArray[Any]] = field(default_factory=dict)  # but training items keep their codes
+    plain_queries: dict[str, NDArray[Any]] = field(default_factory=dict)  # for `learned`, if they differ
+    learned_share: dict[str, float] = field(default_factory=dict)  # of the database
+    seconds: dict[str, float] = field(default_factory=dict)  # to encode the queries
+
+    def searched(self, task: Task, protocol: str) -> tuple[NDArray[Any], NDArray[Any], str]:
+        """The queries, the database, and the name of what the database's codes are."""
+        if protocol == "encoded" or not (share := self.learned_share.get(task.database)):
+            return self.queries[task.query], self.encoded[task.database], "encoded"
+        queries = self.plain_queries.get(task.query, self.queries[task.query])
+        return queries, self.learned[task.database], "learned" if share == 1 else "learned+encoded"
+
+
+@dataclass
+class Model:
+    """A method, with the preprocessing and the rows that it was fitted with."""
+
+    hasher: Hasher
+    dataset: str
+    views: tuple[str, ...]  # that it trains on
+    workspace: Workspace
+    preprocessing: dict[str, Transform] = field(default_factory=dict)
+    trained_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # of the dataset
+    seconds: float = float("nan")  # of the latest fit or chunk
+
+    @property
+    def problem(self) -> Problem:
+        """Its dataset."""
+        return self.workspace.problems[self.dataset]
+
+    def fit(self, scene: Scene, purpose: str = "trial") -> None:
+        """Learn from all of the scene's training rows. Work is kept between fits of one `purpose`."""
+        n_dims = sum(self.problem.views[view].shape[1] for view in self.views)
+        train, notes = rows_to_read(self.hasher, scene.split.train, n_dims)
+        prepared = {view: self._prepared(view, scene, train, purpose) for view in self.views}
+        self.preprocessing = {view: each.preprocessing for view, each in prepared.items()}
+        views = {view: each.training for view, each in prepared.items()}
+        labels = scene.labels[train] if self.hasher.supervised else None
+        with self._timed():
+            self.hasher.fit(views, labels, {view: mask[train] for view, mask in scene.present.items()})
+        self.hasher.notes_ += notes
+        self.trained_rows = train[self.hasher.trained_rows_]
+
+    def fit_chunk(self, scene: Scene, chunk: Indices) -> None:
+        """Learn from one more chunk. The preprocessing is fitted to the first, so it never looks ahead."""
+        assert isinstance(self.hasher, OnlineHasher)
+        rows = chunk
+        for view in scene.present.keys() & self.views:
+            rows = rows[scene.present[view][rows]]
+        if len(rows) < 2:
+            raise Unsupported("has a chunk with fewer than 2 items that have every view")
+        if not self.preprocessing:
+            for view in self.views:
+                self.preprocessing[view] = self._prepared(view, scene, rows, "trial").preprocessing
+        views = {view: self._features(view, rows) for view in self.views}
+        labels = None
+        if self.hasher.supervised:
+            labels = scene.labels[rows][:, np.flatnonzero(scene.labels[scene.split.train].sum(axis=0))]
+        with self._timed():
+            self.hasher.partial_fit(views, labels)
+        note = "trained only on the items that have every view that it uses"
+        if len(rows) < len(chunk) and note not in self.hasher.notes_:
+            self.hasher.notes_.append(note)
+        self.trained_rows = np.concatenate([self.trained_rows, rows])
+
+    def encode(self, scene: Scene, *, with_learned: bool = True) -> Codes:
+        """The scene's queries and database, in every view that the method hashes."""
+        hasher, codes = self.hasher, Codes(self.hasher.ranked_by)
+        for view in hasher.dimensions_:
+            database = self.problem.having(view, scene.split.database)
+            codes.encoded[view] = self._encoded(view, database, "database")
+            queries = self._features(view, self.problem.having(view, scene.split.query))
+            start = work_seconds()
+            coded = hasher.encode(view, queries, "query")
+            codes.seconds[view] = work_seconds() - start
+            codes.queries[view], codes.widths[view] = compact(coded), coded.shape[1]
+            if hasher.standing is Standing.PLUGIN:
+                _refuse_batch_dependence(hasher, view, queries, coded)
+            if hasher.learns_codes and with_learned:
+                self._add_learned(codes, view, database, queries)
+        return codes
+
+    def _add_learned(self, codes: Codes, view: str, database: Indices, queries: Matrix) -> None:
+        """Learned codes pair with those that serve both roles, so roles play no part beside them."""
+        hasher, learned = self.hasher, codes.encoded[view].copy()
+        _, in_database, in_training = np.intersect1d(database, self.trained_rows, return_indices=True)
+        if not len(in_database):
+            return
+        if hasher.role_functions_:
+            codes.plain_queries[view] = compact(hasher.encode(view, queries))
+            others = np.delete(np.arange(len(database)), in_database)
+            learned[others] = self._encoded(view, database[others], None)
+        learned[in_database] = compact(hasher.learned_codes(view))[in_training]
+        codes.learned[view], codes.learned_share[view] = learned, len(in_database) / len(database)
+
+    def _encoded(self, view: str, rows: Indices, role: Role | None) -> NDArray[Any]:
+        return encode_rows(self.hasher, view, self.preprocessing[view], self.problem.views[view], rows, role)
+
+    def _features(self, view: str, rows: Indices) -> Matrix:
+        return self.preprocessing[view](as_float64(self.problem.views[view][rows]))
+
+    def _prepared(self, view: str, scene: Scene, train: Indices, purpose: str) -> PreparedView:
+        """The steps are fitted to the training rows that have the view."""
+        features, steps = self.problem.views[view], self.problem.preprocess[view]
+        having = train[scene.present[view][train]] if view in scene.present else train
+        if not len(having):
+            raise Unsupported(f"no training item has the view {view}")
+
+        def prepare() -> PreparedView:
+            try:
+                prepared = prepare_view(features[having], steps)
+            except InputError as error:  # such as more components than this condition leaves items
+                raise Unsupported(f"preprocessing {view}: {error}".rstrip(".")) from None
+            if len(having) == len(train):
+                return prepared
+            return PreparedView(prepared.preprocessing, prepared.preprocessing(as_float64(features[train])))
+
+        return self.workspace.keep(("features", purpose, view), digest(self.dataset, train, having), prepare)
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        """As a lone fit would take: shared work counts, and imports and compilation do not."""
+        shared = self.workspace.shared
+        start = work_seconds() + shared.seconds_saved
+        idle = time.perf_counter() - time.thread_time()
+        yield
+        self.seconds = work_seconds() + shared.seconds_saved - start
+        if self.hasher.device_ != "cpu":  # the processor waits while a device works
+            self.seconds += time.perf_counter() - time.thread_time() - idle
+
+
+def _refuse_batch_dependence(hasher: Hasher, view: str, queries: Matrix, together: NDArray[Any]) -> None:
+    """A method that takes statistics from the rows that it encodes has learned from the queries."""
+    if not (n_tried := min(4, len(together))):
+        return
+    alone = np.vstack([hasher.encode(view, queries[[row]], "query") for row in range(n_tried)])
+    if np.mean(~np.isclose(alone, together[:n_tried], rtol=1e-3, atol=1e-6)) > 0.05:  # more than rounding
+        raise ValueError(
+            f"a query's {view} code depends on the other queries, or on chance. Keep means and scales from "
+            "training, and run `hashbench check`"
+        )

@@ -1,0 +1,210 @@
+"""A config's choices about the data, checked against the dataset and with every default filled in."""
+
+from dataclasses import dataclass
+from itertools import permutations, product
+
+from hashbench.core.arrays import Indices
+from hashbench.core.errors import InputError
+from hashbench.core.leaks import CopyCount
+from hashbench.datasets import Dataset, Split, load_dataset
+from hashbench.datasets.dataset import select_view, select_views
+from hashbench.datasets.preprocessing import Pca, Step, select_steps
+from hashbench.datasets.splits import DrawnSplit, check_leaks, resolve_split, select_split, split_warnings
+from hashbench.experiment.conditions import Arrivals, Condition
+from hashbench.experiment.config.loading import Origins, Part
+from hashbench.experiment.config.schema import Config, Neighbours, Task
+from hashbench.experiment.problem import Problem
+
+DEFAULT_SCOPES = range(100, 1001, 100)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One dataset of an experiment, with all that its rows have in common."""
+
+    config: Config  # with the defaults that depend on the dataset filled in
+    origins: Origins
+    dataset: Dataset
+    problem: Problem
+    tasks: list[Task]
+    conditions: list[Condition]
+    arrivals: Arrivals | None
+    copies: CopyCount
+    warnings: list[str]
+
+    @property
+    def name(self) -> str:
+        """What results call the dataset."""
+        return self.dataset.name
+
+    def n_training(self, condition: Condition, seed: int) -> int:
+        """How many training items there are."""
+        n_items = len(self.problem.splits[seed].train)
+        return min(n_items, condition.train_size or n_items)
+
+    def steps(self, condition: Condition, seed: int) -> tuple[int, ...]:
+        """The steps of the stream, from 1. Without a stream there is one."""
+        n_steps = len(self.arrivals.ends(self.n_training(condition, seed))) if self.arrivals else 1
+        return tuple(range(1, n_steps + 1))
+
+    def axes(self, condition: Condition, step: int) -> dict[str, float]:
+        """The columns of results that the config's `conditions` and `stream` add."""
+        columns = {name: getattr(condition, name) for name, values in self.config.conditions if values}
+        return columns | ({"step": step} if self.arrivals else {})
+
+
+def resolve(part: Part, *, fetch: bool = True) -> Setup:
+    """Load the dataset, and raise InputError for anything that the config asks and it cannot give."""
+    config, origins = part.config, part.origins
+    with origins.blaming("dataset"):
+        if part.dataset:
+            part.dataset.validate()
+        folder = origins.folder_of("dataset")
+        dataset = part.dataset or load_dataset(config.dataset, relative_to=folder, fetch=fetch)
+    views, tasks = _views_and_tasks(config, dataset, origins)
+    with origins.blaming("split"):
+        chosen_split = select_split(dataset, config.split)
+        checked = {
+            seed: check_leaks(dataset, resolve_split(dataset, chosen_split, seed), views, config.copies)
+            for seed in config.seeds
+        }
+    splits = {seed: split for seed, (split, _) in checked.items()}
+    with origins.blaming("preprocess"):
+        steps = select_steps(dataset, config.preprocess)
+    for view in views:
+        with origins.blaming("preprocess", view):
+            _check_components(steps[view], len(splits[config.seeds[0]].train), dataset.dimensions[view])
+    with origins.blaming("relevance" if "relevance" in origins.settings else "dataset"):
+        n_neighbours = _check_relevance(config, dataset, splits, tasks)
+    raw = {view: (dataset.views[view], []) for view in views}
+    problem = Problem(
+        views={view: features for view, (features, _) in raw.items()},
+        labels=dataset.labels,
+        present={view: mask for view, mask in dataset.present.items() if view in views},
+        splits=splits,
+        preprocess={view: [*first_steps, *steps[view]] for view, (_, first_steps) in raw.items()},
+        n_neighbours=n_neighbours,
+        stored_neighbours=_stored_neighbours(dataset, chosen_split, splits[config.seeds[0]], n_neighbours),
+    )
+    resolved = {
+        "split": chosen_split,
+        "views": views,
+        "tasks": [str(task) for task in tasks],
+        "preprocess": {view: steps[view] for view in views if steps[view]},
+        "scopes": _scopes(config, min(len(split.database) for split in splits.values())),
+    }
+    stream = config.stream
+    return Setup(
+        config=config.model_copy(update=resolved),
+        origins=origins,
+        dataset=dataset,
+        problem=problem,
+        tasks=tasks,
+        conditions=_conditions(config, problem, origins),
+        # Orthogonal factors need more items than bits.
+        arrivals=Arrivals(stream.chunk, stream.order == "shuffled", max(config.bits) + 1) if stream else None,
+        copies=max((count for _, count in checked.values()), key=_seriousness),
+        warnings=list(dataset.mismatches)
+        if n_neighbours
+        else split_warnings(dataset, splits[config.seeds[0]], views),
+    )
+
+
+def _seriousness(count: CopyCount) -> tuple[bool, int]:
+    """Tables give the count of the seed that has the most copies."""
+    duplicates = sum(sum(sides.values()) for sides in count["duplicates"].values())
+    return count["action"] != "none", duplicates
+
+
+def _views_and_tasks(config: Config, dataset: Dataset, origins: Origins) -> tuple[list[str], list[Task]]:
+    with origins.blaming("views"):
+        views = select_views(dataset, config.views)
+    if config.tasks is None:
+        return views, [Task(*pair) for pair in permutations(views, 2)] or [Task(views[0], views[0])]
+    tasks: list[Task] = []
+    for position, name in enumerate(config.tasks):
+        with origins.blaming("tasks", position):
+            task = Task(*(select_view(dataset, view) for view in Task.parse(name)))
+            if not set(task) <= set(views):
+                raise InputError(f"{task} needs a view that `views` leaves out. Add it there.")
+            if task in tasks:
+                raise InputError(f"{task} is given twice. Keep one.")
+            tasks.append(task)
+    named = {view for task in tasks for view in task}
+    if config.views is None and len(named) > 1:
+        views = [view for view in views if view in named]
+    return views, tasks
+
+
+def _check_components(steps: list[Step], n_rows: int, n_dims: int) -> None:
+    """No other step can fail, so none need be fitted before the trials fit it."""
+    for count in (step.pca for step in steps if isinstance(step, Pca)):
+        if count > min(n_rows, n_dims):
+            raise InputError(
+                f"pca cannot keep {count} components of {n_rows:,} training rows with {n_dims:,} dimensions. "
+                f"Ask for at most {min(n_rows, n_dims)}."
+            )
+        n_dims = count
+
+
+def _check_relevance(
+    config: Config, dataset: Dataset, splits: dict[int, Split], tasks: list[Task]
+) -> int | None:
+    """The number of neighbours, if they are what is relevant."""
+    if not isinstance(config.relevance, Neighbours):
+        if not dataset.labels.sum():
+            raise InputError(
+                f"{dataset.name} has no labels. To score against each query's nearest items, write "
+                "relevance: {neighbours: 100}"
+            )
+        return None
+    count, n_database = config.relevance.neighbours, min(len(split.database) for split in splits.values())
+    if count > n_database:
+        raise InputError(f"{count:,} neighbours are more than the database's {n_database:,} items. Lower it.")
+    if lacking := [task for task in tasks if task.query != task.database and task.query in dataset.present]:
+        raise InputError(
+            f"some items lack the view {lacking[0].query}, so {lacking[0]} has no true neighbours. "
+            "Keep to tasks within a view."
+        )
+    return count
+
+
+def _stored_neighbours(
+    dataset: Dataset, name: str | DrawnSplit, split: Split, count: int | None
+) -> Indices | None:
+    """Those that came with the dataset, if they are of this very split and there are enough."""
+    if count is None or not isinstance(name, str) or split is not dataset.splits.get(name):
+        return None
+    stored = dataset.neighbours.get(name)
+    return stored[:, :count] if stored is not None and count <= stored.shape[1] else None
+
+
+def _conditions(config: Config, problem: Problem, origins: Origins) -> list[Condition]:
+    asked, n_training = config.conditions, max(len(split.train) for split in problem.splits.values())
+    sizes: list[int | None] = []
+    for position, amount in enumerate(asked.train_size or ()):
+        size = amount if isinstance(amount, int) else max(2, round(amount * n_training))
+        with origins.blaming("conditions", "train_size", position):
+            if size > n_training:
+                raise InputError(
+                    f"{size:,} is more than the split's {n_training:,} training items. Lower it."
+                )
+            if size in sizes:
+                raise InputError(f"{size:,} items are given twice. Keep one.")
+        sizes.append(size)
+    with origins.blaming("conditions", "label_noise"):
+        if any(asked.label_noise or ()) and problem.labels.shape[1] < 2:
+            raise InputError("a wrong label needs a dataset with at least two classes.")
+    with origins.blaming("conditions", "missing"):
+        if any(asked.missing or ()) and len(problem.views) < 2:
+            raise InputError("an item can lack a view only if the run has two or more. Add one to `views`.")
+    settings = product(sizes or [None], asked.label_noise or [0.0], asked.missing or [0.0])
+    return [Condition(*setting) for setting in settings]
+
+
+def _scopes(config: Config, n_database: int) -> list[int]:
+    if config.scopes is not None:
+        return sorted(set(config.scopes))
+    if n_database >= DEFAULT_SCOPES[-1]:
+        return list(DEFAULT_SCOPES)
+    return sorted({max(1, n_database * tenth // 10) for tenth in range(1, 11)})
