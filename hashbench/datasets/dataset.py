@@ -76,10 +76,11 @@ class Dataset:
     copies: Copies = "refuse"  # what to do about copied queries, as chosen at import
     # The catalogue entry whose own files gave the features. Saving appends ":" and the fingerprint.
     release: str = ""
-    # These three are never stored: loading works them out from the catalogue.
+    # These are never stored: loading works them out from the catalogue.
     catalogue_name: str | None = None
     mismatches: list[str] = field(default_factory=list)
     drawn_splits: dict[str, "DrawnSplit"] = field(default_factory=dict)
+    how_to_remake: str = ""  # the steps that make a dataset of this name, if they are known
 
     @property
     def n_items(self) -> int:
@@ -142,7 +143,11 @@ class _DenseRows(RowSource):
 def select_view(dataset: Dataset, name: str) -> str:
     """The view that a user means by `name`."""
     if (view := in_own_case(name, dataset.views)) not in dataset.views:
-        raise InputError(f"dataset {dataset.name} has no view {name!r}. {suggest(name, dataset.views)}")
+        message = f"dataset {dataset.name} has no view {name!r}. {suggest(name, dataset.views)}"
+        if name in ("image", "text") and (dataset.how_to_remake or dataset.attachments):
+            extraction = f"Run: hashbench data extract items.csv --name {dataset.name} --replace"
+            message += f" To have it, make the dataset again. {dataset.how_to_remake or extraction}"
+        raise InputError(message)
     return view
 
 

@@ -11,6 +11,7 @@ from hashbench.core.arrays import dense
 from hashbench.core.errors import InputError
 from hashbench.core.files import atomic_write
 from hashbench.datasets.dataset import Dataset, Split
+from hashbench.datasets.extractors.vocabularies import unfitted_view, with_chosen_words
 from hashbench.datasets.sizes import check_fits, spell_bytes
 
 EXPORT_VERSION = 1
@@ -36,10 +37,11 @@ def export_dataset(dataset: Dataset, split: Split, path: Path, description: str)
     variables: dict[str, Any] = {"hashbench_export": EXPORT_VERSION, "description": description}
     texts = {"view_names": list(prefixes), "view_prefixes": list(prefixes.values())}
     texts["class_names"] = dataset.class_names
+    views = {view: with_chosen_words(*unfitted_view(dataset, view), split.train) for view in prefixes}
     for role, rows in split.by_role().items():
         suffix = SUFFIXES[role]
         for view, prefix in prefixes.items():
-            features = dataset.views[view][rows]
+            features = views[view][rows]
             if kind == ".npz":
                 check_fits(len(rows) * features.shape[1] * features.dtype.itemsize)
                 features = dense(features)

@@ -10,6 +10,7 @@ from hashbench.core.errors import InputError, suggest
 from hashbench.core.files import data_folder, locked
 from hashbench.datasets.catalogue import CATALOGUE, MFEAT_SPLITS, Entry, find_entry, identify
 from hashbench.datasets.dataset import Dataset
+from hashbench.datasets.recipes import recipe_for
 from hashbench.datasets.store import read_dataset, write_dataset
 
 BUNDLED = {"mfeat": Path(__file__).with_name("bundled") / "mfeat.h5"}
@@ -45,18 +46,23 @@ def locate_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetc
         return fetch_dataset(entry.name)
     if entry:
         raise MissingDataset(f"dataset {entry.name} is not in {data_folder()}. {how_to_get(entry)}")
+    if recipe := recipe_for(name):
+        raise MissingDataset(f"dataset {name} is not in {data_folder()}. {recipe}")
     if path.suffix.lower() in (".h5", ".hdf5") or Path(name).name != name:
         raise MissingDataset(f"{path}: no such dataset file.")
     raise MissingDataset(
         f"there is no dataset {name!r} in {data_folder()}. {suggest(name, [*present, *CATALOGUE])} "
-        f"To add your own, run: hashbench data import FILE --name {name}"
+        f"To add your own features, run: hashbench data import FILE --name {name}. "
+        f"For photos: hashbench data extract items.csv --name {name}"
     )
 
 
 def load_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetch: bool = False) -> Dataset:
     """A validated dataset, from the data folder by name or from an .h5 file by path."""
     path = locate_dataset(name_or_path, relative_to=relative_to, fetch=fetch)
-    dataset = identify(read_dataset(path))
+    entry = find_entry(path.stem)
+    steps = how_to_get(entry) if entry else recipe_for(path.stem)
+    dataset = with_fields(identify(read_dataset(path)), how_to_remake=f"{steps} --replace" if steps else "")
     return with_fields(dataset, drawn_splits=MFEAT_SPLITS) if path == BUNDLED["mfeat"] else dataset
 
 

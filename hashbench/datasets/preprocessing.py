@@ -13,6 +13,7 @@ from hashbench.core.errors import InputError, suggest
 from hashbench.core.linalg import Features, leading_eigenpairs, with_fixed_signs
 from hashbench.core.transforms import Chain, Transform, UnitRows
 from hashbench.datasets.dataset import Dataset, select_view
+from hashbench.datasets.extractors.vocabularies import ChooseWords
 
 EVERY_VIEW = "all"
 
@@ -143,14 +144,18 @@ def select_steps(dataset: Dataset, preprocess: Mapping[str, Sequence[Step]]) -> 
     return {view: given.get(view, given.get(EVERY_VIEW, [])) for view in dataset.views}
 
 
-def fit_preprocessing(steps: Sequence[Step], training_rows: Matrix) -> Transform:
+def fit_preprocessing(steps: Sequence[Step | ChooseWords], training_rows: Matrix) -> Transform:
     """Each step is fitted to what the steps before it make of the training rows."""
     fitted: list[Transform] = []
     rows = training_rows
-    for step in map(_step, steps):
+    for step in steps:
         rows = fitted[-1](rows) if fitted else as_float64(rows)
-        fitted.append(_fit_pca(rows, step.pca) if isinstance(step, Pca) else _FITTERS[step](rows))
+        fitted.append(step.fit(rows) if isinstance(step, ChooseWords) else _fit_step(_step(step), rows))
     return Chain(tuple(fitted))
+
+
+def _fit_step(step: Step, rows: Matrix) -> Transform:
+    return _fit_pca(rows, step.pca) if isinstance(step, Pca) else _FITTERS[step](rows)
 
 
 @dataclass(frozen=True)
@@ -161,7 +166,7 @@ class PreparedView:
     training: Matrix
 
 
-def prepare_view(training_rows: Matrix, steps: list[Step]) -> PreparedView:
+def prepare_view(training_rows: Matrix, steps: Sequence[Step | ChooseWords]) -> PreparedView:
     """Fit `steps` to the training rows, and apply them."""
     rows = as_float64(training_rows)
     preprocessing = fit_preprocessing(steps, rows)

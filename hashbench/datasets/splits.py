@@ -12,6 +12,7 @@ from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.leaks import Copies, CopyCount, check_items
 from hashbench.datasets.dataset import Dataset, Split, in_own_case
+from hashbench.datasets.extractors.vocabularies import vocabulary_rows
 
 UNSEEN_DATABASE = "unseen-database"
 # Mixed into the seed, so that a split shares no random numbers with a method that has the same seed.
@@ -143,6 +144,10 @@ def resolve_split(dataset: Dataset, spec: str | DrawnSplit, seed: int) -> Split:
     if isinstance(spec, DrawnSplit):
         return _draw(dataset, spec, seed)
     if spec in dataset.splits:
+        if np.isin(dataset.splits[spec].query, vocabulary_rows(dataset)).any():
+            raise InputError(
+                f"split {spec!r} has queries that shaped the features. {_kept_from_queries(dataset)}"
+            )
         return dataset.splits[spec]
     if spec in dataset.drawn_splits:
         drawn, standard = dataset.drawn_splits[spec], dataset.splits.get("standard")
@@ -275,8 +280,11 @@ def _draw(dataset: Dataset, spec: DrawnSplit, seed: int, may_ask: Bits | bool = 
         query_pool, training_pool = order[has_unseen & ~has_seen], order[~has_unseen]
 
     # A query is asked in every view, so it must have them all.
-    never_queries = np.flatnonzero(~(dataset.complete() & may_ask))
-    query = _take(dataset, query_pool, never_queries, spec.query, "query")
+    never_queries = np.union1d(np.flatnonzero(~(dataset.complete() & may_ask)), vocabulary_rows(dataset))
+    try:
+        query = _take(dataset, query_pool, never_queries, spec.query, "query")
+    except InputError as error:
+        raise InputError(f"{error} {_kept_from_queries(dataset)}".strip()) from None
     train = _take(dataset, training_pool, query, spec.train, "training")
     if spec.database == "train":
         database = train
@@ -285,6 +293,16 @@ def _draw(dataset: Dataset, spec: DrawnSplit, seed: int, may_ask: Bits | bool = 
     else:
         database = _take(dataset, query_pool, np.concatenate([query, train]), spec.database, "database")
     return Split(np.sort(train), np.sort(query), np.sort(database))
+
+
+def _kept_from_queries(dataset: Dataset) -> str:
+    if not (count := len(vocabulary_rows(dataset))):
+        return ""
+    return (
+        f"{count:,} items made the visual words of {dataset.name}, so cannot be queries. If you need "
+        "them, extract it again (hashbench data extract ... --replace). That leaves at least half of the "
+        "items free, and all that a `split` column of items.csv calls queries."
+    )
 
 
 def _unseen_columns(dataset: Dataset, wanted: float | tuple[str, ...], seed: int) -> Bits:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from hashbench.core.arrays import Bits, Indices, Matrix, View, digest
 from hashbench.datasets import Split
+from hashbench.datasets.extractors.vocabularies import ChooseWords
 from hashbench.datasets.preprocessing import Step
 from hashbench.methods.blocks.sharing import SharedWork
 
@@ -21,7 +22,7 @@ class Problem:
     labels: Matrix
     present: dict[str, Bits]  # for each view that some items lack
     splits: dict[int, Split]  # by seed
-    preprocess: dict[str, list[Step]]  # by view
+    preprocess: dict[str, list[Step | ChooseWords]]  # by view
     n_neighbours: int | None = None  # if these, and not shared labels, make an item relevant
     stored_neighbours: Indices | None = None  # of the split's queries, as positions in its database
 

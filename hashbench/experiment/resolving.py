@@ -8,6 +8,7 @@ from hashbench.core.errors import InputError
 from hashbench.core.leaks import CopyCount
 from hashbench.datasets import Dataset, Split, load_dataset
 from hashbench.datasets.dataset import select_view, select_views
+from hashbench.datasets.extractors.vocabularies import unfitted_view
 from hashbench.datasets.preprocessing import Pca, Step, select_steps
 from hashbench.datasets.splits import DrawnSplit, check_leaks, resolve_split, select_split, split_warnings
 from hashbench.experiment.conditions import Arrivals, Condition
@@ -76,7 +77,7 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
             _check_components(steps[view], len(splits[config.seeds[0]].train), dataset.dimensions[view])
     with origins.blaming("relevance" if "relevance" in origins.settings else "dataset"):
         n_neighbours = _check_relevance(config, dataset, splits, tasks)
-    raw = {view: (dataset.views[view], []) for view in views}
+    raw = {view: unfitted_view(dataset, view) for view in views}
     problem = Problem(
         views={view: features for view, (features, _) in raw.items()},
         labels=dataset.labels,
