@@ -194,6 +194,22 @@ ENTRIES = [
     ),
 ]
 CATALOGUE = {entry.name: entry for entry in ENTRIES}
+_COREL5K_CITATION = """@inproceedings{duygulu2002corel,
+  author = {Duygulu and others},
+  title = {Object Recognition as Machine Translation: Learning a Lexicon for a Fixed Image Vocabulary},
+  booktitle = {European Conference on Computer Vision (ECCV)},
+  year = {2002}
+}"""
+_MIRFLICKR = CATALOGUE["mirflickr"]
+# Datasets that users extract from photos. Their features are no paper's, so they get named splits and a
+# citation, but never pass for an entry. By name: the number of classes, the splits and the citation.
+_EXTRACTED = {
+    "corel5k": (50, CATALOGUE["wiki"].splits | _unseen(2500, 499), _COREL5K_CITATION),
+    **{
+        f"mirflickr-{kind}": (_MIRFLICKR.classes, _MIRFLICKR.splits, _MIRFLICKR.citation)
+        for kind in ("rebuilt", "sift", "dinov2")
+    },
+}
 _SIGNATURE_TOLERANCE = 1e-6  # a copy in single precision passes
 
 
@@ -282,6 +298,10 @@ def name_views(dataset: Dataset) -> dict[str, str]:
 
 def identify(dataset: Dataset) -> Dataset:
     """With the entry's citation and splits if it matches; under a name of its own if it only claims to."""
+    if dataset.name in _EXTRACTED:
+        n_classes, drawn, citation = _EXTRACTED[dataset.name]
+        if len(dataset.class_names) == n_classes:
+            return replace(dataset, drawn_splits=drawn, citation=dataset.citation or citation)
     if (entry := _entry_for(dataset)) is None:
         return dataset
     splits, standard = dict(dataset.splits), dataset.splits.get("standard")
