@@ -13,10 +13,15 @@ def configs(name: str | None) -> None:
     bundled = bundled_configs()
     if name is None:
         present = present_datasets()
-        loaded = {key: load_experiment(path).config for key, path in bundled.items()}
+        loaded = {key: load_experiment(path) for key, path in bundled.items()}
         rows = [
-            (key, config.dataset, "present" if config.dataset in present else "missing", config.title)
-            for key, config in loaded.items()
+            (
+                key,
+                ", ".join(each.datasets),
+                "present" if set(each.datasets) <= set(present) else "missing",
+                each.config.title,
+            )
+            for key, each in loaded.items()
         ]
         echo_columns(["Config", "Dataset", "Data", "Title"], rows)
     elif name in bundled:

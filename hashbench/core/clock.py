@@ -39,7 +39,7 @@ def work_seconds() -> float:
 @cache
 def _watch_imports() -> None:
     # No public hook tells when an import ends. `import` and `import_module` both call this for a new module.
-    machinery: Any = importlib._bootstrap  # type: ignore[attr-defined]
+    machinery: Any = importlib._bootstrap
     find_and_load = machinery._find_and_load
 
     def timed(name: str, *arguments: Any) -> Any:

@@ -198,12 +198,13 @@ def _samples(
     setup: Setup, trials: list[PlannedTrial], snapshots_of: Callable[[PlannedTrial], list[Snapshot]]
 ) -> Samples:
     """For the figures that show items: of the first seed, condition and protocol, at the longest code."""
-    config, problem, samples = setup.config, setup.problem, {}
+    config, problem = setup.config, setup.problem
     if not config.report.wants_samples:
         return {}
     seed, condition = config.seeds[0], setup.conditions[0]
     shown = (seed, condition, max(config.bits), setup.steps(condition, seed)[-1])
     workspace = Workspace({setup.name: problem})
+    samples: Samples = {}
     for planned in trials:
         if (planned.trial.seed, planned.condition, planned.n_bits, planned.trial.steps[-1]) != shown:
             continue

@@ -76,7 +76,7 @@ def preview(experiment: Experiment, options: RunOptions) -> list[tuple[str, int,
 def _run_trials(plan: Plan, options: RunOptions, cache: Cache) -> Outcomes:
     distinct = {planned.scores_key: planned for planned in plan.trials}
     outcomes: Outcomes = {
-        key: outcome for key, planned in distinct.items() if (outcome := _cached_scores(cache, planned))
+        key: found for key, planned in distinct.items() if (found := _cached_scores(cache, planned))
     }
     unscored = [planned for key, planned in distinct.items() if key not in outcomes]
     untrained = [planned for planned in unscored if not _cached_codes(cache, planned)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from hashbench.core.arrays import Floats, Indices, Matrix, digest
 from hashbench.core.errors import Unsupported
+from hashbench.core.leaks import Copies
 from hashbench.datasets import Split
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.fitting import Codes
@@ -55,9 +56,16 @@ def _neighbours(problem: Problem, view: str, query: Indices, database: Indices) 
 
 
 def score_codes(
-    codes: Codes, task: Task, protocol: str, truth: dict[str, Any], conventions: Conventions, **options: Any
+    codes: Codes,
+    task: Task,
+    protocol: str,
+    truth: dict[str, Any],
+    conventions: Conventions,
+    *,
+    threads: int | None = 1,
+    copies: Copies | None = None,
 ) -> CellScore:
-    """`options` are those of `evaluate`. A metric that this kind of ranking lacks is left out."""
+    """A metric that this kind of ranking lacks is left out."""
     queries, database, kind = codes.searched(task, protocol)
     evaluation = evaluate(
         queries,
@@ -67,7 +75,8 @@ def score_codes(
         distance=codes.ranked_by,
         packed_bits=codes.widths[task.query] if codes.ranked_by == "hamming" else None,
         warn=False,
-        **{"threads": 1, "copies": None} | options,
+        threads=threads,
+        copies=copies,
     )
     curves = {"scope": evaluation.scope_curve, "radius": evaluation.radius_curve}
     return CellScore(

@@ -1,0 +1,95 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import hashbench
+from hashbench import InputError
+from hashbench.datasets import save_dataset
+
+pytestmark = pytest.mark.usefixtures("trained")
+
+
+@pytest.fixture(autouse=True)
+def other(toy):
+    views = {"pix": toy.views["image"][::-1] + 1.0}
+    save_dataset(replace(toy, name="other", views=views, labels=toy.labels[::-1], splits={}))
+    return {"name": "other", "split": {"query": 20, "database": "train"}, "tasks": "pix->pix"}
+
+
+def test_each_dataset_scores_as_it_does_alone(run, other, trained):
+    both = run(dataset=["toy", other | {"preprocess": {"all": "l2"}}], seeds=[0, 1])
+    assert both.scores["dataset"].tolist() == ["toy", "toy", "other", "other"]
+    trained.clear()
+    first = run(seeds=[0, 1])
+    second = run(
+        dataset="other", split=other["split"], tasks="pix->pix", preprocess={"all": "l2"}, seeds=[0, 1]
+    )
+    assert both.scores["value"].tolist() == [*first.scores["value"], *second.scores["value"]]
+    np.testing.assert_array_equal(both.per_query[2], second.per_query[0])
+    assert trained == []
+
+
+def test_a_quoted_row_has_no_cells_and_keeps_its_source(run, other):
+    quoted = {"label": "Theirs", "source": "Table 2", "quoted": {"Toy": {"Image -> image": {8: "31%"}}}}
+    results = run(dataset=["toy", other], methods=["itq", quoted])
+    rows = [record["rows"][1] for record in results.datasets.values()]
+    assert [(row["source"], row["quoted"]) for row in rows] == [
+        ("Table 2", {"image->image": {"8": 0.31}}),
+        ("Table 2", {}),
+    ]
+    assert set(results.cells["label"]) == {"ITQ"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (
+            "dataset:\n- toy\n- {name: other, split: none}",
+            "c.yaml:4: dataset[1].split: dataset other has no split",
+        ),
+        ("dataset:\n- toy\n- {name: other, bits: 8}", "c.yaml:4: dataset[1]: a dataset has no key 'bits'"),
+        ("dataset:\n- toy\n- {split: standard}", "c.yaml:4: dataset[1]: the key 'name' is missing"),
+        ("dataset:\n- toy\n- TOY", "c.yaml:4: dataset[1]: toy is given twice"),
+        ("dataset: []", "c.yaml:2: dataset: the list is empty"),
+    ],
+)
+def test_an_error_points_at_the_dataset_at_fault(tmp_path, lines, message):
+    (tmp_path / "c.yaml").write_text(f"methods: itq\n{lines}")
+    with pytest.raises(InputError, match=re.escape(message)):
+        hashbench.run(tmp_path / "c.yaml")
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"source": "T2", "quoted": {"tyo": {}}}, "no dataset 'tyo'. Did you mean 'toy'"),
+        ({"source": "T2", "quoted": {"toy": {"image->txt": {8: 0.3}}}}, "no view 'txt'"),
+        ({"source": "T2", "quoted": {"toy": {"image->text": {8: 31}}}}, "31 is not from 0 to 1"),
+        ({"quoted": {"toy": {}}}, "needs a `label` and a `source`"),
+        ({"codes": "deep.npz"}, "Put {dataset} in their name"),
+    ],
+)
+def test_a_row_that_does_not_fit_the_datasets_is_refused(run, other, row, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        run(dataset=["toy", other], methods=["itq", {"label": "Theirs"} | row])
+
+
+def test_copied_queries_are_refused_or_dropped_or_marked(run, toy):
+    image = np.random.default_rng(0).normal(size=(120, 24))
+    image[90:] = image[:30]
+    leaky = replace(toy, views={"image": image})
+    with pytest.raises(InputError, match="30 in the training set and the database.*copies: drop"):
+        run(dataset=leaky)
+    dropped, kept = (run(dataset=leaky, copies=choice).datasets["toy"] for choice in ("drop", "keep"))
+    assert (dropped["copies"]["action"], dropped["split"]["train"]) == ("dropped", 60)
+    assert (kept["copies"]["action"], kept["split"]["train"]) == ("kept", 90)
+
+
+def test_training_data_that_cannot_fit_is_refused_with_its_size(run, trained, monkeypatch):
+    monkeypatch.setattr("hashbench.experiment.plan.memory_left", lambda: 90 * 24 * 8 - 1)
+    with pytest.raises(InputError, match=r"ITQ on toy takes 1.7e-05 GB.*sample_size"):
+        run()
+    assert trained == []
+    assert not run(conditions={"train_size": 80}).failed
