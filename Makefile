@@ -2,8 +2,11 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# The tests of neural methods and pretrained features skip without PyTorch: make test EXTRAS=dev,neural
+EXTRAS ?= dev
+DEVELOPING := $(VENV)/.installed-$(EXTRAS)
 
-.PHONY: demo test lint reproduce pins bench test-oldest
+.PHONY: demo test lint reproduce leaderboard docs pins bench test-oldest
 
 demo: $(VENV)/.installed  ## Train five methods on the bundled digits, and draw their tables and plots
 	$(BIN)/hashbench run quickstart
@@ -11,19 +14,27 @@ demo: $(VENV)/.installed  ## Train five methods on the bundled digits, and draw 
 reproduce: $(VENV)/.installed  ## Every table and figure of both papers, into results/
 	$(BIN)/hashbench reproduce --out results
 
-test: $(VENV)/.installed-dev  ## The tests. Those on real data skip unless HASHBENCH_TEST_DATA is set
+leaderboard: $(VENV)/.installed-neural  ## Every method on three datasets, into results/leaderboard
+	$(BIN)/hashbench run leaderboard --out results/leaderboard
+
+docs: $(VENV)/.installed-docs  ## The manual as a site, in build/site. A broken link is an error
+	rm -rf build/manual && mkdir -p build/manual
+	cp -R README.md CHANGELOG.md LICENSE benchmarks configs docs examples results scripts build/manual
+	$(BIN)/python -m mkdocs build --strict
+
+test: $(DEVELOPING)  ## The tests. Those on real data skip unless HASHBENCH_TEST_DATA is set
 	HASHBENCH_OFFLINE=1 $(BIN)/pytest -n auto --dist worksteal
 
-lint: $(VENV)/.installed-dev  ## Style, types and the direction of imports
+lint: $(DEVELOPING)  ## Style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-pins: $(VENV)/.installed-dev  ## Refresh the pinned mAP values, after a change that is meant to move them
+pins: $(DEVELOPING)  ## Refresh the pinned mAP values, after a change that is meant to move them
 	$(BIN)/python -m tests.regression.pins
 
-test-oldest: $(VENV)/.installed-dev  ## The tests, on the lowest versions that pyproject.toml admits
+test-oldest: $(DEVELOPING)  ## The tests, on the lowest versions that pyproject.toml admits
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)-oldest
 	$(BIN)/uv pip install --quiet --python $(VENV)-oldest --resolution lowest-direct --editable '.[dev]'
@@ -31,7 +42,7 @@ test-oldest: $(VENV)/.installed-dev  ## The tests, on the lowest versions that p
 
 BENCHMARKS ?= commands scoring search importing originals thh_literal hdmfh_literal prh scaling reports
 
-bench: $(VENV)/.installed-dev  ## Speed and memory beside peers. Choose with: make bench BENCHMARKS=scoring
+bench: $(DEVELOPING)  ## Speed and memory beside peers. Choose with: make bench BENCHMARKS=scoring
 	for name in $(BENCHMARKS); do HASHBENCH_OFFLINE=1 $(BIN)/python benchmarks/$$name.py || exit; done
 
 $(BIN)/python:
@@ -42,6 +53,6 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
-$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@ $(VENV)/.installed

@@ -18,7 +18,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { python: "3.11", targets: lint demo test }
+          - { python: "3.11", targets: lint demo docs test }
+          - { python: "3.12", targets: "test EXTRAS=dev,neural HASHBENCH_TEST_MODELS=1" }
           - { python: "3.11", targets: test-oldest }
           - { python: "3.13", targets: test }
     steps:

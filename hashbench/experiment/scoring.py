@@ -10,6 +10,7 @@ from hashbench.core.arrays import Floats, Indices, Matrix, digest
 from hashbench.core.errors import Unsupported
 from hashbench.core.leaks import Copies
 from hashbench.datasets import Split
+from hashbench.datasets.extractors.vocabularies import with_chosen_words
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.fitting import Codes
 from hashbench.experiment.problem import Problem, Workspace
@@ -51,7 +52,7 @@ def _neighbours(problem: Problem, view: str, query: Indices, database: Indices) 
     is_whole = np.array_equal(query, whole.query) and np.array_equal(database, whole.database)
     if problem.stored_neighbours is not None and is_whole:
         return problem.stored_neighbours
-    features = problem.views[view]
+    features = with_chosen_words(problem.views[view], problem.preprocess[view], database)
     return true_neighbours(features[query], features[database], problem.n_neighbours)
 
 
