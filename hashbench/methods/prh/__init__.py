@@ -1,6 +1,6 @@
 """Posterior ranking hashing."""
 
-METHODS = {"classifier": "classifier:Classifier", "prh": "prh:PRH"}
+METHODS = {"classifier": "prh:Classifier", "prh": "prh:PRH"}
 
 
 def __getattr__(name: str) -> type:

@@ -15,6 +15,8 @@ from hashbench.core.compiling import compiled
 
 Distances = NDArray[np.int32]
 
+WAITS = (3, 6, 5, 4)  # steps before a flipped bit may flip back. They vary, which breaks cycles
+
 kernel = partial(compiled, fastmath=True, error_model="numpy")
 inlined = partial(kernel, inline="always")
 
@@ -158,7 +160,7 @@ def rank_codes(
             agreement -= 2 * code[chosen] * slope[chosen]
             _flip(code, chosen, columns, distances)
             tolls[chosen] = 1 / tolls[chosen]
-            free_from[chosen] = step + 3 + step * 3 % 4  # a varying wait breaks cycles
+            free_from[chosen] = step + WAITS[step % len(WAITS)]
             merit = expected_ap(distances, *prospects) + agreement
             if merit > best:
                 best = merit

@@ -3,9 +3,9 @@ import pytest
 from scipy import sparse, special
 
 from benchmarks.generated import generated_labels, generated_tags
-from hashbench.methods.prh import kernel_ridge
-from hashbench.methods.prh.class_scores import descend
+from hashbench.methods.prh import regression
 from hashbench.methods.prh.posteriors import calibrate, default_anchors, fit_evidence, soft_logit
+from hashbench.methods.prh.regression import descend
 
 
 def accuracy(features, classes, n_train, anchors=None):
@@ -77,7 +77,7 @@ def test_a_large_vocabulary_keeps_its_anchors_sparse_with_the_same_result(anchor
     labels = generated_labels(200, 3, rng)
     tags = generated_tags(labels, 400, rng).astype(float)
     expected = fit_evidence(tags, labels, anchors, 0).function(tags)
-    monkeypatch.setattr(kernel_ridge, "DENSE_ANCHOR_VALUES", 0)
+    monkeypatch.setattr(regression, "DENSE_ANCHOR_VALUES", 0)
     function = fit_evidence(tags, labels, anchors, 0).function
     assert sparse.issparse(function.steps[0].steps[1].anchors)
     assert function(tags) == pytest.approx(expected, abs=0.01)

@@ -8,9 +8,8 @@ from hypothesis.extra.numpy import arrays
 
 from benchmarks.generated import generated_labels
 from hashbench.methods.prh.bit_search import expected_ap, settle_codes
-from hashbench.methods.prh.label_sets import COMMONEST, SAMPLED, group_by_labels
+from hashbench.methods.prh.posteriors import COMMONEST, SAMPLED, Beliefs, Prototypes, group_by_labels
 from hashbench.methods.prh.ranking import LOYALTY, RankedCode
-from hashbench.methods.prh.relevance import Beliefs, Prototypes
 from hashbench.metrics import evaluate
 
 seeds = st.integers(0, 10**6)

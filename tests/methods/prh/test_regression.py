@@ -4,8 +4,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from hashbench.core.transforms import Chain
-from hashbench.methods.prh import kernel_ridge
-from hashbench.methods.prh.kernel_ridge import AnchoredRidge, CauchyKernel, ExactRidge
+from hashbench.methods.prh import regression
+from hashbench.methods.prh.regression import AnchoredRidge, CauchyKernel, ExactRidge
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_exact_model_on_new_rows(problem):
 
 
 def test_anchored_fit_in_blocks_is_the_least_squares_solution(problem, monkeypatch):
-    monkeypatch.setattr(kernel_ridge, "BLOCK", 16)
+    monkeypatch.setattr(regression, "BLOCK", 16)
     rows, labels = problem
     kernel, aside = CauchyKernel(rows[:12], 3.0), np.arange(50, 60)
     design = np.column_stack([cauchy(rows, rows[:12], 3.0), np.ones(60)])

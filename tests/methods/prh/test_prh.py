@@ -7,9 +7,8 @@ from benchmarks.generated import generated_counts, generated_labels, generated_t
 from hashbench.core.errors import Unsupported
 from hashbench.methods.blocks.sharing import SharedWork
 from hashbench.methods.crossmodal.scratch import SCRATCH
-from hashbench.methods.prh import label_hasher
-from hashbench.methods.prh.classifier import Classifier
-from hashbench.methods.prh.prh import PRH
+from hashbench.methods.prh import prh
+from hashbench.methods.prh.prh import PRH, Classifier
 from hashbench.metrics import evaluate
 
 
@@ -130,7 +129,7 @@ def test_the_regression_is_shared_between_code_lengths_and_with_the_classifier()
 
 
 def test_too_many_classes_are_refused(monkeypatch):
-    monkeypatch.setattr(label_hasher, "MAX_POSTERIOR_CLASSES", 3)
+    monkeypatch.setattr(prh, "MAX_POSTERIOR_CLASSES", 3)
     with pytest.raises(Unsupported, match="at most 3 classes, not 4"):
         PRH().fit({"x": np.eye(4)}, np.arange(4))
 
