@@ -206,7 +206,7 @@ def _from_matrix(values: NDArray[Any], name: str) -> Memberships:
     n_items, n_columns = values.shape
     _check_width(values.shape, name)
     if values.dtype == bool:
-        places = np.flatnonzero(values)
+        places = _true_places(values)
     else:
         blocks = row_blocks(n_items, max(1, 2**18 // max(1, n_columns)))
         found, zeros = [np.empty(0, dtype=np.intp)], 0
@@ -218,6 +218,17 @@ def _from_matrix(values: NDArray[Any], name: str) -> Memberships:
             raise _not_multi_hot(values, name)
     items = places // max(1, n_columns)
     return Memberships(n_items, items, places - items * n_columns, n_columns)
+
+
+def _true_places(values: Bits) -> Indices:
+    """`np.flatnonzero`, which for many classes is three times as fast if it first skips empty words."""
+    if values.shape[1] < 256 or not values.flags.c_contiguous:
+        return np.flatnonzero(values)
+    whole, rest = np.split(values.ravel(), [values.size - values.size % 8])
+    words = whole.view(np.uint64)
+    filled = np.flatnonzero(words != 0)
+    within = np.flatnonzero(words[filled].view(bool))
+    return np.append(8 * filled[within >> 3] + (within & 7), len(whole) + np.flatnonzero(rest))
 
 
 def _from_sparse(labels: Any, name: str) -> Memberships:

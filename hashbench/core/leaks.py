@@ -24,6 +24,7 @@ _SIDES = {"train": "training set", "database": "database"}
 _SKETCH_WIDTH = 8
 _EQUAL, _NEARLY_EQUAL = 1e-9, 1e-2  # as shares of the usual distance between two items
 _FEW_SHARE, _FEW_ITEMS = 0.05, 4  # so many twins are natural in any data
+_WORKED_EXAMPLE_ITEMS = 20  # in a ranking written out by hand, the first item often has the query's code
 _DEVIATIONS = 4  # of sampling error, allowed on top
 _SAMPLE = 2000
 
@@ -221,13 +222,17 @@ def _are_among(query: Indices, database: Indices) -> bool:
     """
     n_kinds = max(query.max(), database.max()) + 1
     asked, held = np.bincount(query, minlength=n_kinds), np.bincount(database, minlength=n_kinds)
-    if np.array_equal(asked, held):
+    is_balanced = held.min() == held.max() > 1  # as are a code for each class, and classes of one size
+    if n_kinds > 1 and np.array_equal(asked, held) and not is_balanced:
         return True
     is_lone: Bits = held == 1
     lone_hits = np.count_nonzero(is_lone & (asked > 0))
     if_honest = len(query) * 2 * np.count_nonzero(held == 2) / len(database)
     if_copied = len(query) * np.count_nonzero(is_lone) / len(database)
-    few = max(2 * _FEW_SHARE * if_copied, min(_FEW_ITEMS, len(query) - 0.5))
+    is_worked_example = len(query) == 1 or len(database) <= _WORKED_EXAMPLE_ITEMS
+    few = max(
+        2 * _FEW_SHARE * if_copied, _FEW_ITEMS if is_worked_example else min(_FEW_ITEMS, len(query) - 0.5)
+    )
     if lone_hits > 2 * if_honest + _DEVIATIONS * sqrt(if_honest) + few:
         return True
     if (asked > held).any():

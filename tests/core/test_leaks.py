@@ -139,3 +139,9 @@ def test_a_stretch_of_a_database_of_class_codes_is_refused():
     codes, classes = supervised_codes(np.random.default_rng(1), 2000, 16, 0)
     with pytest.raises(InputError, match="200 in the database"):
         check_codes(codes[50:250], codes, classes[50:250], classes)
+
+
+def test_worked_examples_and_balanced_class_codes_are_not_copies():
+    stairs, classes = np.tri(8, 7, -1, dtype=bool), np.arange(40) % 4
+    assert check_codes(stairs[:1], stairs, [0], classes[:8])[1]["action"] == "none"
+    assert check_codes(stairs[classes], stairs[classes[::-1]], classes, classes[::-1])[1]["action"] == "none"

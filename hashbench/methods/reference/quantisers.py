@@ -1,4 +1,4 @@
-"""Product quantisation, which spends the same bits on an item as a hash code but does not rank by Hamming distance."""
+"""Product quantisation: as many bits an item as a hash code, but not ranked by Hamming distance."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -17,7 +17,7 @@ _FAISS_SEED = 1234  # its default, so that seed 0 trains the very quantiser that
 
 @dataclass(frozen=True)
 class EqualParts(Transform):
-    """The columns cut into `count` parts, each made up to the same width with a column of zeros if need be."""
+    """The columns cut into `count` parts, with a column of zeros added to any that is narrower."""
 
     count: int
 
@@ -60,7 +60,7 @@ class PQ(Hasher):
     """
 
     standing = Standing.PAPER
-    citation = "jegou2011pq"
+    citation = "pq"
     ranked_by = "euclidean"
     single_precision = True
 
@@ -109,7 +109,7 @@ class OPQ(PQ):
     It is PQ after the rotation R that minimises |X R - quantised(X R)|^2, found by turns with the centroids.
     """
 
-    citation = "ge2013opq"
+    citation = "opq"
 
     rounds: Annotated[int, Field(ge=1)] = 50
 
