@@ -3,12 +3,17 @@
 import json
 import logging
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from hashbench.cli.columns import echo_columns
 from hashbench.cli.extract import extract
+
+if TYPE_CHECKING:
+    from hashbench.core.leaks import Copies
+    from hashbench.datasets import Dataset
+    from hashbench.datasets.splits import DrawnSplit
 
 _REPLACE = click.option("--replace", is_flag=True, help="Replace what already has this name.")
 _PATH = click.Path(path_type=Path)
@@ -23,7 +28,7 @@ def data() -> None:
 def list_datasets() -> None:
     """Show the datasets that are present, and how to get the rest."""
     from hashbench.core.files import data_folder
-    from hashbench.datasets.descriptions import describe_library
+    from hashbench.datasets.inspection import describe_library
 
     rows, remarks = describe_library()
     echo_columns(["name", "status", "items", "classes", "views"], rows)
@@ -39,8 +44,7 @@ def info(name: str, as_json: bool) -> None:
     NAME is a name in the data folder, or the path of an .h5 file.
     """
     from hashbench.datasets import load_dataset
-    from hashbench.datasets.descriptions import describe_dataset
-    from hashbench.datasets.inspection import summarise
+    from hashbench.datasets.inspection import describe_dataset, summarise
 
     dataset = load_dataset(name)
     click.echo(json.dumps(summarise(dataset), indent=2) if as_json else describe_dataset(dataset))
@@ -53,7 +57,7 @@ def info(name: str, as_json: bool) -> None:
 def fetch(name: str, url: str | None, replace: bool) -> None:
     """Download a dataset of the catalogue, check it and convert it."""
     from hashbench.datasets import load_dataset
-    from hashbench.datasets.descriptions import describe_dataset
+    from hashbench.datasets.inspection import describe_dataset
     from hashbench.datasets.library import fetch_dataset, present_datasets
 
     if name in present_datasets() and not replace:
@@ -88,6 +92,21 @@ def _views(context: click.Context, parameter: click.Parameter, given: tuple[str,
 @click.option(
     "--label-column", metavar="COLUMN", help="A table's labels: a heading, a number from 1, or `last`."
 )
+@click.option("--no-labels", is_flag=True, help="There are none: runs will score against nearest neighbours.")
+@click.option(
+    "--drop-column",
+    "drop_columns",
+    multiple=True,
+    metavar="[VIEW:]COLUMN",
+    help="Leave out this column of features: a heading, or a number from 1. Repeat it.",
+)
+@click.option(
+    "--keep-column",
+    "keep_columns",
+    multiple=True,
+    metavar="[VIEW:]COLUMN",
+    help="This column is a feature, though it looks like ids or labels. Repeat it.",
+)
 @click.option("--train", metavar="VARIABLE", help="Row numbers or a mask of the training items.")
 @click.option("--query", metavar="VARIABLE", help="The same for the queries.")
 @click.option(
@@ -102,28 +121,43 @@ def _views(context: click.Context, parameter: click.Parameter, given: tuple[str,
     show_default=True,
     help="How many of NUS-WIDE's commonest concepts to keep.",
 )
+@click.option(
+    "--copies",
+    type=click.Choice(["refuse", "drop", "keep"]),
+    default="refuse",
+    show_default=True,
+    help="If the queries are also in the training set or database: refuse, drop the copies, or keep them.",
+)
 @_REPLACE
-def import_files(sources: tuple[Path, ...], name: str, replace: bool, concepts: str, **options: Any) -> None:
+def import_files(
+    sources: tuple[Path, ...], name: str, replace: bool, concepts: str, copies: "Copies", **options: Any
+) -> None:
     """Convert files, folders or zips to a dataset, and show how they were read.
 
-    It reads MAT, npz, npy, HDF5, CSV and whitespace text, and the official releases of the catalogue's
+    It reads MAT, npz, npy, HDF5, fvecs, CSV and whitespace text, and the official releases of the catalogue's
     datasets. Usual variable names need no options; where a file is ambiguous, the message gives the options.
     A VARIABLE in parts is named by any one of them (I_tr), or listed as TRAIN,QUERY[,DATABASE].
     """
+    from hashbench.core.files import remembering_interrupts
     from hashbench.datasets import save_dataset
     from hashbench.datasets.catalogue import identify
-    from hashbench.datasets.descriptions import describe_dataset
-    from hashbench.datasets.formats.choices import Choices
     from hashbench.datasets.formats.importing import import_dataset
+    from hashbench.datasets.formats.roles import Choices
+    from hashbench.datasets.inspection import describe_dataset
     from hashbench.datasets.library import destination
+    from hashbench.datasets.splits import settle_copies
 
+    if options["no_labels"] and (options["labels"] or options["label_column"]):
+        raise click.UsageError("--no-labels cannot go with --labels or --label-column.")
     destination(name, replace=replace)
     rows = {role: variable for role in ("train", "query", "database") if (variable := options.pop(role))}
     choices = Choices(rows=rows, concepts=81 if concepts == "all" else int(concepts), **options)
-    imported = import_dataset(sources, name, choices)
-    path = save_dataset(imported.dataset, replace=replace)
-    description = describe_dataset(identify(imported.dataset), imported.origins)
-    click.echo("\n".join([description, *imported.notes, f"Saved to {path}"]))
+    with remembering_interrupts():
+        imported = import_dataset(sources, name, choices)
+        dataset, copy_notes = settle_copies(imported.dataset, copies)
+        description = describe_dataset(identify(dataset), imported.origins)
+        path = save_dataset(dataset, replace=replace)
+    click.echo("\n".join([description, *imported.notes, *copy_notes, f"Saved to {path}"]))
 
 
 @data.command()
@@ -133,50 +167,70 @@ def import_files(sources: tuple[Path, ...], name: str, replace: bool, concepts: 
 @click.option(
     "--seed", type=click.IntRange(0), default=0, show_default=True, help="For a split that is drawn."
 )
-@_REPLACE
+@click.option("--replace", is_flag=True, help="Replace an earlier export of this name.")
 def export(
     names: tuple[str, ...], config: str | None, split_name: str | None, seed: int, replace: bool
 ) -> None:
     """Write a dataset with one split to OUT, a .mat or .npz file, as I_tr, I_te, I_db, L_tr and so on.
+
+    With --config, NAME picks one of the config's datasets.
 
     \b
     hashbench data export wiki wiki.mat
     hashbench data export --config paper.yaml --seed 3 seed3.npz
     """
     from hashbench.core.errors import InputError
+    from hashbench.core.files import check_output
     from hashbench.datasets import load_dataset
     from hashbench.datasets.exporting import export_dataset, view_prefixes
-    from hashbench.datasets.selection import select_split
-    from hashbench.datasets.splits import describe_split, is_drawn, resolve_split
+    from hashbench.datasets.splits import check_leaks, describe_split, is_drawn, resolve_split, select_split
 
-    if len(names) != (1 if config else 2) or (config and split_name):
+    if len(names) not in ((1, 2) if config else (2,)) or (config and split_name):
         raise click.UsageError("give NAME and OUT, or else --config and OUT with no --split.")
-    out = Path(names[-1])
+    check_output(out := Path(names[-1]))
     if out.exists() and not replace:
         raise InputError(f"{out} already exists. Choose another name, or add --replace.")
     if config:
-        from hashbench.experiment.config.loading import load_experiment
-
-        experiment = load_experiment(config)
-        dataset = load_dataset(experiment.config.dataset, relative_to=experiment.folder, fetch=True)
-        spec = select_split(dataset, experiment.config.split)
-        if experiment.config.preprocess:
-            logging.getLogger(__name__).info(
-                "The features are exported as stored, without the preprocessing."
-            )
+        dataset, spec, run_views, copies = _configured(config, names[0] if len(names) == 2 else None)
     else:
-        dataset = load_dataset(names[0])
+        dataset, run_views, copies = load_dataset(names[0]), None, "refuse"
         spec = select_split(dataset, split_name)
-    split = resolve_split(dataset, spec, seed)
-    description = f"{dataset.name}, split {describe_split(spec)}" + f", seed {seed}" * is_drawn(dataset, spec)
+    split, count = check_leaks(dataset, resolve_split(dataset, spec, seed), run_views, copies)
+    description = f"{dataset.name}, split {describe_split(spec)}"
+    if is_drawn(dataset, spec):
+        description += f", seed {seed}"
     export_dataset(dataset, split, out, description)
     sizes = split.sizes()
-    views = ", ".join(f"{prefix} ({view})" for view, prefix in view_prefixes(dataset).items())
+    variables = [f"{prefix} ({view})" for view, prefix in view_prefixes(dataset).items()]
+    if dataset.class_names:
+        variables.append("L (labels)")
     click.echo(
         f"Wrote {out}: {description}.\n"
-        f"Variables: {views} and L (labels), each with _tr ({sizes['train']:,} rows), "
+        f"Variables: {', '.join(variables)}, each with _tr ({sizes['train']:,} rows), "
         f"_te ({sizes['query']:,}) and _db ({sizes['database']:,}). Return codes in the order of _te and _db."
     )
+    if count["action"] != "none":
+        click.echo(count["note"])
+
+
+def _configured(
+    config: str, name: str | None
+) -> tuple["Dataset", "str | DrawnSplit", list[str] | None, "Copies"]:
+    """A config's dataset, with the split, the views and the choice about copies that a run would use."""
+    from hashbench.core.errors import InputError
+    from hashbench.datasets.splits import select_split
+    from hashbench.experiment.config.loading import load_experiment
+    from hashbench.experiment.resolving import resolve
+
+    experiment = load_experiment(config)
+    parts = [part for part in experiment.parts if name in (None, part.config.dataset)]
+    if len(parts) != 1:
+        raise InputError(f"{config}: name one of its datasets before OUT: {', '.join(experiment.datasets)}.")
+    if parts[0].config.preprocess:
+        logging.getLogger(__name__).info("The features are exported as stored, without the preprocessing.")
+    setup = resolve(parts[0])
+    spec = select_split(setup.dataset, setup.config.split)
+    return setup.dataset, spec, setup.config.views, setup.config.copies
 
 
 data.add_command(extract)

@@ -11,6 +11,7 @@ MAX_EXPANSION = 500  # unpacked size over stored size, for data past ALWAYS_UNPA
 ALWAYS_UNPACKED_BYTES = 256 * 2**20
 MAX_NESTING = 16  # cells, structs and groups within one another
 MAX_LINE_CHARACTERS = 2**24
+MAX_COLUMNS = 300_000  # in a text table
 MAX_DOWNLOAD_BYTES = 2**30
 MAX_POSTERIOR_CLASSES = 4096  # for prh and classifier, whose work grows with its square
 MAX_DATABASE_ITEMS = 2**31 - 1  # scored in one call

@@ -9,7 +9,7 @@ from scipy.io import savemat
 
 from hashbench.core.arrays import dense
 from hashbench.core.errors import InputError
-from hashbench.core.files import atomic_write
+from hashbench.core.files import write_output
 from hashbench.datasets.dataset import Dataset, Split
 from hashbench.datasets.extractors.vocabularies import unfitted_view, with_chosen_words
 from hashbench.datasets.sizes import check_fits, spell_bytes
@@ -30,18 +30,25 @@ def view_prefixes(dataset: Dataset) -> dict[str, str]:
 
 
 def export_dataset(dataset: Dataset, split: Split, path: Path, description: str) -> None:
+    """Rows of absent views are NaN. A file that hashbench did not write is never replaced."""
     kind = path.suffix.lower()
     if kind not in (".mat", ".npz"):
         raise InputError(f"{path}: the name must end in .mat or .npz.")
     prefixes = view_prefixes(dataset)
     variables: dict[str, Any] = {"hashbench_export": EXPORT_VERSION, "description": description}
     texts = {"view_names": list(prefixes), "view_prefixes": list(prefixes.values())}
-    texts["class_names"] = dataset.class_names
+    if dataset.class_names:
+        texts["class_names"] = dataset.class_names
+    for name, positions in dataset.neighbours.items():
+        if split is dataset.splits[name]:
+            variables["neighbours"] = positions + (kind == ".mat")
     views = {view: with_chosen_words(*unfitted_view(dataset, view), split.train) for view in prefixes}
     for role, rows in split.by_role().items():
         suffix = SUFFIXES[role]
         for view, prefix in prefixes.items():
             features = views[view][rows]
+            if view in dataset.present:
+                features = np.where(dataset.present[view][rows, None], dense(features), np.nan)
             if kind == ".npz":
                 check_fits(len(rows) * features.shape[1] * features.dtype.itemsize)
                 features = dense(features)
@@ -51,16 +58,16 @@ def export_dataset(dataset: Dataset, split: Split, path: Path, description: str)
                     f"{path}: {prefix}{suffix} takes {size}, past a .mat file's 2 GiB. Use .npz."
                 )
             variables[prefix + suffix] = features
-        variables[f"L{suffix}"] = dataset.labels[rows].astype(
-            np.float32
-        )  # MATLAB cannot multiply integer matrices
+        if dataset.class_names:
+            labels = dataset.labels[rows].astype(np.float32)  # MATLAB cannot multiply integer matrices
+            variables[f"L{suffix}"] = dense(labels) if kind == ".npz" else labels
         variables[f"rows{suffix}"] = rows + (kind == ".mat")
         if dataset.item_ids is not None:
             texts[f"ids{suffix}"] = [dataset.item_ids[row] for row in rows.tolist()]
     variables |= {
         name: np.array(words, dtype=object if kind == ".mat" else str) for name, words in texts.items()
     }
-    with atomic_write(path) as scratch, scratch.open("wb") as stream:
+    with write_output(path) as scratch, scratch.open("wb") as stream:
         if kind == ".mat":
             savemat(stream, variables, oned_as="column")
         else:

@@ -4,15 +4,13 @@ import hashlib
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from hashbench.core.files import data_folder
 from hashbench.datasets import load_dataset
-from hashbench.datasets.catalogue import CATALOGUE
-from hashbench.datasets.catalogue_entries import Download, Entry
+from hashbench.datasets.catalogue import CATALOGUE, Download, Entry
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -23,7 +21,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.send_error(answer)
         body = self.server.body[::-1] if answer == "other" else self.server.body
         self.send_response(200)
-        self.send_header("Content-Length", str(2**40 if answer == "huge" else len(body)))
+        if answer != "no length":
+            self.send_header("Content-Length", str(2**40 if answer == "huge" else len(body)))
         self.end_headers()
         self.wfile.write({"short": body[:100], "huge": bytes(2**16)}.get(answer, body))
         return None
@@ -47,7 +46,7 @@ def server(write, monkeypatch):
             "toy", "generated", 20, 2, {"image": 5, "text": 3}, {}, "Ask for it.", "@misc{toy}", source
         )
         monkeypatch.setitem(CATALOGUE, "toy", toy)
-        monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
+        monkeypatch.setattr("hashbench.datasets.downloading.sleep", lambda seconds: None)
         monkeypatch.setenv("HASHBENCH_OFFLINE", "0")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -67,10 +66,10 @@ def test_fetch_retries_then_converts(server, cli):
 def test_a_git_blob_id_is_checked_on_another_copy(server, cli):
     blob = hashlib.sha1(b"blob " + str(len(server.body)).encode() + b"\0" + server.body).hexdigest()
     CATALOGUE["toy"] = replace(CATALOGUE["toy"], download=Download(f"{server.url}.old", "git-blob", blob))
-    server.answers = ["other"]
+    server.answers = ["other"] * 3
     assert "checksum" in cli("data", "fetch", "toy", "--url", server.url).stderr
     assert cli("data", "fetch", "toy", "--url", server.url).exit_code == 0
-    assert server.requests == 2
+    assert server.requests == 4
 
 
 @pytest.mark.parametrize(
@@ -93,6 +92,13 @@ def test_a_failed_download_leaves_nothing_and_harms_nothing(server, cli, answers
     assert cause in result.stderr.splitlines()[-1]
     assert "Ask for it." in result.stderr
     assert {path: path.read_bytes() for path in data_folder().glob("*")} == before
+
+
+def test_the_limit_counts_the_bytes_that_arrive(server, cli, monkeypatch):
+    monkeypatch.setattr("hashbench.datasets.downloading.MAX_DOWNLOAD_BYTES", len(server.body) - 1)
+    server.answers = ["no length"]
+    assert "past the limit" in cli("data", "fetch", "toy").stderr
+    assert server.requests == 1
 
 
 def test_run_fetches_a_missing_dataset_unless_offline(server, cli, tmp_path, monkeypatch):

@@ -1,32 +1,39 @@
 """From variables with known roles to a dataset: items as rows, parts joined, and a split."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import combinations
+from math import prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from hashbench.core.arrays import Bits, Matrix, dense
+from hashbench.core.arrays import Matrix, View, dense
 from hashbench.core.errors import InputError
-from hashbench.core.labels import as_multi_hot
+from hashbench.core.labels import as_labels
 from hashbench.datasets.dataset import Dataset
-from hashbench.datasets.formats.choices import Choices
-from hashbench.datasets.formats.gathering import Contents
-from hashbench.datasets.formats.matrices import join_rows
-from hashbench.datasets.formats.naming import Name
-from hashbench.datasets.formats.roles import Family, Roles, is_vector
+from hashbench.datasets.formats.columns import find_giveaway, label_array, refuse_near_repeats
+from hashbench.datasets.formats.matrices import join_features, join_rows, loaded
+from hashbench.datasets.formats.names import Name
+from hashbench.datasets.formats.roles import Choices, Family, Roles, is_vector
 from hashbench.datasets.formats.stated_splits import split_from_parts, split_from_rows
+from hashbench.datasets.formats.variables import Contents, spell_shape
 
 
 @dataclass(frozen=True)
 class Imported:
+    """A dataset, and how it was read."""
+
     dataset: Dataset
     origins: dict[str, str] = field(default_factory=dict)  # of "labels", "split" and each "view NAME"
     notes: list[str] = field(default_factory=list)
 
 
 def assemble(contents: Contents, choices: Choices) -> Imported:
+    """The dataset that the variables hold, not yet named or validated."""
     return _Assembly(contents, choices).build()
 
 
@@ -34,82 +41,96 @@ class _Assembly:
     def __init__(self, contents: Contents, choices: Choices) -> None:
         self.contents, self.choices = contents, choices
         self.roles = Roles(contents, choices)
-        self.parts = self.roles.labels.parts
-        self.notes = list(contents.notes)
+        self.guide = self.roles.labels or next(iter(self.roles.views.values()))  # the others must fit it
+        self.parts = self.guide.parts
         self.used: set[str] = set()
-        self.turned: set[str] = set()
+        self.turned: set[Family] = set()
+        self.not_dropped = set(choices.drop_columns)
         self.counts = {part: self._count_items(part) for part in self.parts}
 
     def build(self) -> Imported:
-        roles = self.roles
+        roles, notes = self.roles, list(self.contents.notes)
         labels, class_names = self._labels()
-        views = {view: self._pieces(family) for view, family in roles.views.items()}
-        self._refuse_labels_among_features(views, labels)
+        views = {view: self._features(view, family, labels) for view, family in roles.views.items()}
+        if self.not_dropped:
+            raise InputError(
+                f"{self.contents.place}: --drop-column: no view has a column {min(self.not_dropped)}."
+            )
         ids = self._item_ids()
         origins = {f"view {view}": self._origin(family) for view, family in roles.views.items()}
-        origins["labels"] = self._origin(roles.labels)
+        if roles.labels:
+            origins["labels"] = self._origin(roles.labels)
+        else:
+            notes.append(
+                "There are no labels, so a config needs a line such as `relevance: {neighbours: 100}`."
+            )
         kept, split = self.parts, None
         if len(self.parts) > 1:
             if "query" not in self.parts:
                 raise self.contents.doubt("it has training and database parts, but no queries.", "Add them.")
             kept, split = split_from_parts([labels, *views.values()])
             if len(kept) < len(self.parts):
-                self.notes.append("Every training item is also in the database, so each is stored once.")
+                notes.append("Every training item is also in the database, so each is stored once.")
             origins["split"] = "the parts of the variables"
-        elif found := split_from_rows(roles, self.counts[self.parts[0]]):
+        elif found := split_from_rows(self.contents, self.choices, self.counts[self.parts[0]]):
             split, variables, origins["split"] = found
             self.used.update(variables)
         if unused := [
             name for name in self.contents.variables | self.contents.unreadable if name not in self.used
         ]:
-            self.notes.append(f"Not used: {', '.join(unused[:20])}{' and more' * (len(unused) > 20)}.")
+            notes.append(f"Not used: {', '.join(unused[:20])}{' and more' if len(unused) > 20 else ''}.")
+        joined = {view: join_features([pieces[part] for part in kept]) for view, pieces in views.items()}
         dataset = Dataset(
             name="",
-            views={view: join_rows([pieces[part] for part in kept]) for view, pieces in views.items()},
-            labels=np.concatenate([labels[part] for part in kept]),
+            views={view: features for view, (features, _) in joined.items()},
+            present={view: present for view, (_, present) in joined.items() if not present.all()},
+            labels=join_rows([labels[part] for part in kept]),
             class_names=class_names,
             splits={"standard": split} if split else {},
             item_ids=[item for part in kept for item in ids[part]] if ids else None,
         )
-        return Imported(dataset, origins, self.notes)
+        return Imported(dataset, origins, notes)
 
-    def _value(self, family: Family, part: str) -> Matrix:
-        if part not in family.variables:
+    def _value(self, family: Family, part: str) -> View:
+        if part not in family.values:
             raise self.contents.doubt(
-                f"the labels ({self.roles.labels}) and the features ({family}) are not in the same parts.",
+                f"{self.guide} and {family} are not in the same parts.",
                 "Give both whole, or both in parts: --view image=TRAIN,QUERY --labels TRAIN,QUERY",
             )
-        value = self.contents.variables[family.variables[part]]
-        if value.ndim not in (1, 2) or not min(value.shape):
+        value = family.values[part]
+        if value.ndim > 2:
+            raise self.contents.doubt(
+                f"{family.variables[part]} is not a matrix of items: at {spell_shape(value)}, it may be pixels or "
+                "feature maps.",
+                "Make features from the photos with `hashbench data extract`, or save one row for each item, "
+                "or leave it out by naming the other views with --view NAME=VARIABLE.",
+            )
+        if not value.ndim or not min(value.shape):
             raise self.contents.doubt(f"{family.variables[part]} is not a matrix of items.", "Name another.")
         return value
 
     def _origin(self, family: Family) -> str:
         variables = [family.variables[part] for part in self.parts]
         self.used.update(variables)
-        return ", ".join(variables) + (" (items as columns)" if self.turned.intersection(variables) else "")
+        return ", ".join(variables) + (" (items as columns)" if family in self.turned else "")
 
     def _count_items(self, part: str) -> int:
-        """The length that the labels share with every view."""
-        labels = self._value(self.roles.labels, part)
-        lengths = [max(labels.shape)] if is_vector(labels) else sorted(labels.shape, reverse=True)
-        if is_vector(labels) and len(self.parts) > 1 and labels.ndim == 2:
-            lengths.append(1)  # a part of one item, with a row of multi-hot labels
-        if self.choices.items and not is_vector(labels):
-            lengths.sort(key=lambda length: length != labels.shape[self.choices.items == "columns"])
+        """The length that the labels share with every view. With no labels, rows are tried first."""
+        guide = self._value(self.guide, part)
+        lengths = sorted(guide.shape, reverse=True) if self.roles.labels else list(guide.shape)
+        if self.roles.labels and is_vector(guide) and len(self.parts) == 1:
+            lengths = lengths[:1]  # in one of several parts, it may be one item's row of a label matrix
+        if self.choices.items and not is_vector(guide):
+            lengths.sort(key=lambda length: length != guide.shape[self.choices.items == "columns"])
         wanted = lengths[0]
         for family in self.roles.views.values():
-            shape = self._value(family, part).shape
-            if not (lengths := [length for length in lengths if length in shape]):
-                is_text = self.contents.from_text & {
-                    family.variables[part],
-                    self.roles.labels.variables[part],
-                }
+            value = self._value(family, part)
+            if not (lengths := [length for length in lengths if length in value.shape]):
                 raise self.contents.doubt(
-                    f"{self.roles.labels.variables[part]} has labels for {wanted:,} items, but "
-                    f"{family.variables[part]} is {' x '.join(map(str, shape))}.",
+                    f"{self.guide.variables[part]} has {'labels' if self.roles.labels else 'rows'} for "
+                    f"{wanted:,} items, but {family.variables[part]} is {spell_shape(value)}.",
                     "Look for a missing row, or a title or header that reads as data."
-                    if is_text
+                    if self.contents.tables
                     else "Each view needs one row for each item. Choose variables with --view NAME=VARIABLE.",
                 )
         return lengths[0]
@@ -120,10 +141,9 @@ class _Assembly:
         axes = [
             axis for axis in (0, 1) if all(shapes[part][axis] == self.counts[part] for part in self.parts)
         ]
-        widths = {shape[1 - axes[0]] for shape in shapes.values()} if axes else set()
-        if len(widths) != 1:
+        if not axes or len({shape[1 - axes[0]] for shape in shapes.values()}) != 1:
             described = ", ".join(
-                f"{family.variables[part]} is {rows} x {width}" for part, (rows, width) in shapes.items()
+                f"{family.variables[part]} is {spell_shape(family.values[part])}" for part in shapes
             )
             raise InputError(f"{self.contents.place}: the parts need the same columns, but {described}.")
         return axes[0] if len(axes) == 1 else None
@@ -134,114 +154,171 @@ class _Assembly:
         others = {self._axis(other) for other in self.roles.views.values()} - {None}
         if len(others) == 1:
             return others.pop() or 0
-        if not others and (family.name.view or len(self.parts) > 1 or str(family) in self.contents.from_text):
+        if not others and (family.name.view or len(self.parts) > 1 or str(family) in self.contents.tables):
             return 0  # I_tr and its kin, and tables, have items as rows
         raise self.contents.doubt(
             f"{family} is square, so its items could be rows or columns.",
             "Say which: --items rows or --items columns",
         )
 
-    def _pieces(self, family: Family) -> dict[str, Matrix]:
+    def _pieces(self, family: Family) -> dict[str, View]:
+        """Each part with items as rows, and with its columns in the order of the first part's headings."""
         axis = self._axis(family)
-        axis = self._axis_of_square(family) if axis is None else axis
+        if self._axis_of_square(family) if axis is None else axis:
+            self.turned.add(family)
         pieces = {}
         for part in self.parts:
-            value = self._value(family, part)
+            value = family.values[part]
             if value.dtype.kind not in "biuf":
                 raise self.contents.doubt(
                     f"{family.variables[part]} holds text, not numbers.", "Name another."
                 )
-            pieces[part] = value.reshape(-1, 1) if value.ndim == 1 else value.T if axis else value
-            self.turned.update([family.variables[part]] * axis)
+            if value.ndim == 1 or family in self.turned:
+                value = loaded(value).reshape(-1, 1) if value.ndim == 1 else loaded(value).T
+            pieces[part] = sparse.csr_array(value) if sparse.issparse(value) else value
+        headed = {
+            part: [name.lower() for name in names]
+            for part in pieces
+            if (names := self._headings(family, part))
+        }
+        wanted = next(iter(headed.values()), [])
+        for part, names in headed.items():
+            if names != wanted and (sorted(names) != sorted(wanted) or len(set(names)) < len(names)):
+                odd = min(set(names) ^ set(wanted) or {name for name in names if names.count(name) > 1})
+                raise InputError(
+                    f"{self.contents.place}: the columns of {family} cannot be matched by heading, since {odd!r} "
+                    "is not once in each. Head them alike."
+                )
+            if names != wanted:
+                pieces[part] = loaded(pieces[part])[:, np.argsort(names)[np.argsort(np.argsort(wanted))]]
         return pieces
 
-    def _labels(self) -> tuple[dict[str, Bits], list[str]]:
-        family = self.roles.labels
-        values = [self._value(family, part) for part in self.parts]
+    def _headings(self, family: Family, part: str) -> list[str]:
+        table = self.contents.tables.get(family.variables[part])
+        return table.headings if table and family.values[part].ndim == 2 and family not in self.turned else []
+
+    def _features(self, view: str, family: Family, labels: dict[str, Matrix]) -> dict[str, View]:
+        """A view's parts without the columns that the user drops. Ids and labels among the rest are refused."""
+        pieces = self._pieces(family)
+        table = None if family in self.turned else self.contents.tables.get(family.variables[self.parts[0]])
+        names = self._headings(family, self.parts[0])
+        numbers = (
+            table.positions
+            if table and family.first.ndim == 2
+            else range(1, pieces[self.parts[0]].shape[1] + 1)
+        )
+
+        def columns(options: tuple[str, ...]) -> dict[str, int]:
+            places = {
+                str(key).lower(): at for keys in (numbers, names) for at, key in enumerate(keys) if options
+            }
+            return {
+                option: places[key]
+                for option in options
+                if (key := option.removeprefix(f"{view}:").lower()) in places
+            }
+
+        dropped, vouched = columns(self.choices.drop_columns), columns(self.choices.keep_columns)
+        self.not_dropped -= dropped.keys()
+        largest = max(self.parts, key=self.counts.__getitem__)
+        if found := find_giveaway(pieces[largest], labels[largest], [*dropped.values(), *vouched.values()]):
+            suspects, fault = found
+            spelt = [(names and names[column]) or str(numbers[column]) for column in suspects]
+            options = [shlex.quote(f"{view}:{name}") for name in spelt]
+            raise InputError(
+                f"{self.contents.place}: column {', '.join(spelt)} of {family} {fault}. "
+                f"If it is a feature, add --keep-column {options[0]}. "
+                f"To leave it out, add: {' '.join(f'--drop-column {option}' for option in options)}"
+            )
+        if dropped:
+            return {
+                part: loaded(piece)[:, np.delete(np.arange(len(numbers)), list(dropped.values()))]
+                for part, piece in pieces.items()
+            }
+        return pieces
+
+    def _labels(self) -> tuple[dict[str, Matrix], list[str]]:
+        if not (family := self.roles.labels):
+            return {part: np.zeros((count, 0), dtype=bool) for part, count in self.counts.items()}, []
+        place = f"{self.contents.place}: {family}"
+        values = [loaded(self._value(family, part)) for part in self.parts]
         are_vectors = all(map(is_vector, values))
         if are_vectors and len({value.dtype.kind in "UO" for value in values}) > 1:
-            raise InputError(f"{self.contents.place}: {family} mixes labels as text with labels as numbers.")
+            raise InputError(f"{place} mixes labels as text with labels as numbers.")
         joined: Any = (
             np.concatenate([dense(value).ravel() for value in values])
             if are_vectors
-            else join_rows(list(self._pieces(family).values()))
+            else join_rows(list(map(loaded, self._pieces(family).values())))
         )
-        labels, names = as_multi_hot(joined, f"{self.contents.place}: {family}")
+        if joined.dtype.kind == "U":
+            joined = label_array(joined.tolist(), place)
+        labels, names = as_labels(joined, place)
+        if labels.shape[0] != sum(self.counts.values()):
+            raise self.contents.doubt(f"{family} does not have labels for each item.", "Name other --labels.")
         if joined.dtype.kind in "UO":
-            self._refuse_near_repeats(names)
-        elif stated := self._class_names(len(names)):
+            refuse_near_repeats(names, place)
+        elif stated := self._class_names(family, len(names)):
             names = stated
-        if len(labels) >= 10 and labels.sum(axis=0).max(initial=0) == 1:
-            raise self.contents.doubt(f"no two items share a label in {family}.", "Name other --labels.")
-        bounds = np.cumsum(list(self.counts.values()))[:-1]
-        return dict(zip(self.parts, np.split(labels, bounds), strict=True)), names
+        if labels.shape[0] >= 10 and labels.sum(axis=0).max(initial=0) <= 1:
+            raise self.contents.doubt(
+                f"no two items share a label in {family}.", "Name other --labels, or add --no-labels."
+            )
+        ends = np.cumsum(list(self.counts.values())).tolist()
+        return {
+            part: labels[end - self.counts[part] : end] for part, end in zip(self.parts, ends, strict=True)
+        }, names
 
-    def _refuse_labels_among_features(
-        self, views: dict[str, dict[str, Matrix]], labels: dict[str, Bits]
-    ) -> None:
-        """A table often ends in its labels, even when they also have a file of their own."""
-        part = self.parts[0]
-        classes = labels[part].argmax(axis=1)
-        for view, pieces in views.items():
-            variable = self.roles.views[view].variables[part]
-            if variable not in self.contents.from_text or len(classes) < 10 or not classes.any():
-                continue
-            for word, column in [("first", 0), ("last", -1)]:
-                if np.ptp(pieces[part][:, column] - classes) == 0:
-                    raise InputError(
-                        f"{self.contents.place}: the {word} column of {variable} repeats the labels, "
-                        f"and would give them away. Take them from there with --label-column {word}."
-                    )
-
-    def _refuse_near_repeats(self, names: list[str]) -> None:
-        first_spelling: dict[str, str] = {}
-        for name in names:
-            other = first_spelling.setdefault(name.casefold(), name)
-            if other != name and len(name) > 1:
-                raise InputError(
-                    f"{self.contents.place}: the labels {other!r} and {name!r} differ only in letter case. "
-                    "Spell them alike if they are one class, or rename one."
-                )
-
-    def _class_names(self, count: int) -> list[str] | None:
-        headings = self.contents.headings.get(self.roles.labels.variables[self.parts[0]], [])
+    def _class_names(self, labels: Family, count: int) -> list[str] | None:
+        headings = next(filter(None, (self._headings(labels, part) for part in self.parts)), [])
         if len(set(headings)) == count > 1:
             return headings
-        for family in self._extras(lambda name: name.is_class_names):
-            names = self.roles.first(family)
-            if names.dtype.kind == "U" and len(np.unique(names)) == names.size == count:
+        for family in self._vectors(lambda name: name.is_class_names):
+            if (names := np.ravel(family.first)).dtype.kind == "U" and len(np.unique(names)) == len(
+                names
+            ) == count:
                 self.used.add(str(family))
-                return names.ravel().tolist()
+                return names.tolist()
         return None
 
-    def _extras(self, wanted: Callable[[Name], bool]) -> list[Family]:
+    def _vectors(self, wanted: Callable[[Name], bool]) -> list[Family]:
         return [
             family
             for family in self.roles.families
-            if wanted(family.name) and isinstance(self.roles.first(family), np.ndarray)
-            if is_vector(self.roles.first(family)) and str(family) != str(self.roles.labels)
+            if wanted(family.name) and isinstance(family.first, np.ndarray)
+            if is_vector(family.first) and str(family) != str(self.roles.labels)
         ]
 
     def _item_ids(self) -> dict[str, list[str]] | None:
         """Tables that each have ids must list them in one order, since rows are paired by position."""
-        found = {}
-        for family in self._extras(lambda name: name.is_ids):
-            values = {
-                part: self.contents.variables.get(family.variables.get(part, "")) for part in self.parts
-            }
-            if all(value is not None and value.size == self.counts[part] for part, value in values.items()):
-                found[self._origin(family)] = {part: _spelt(value) for part, value in values.items()}
-        for (name, ids), (other_name, other) in zip(found.items(), list(found.items())[1:], strict=False):
-            shared = sum(len(set(ids[part]) & set(other[part])) for part in self.parts)
-            if ids != other and 2 * shared > sum(self.counts.values()):
+        found = {
+            family: {part: _spelt(dense(loaded(family.values[part]))) for part in self.parts}
+            for family in self._vectors(lambda name: name.is_ids)
+            if all(
+                part in family.values and prod(family.values[part].shape) == self.counts[part]
+                for part in self.parts
+            )
+        }
+        for (one, ids), (other, other_ids) in combinations(found.items(), 2):
+            tables = [self.contents.tables.get(family.variables[self.parts[0]]) for family in (one, other)]
+            shared = sum(len(set(ids[part]) & set(other_ids[part])) for part in self.parts)
+            if (
+                ids != other_ids
+                and 2 * shared > sum(self.counts.values())
+                and not (tables[0] and tables[0] is tables[1])
+            ):
                 raise InputError(
-                    f"{self.contents.place}: {name} and {other_name} do not list the same items in one "
-                    "order. Rows are paired by position, so sort the files alike."
+                    f"{self.contents.place}: {one} and {other} do not list the same items in one order. "
+                    "Rows are paired by position, so sort the files alike."
                 )
-        return next(iter(found.values()), None)
+        # Ids that repeat within a part, such as user_id, name something other than the item.
+        for family, ids in found.items():
+            if all(2 * len(set(some)) > len(some) for some in ids.values()):
+                self._origin(family)
+                return ids
+        return None
 
 
-def _spelt(ids: Any) -> list[str]:
-    values: NDArray[Any] = ids.ravel()
+def _spelt(ids: NDArray[Any]) -> list[str]:
+    values = ids.ravel()
     whole = values.dtype.kind == "f" and (np.abs(values) < 2**53).all() and (values % 1 == 0).all()
     return [str(item) for item in (values.astype(np.int64) if whole else values).tolist()]

@@ -1,24 +1,46 @@
 """Deciding which variables are the labels and which are the views. In doubt, the user is asked."""
 
+import shlex
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
-from hashbench.core.arrays import Matrix, dense, stored_values
+from hashbench.core.arrays import Matrix, RowSource, View, dense, stored_values
 from hashbench.core.errors import InputError, suggest
+from hashbench.core.labels import as_multi_hot
 from hashbench.datasets.dataset import ROLES
-from hashbench.datasets.formats.choices import Choices
-from hashbench.datasets.formats.gathering import Contents
-from hashbench.datasets.formats.naming import WHOLE, Name, parse_name
+from hashbench.datasets.formats.matrices import loaded
+from hashbench.datasets.formats.names import WHOLE, Name, parse_name
+from hashbench.datasets.formats.variables import Contents
+
+NO_NAME = "features"  # for a view whose variables are called only train and test
 
 
-@dataclass
+@dataclass(frozen=True)
+class Choices:
+    """The options of `hashbench data import`. A variable may be a list: TRAIN,QUERY[,DATABASE]."""
+
+    views: dict[str, str] = field(default_factory=dict)
+    labels: str | None = None
+    label_column: str | None = None
+    no_labels: bool = False
+    drop_columns: tuple[str, ...] = ()  # each is [VIEW:]COLUMN
+    keep_columns: tuple[str, ...] = ()
+    rows: dict[str, str] = field(default_factory=dict)  # variables of row numbers, by role
+    index_base: int | None = None
+    items: Literal["rows", "columns"] | None = None
+    concepts: int = 10  # of NUS-WIDE
+
+
+@dataclass(eq=False)
 class Family:
     """One matrix that may come in parts, such as I_tr, I_te and I_db."""
 
     name: Name
     variables: dict[str, str] = field(default_factory=dict)  # by part
+    values: dict[str, View] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return ",".join(self.variables[part] for part in self.parts)
@@ -31,55 +53,94 @@ class Family:
             return split or list(self.variables)
         return [WHOLE]
 
+    @property
+    def first(self) -> View:
+        """Its first part, which stands for all where only their kind matters."""
+        return self.values[self.parts[0]]
 
-def is_vector(value: Matrix) -> bool:
+
+def is_vector(value: View) -> bool:
+    """MATLAB's vectors have two axes."""
     return value.ndim == 1 or (value.ndim == 2 and min(value.shape) == 1)
 
 
-def _is_matrix(value: Matrix) -> bool:
+def _is_matrix(value: View) -> bool:
     return value.ndim == 2 and min(value.shape) > 1 and value.dtype.kind in "biuf"
 
 
-def _could_be_labels(value: Matrix) -> bool:
+def _could_be_labels(value: View) -> bool:
     if value.ndim not in (1, 2) or max(value.shape) < 2:
         return False
     if value.dtype.kind in "UO":
         return is_vector(value)
+    if isinstance(value, RowSource):
+        return False
     values = stored_values(value)
-    return bool((values == np.rint(values)).all() if is_vector(value) else np.isin(values, (-1, 0, 1)).all())
+    if is_vector(value):
+        return bool((values == np.rint(values)).all())
+    return all(
+        np.isin(some, (-1, 0, 1)).all() for some in (values[:64], values)
+    )  # features fail on a few rows
 
 
-def _is_one_hot(value: Matrix) -> bool:
-    return _could_be_labels(value) and any(((value == 1).sum(axis=axis) == 1).all() for axis in (0, 1))
+def _is_one_hot(value: View) -> bool:
+    return _could_be_labels(value) and any(
+        ((loaded(value) == 1).sum(axis=axis) == 1).all() for axis in (0, 1)
+    )
+
+
+def _agree(one: View, other: View) -> bool:
+    """Whether they put items in the same classes, as numbers, names or a matrix either way round."""
+
+    def readings(value: Matrix) -> list[tuple[list[bytes], list[str]]]:
+        forms = [dense(value).ravel()] if is_vector(value) else [value, value.T]
+        return [
+            ([marks.tobytes() for marks in hot.T if marks.any()], names)
+            for hot, names in map(as_multi_hot, forms)
+        ]
+
+    try:
+        pairs = [(mine, theirs) for mine in readings(loaded(one)) for theirs in readings(loaded(other))]
+    except InputError:
+        return False
+    # Under the same names the classes must be the same: two files may each be sorted by class, in another order.
+    return any(a == b if names == others else sorted(a) == sorted(b) for (a, names), (b, others) in pairs)
 
 
 class Roles:
+    """The `labels`, if there are any, and the `views` by name."""
+
     def __init__(self, contents: Contents, choices: Choices) -> None:
         self.contents, self.choices = contents, choices
         self.families: list[Family] = []
-        by_key: dict[str, Family] = {}
-        for variable in contents.variables:
+        latest: dict[str, Family] = {}
+        for variable, value in contents.variables.items():
             name = parse_name(variable)
-            if name.family not in by_key or name.part in by_key[name.family].variables:
-                by_key[name.family] = Family(name)
-                self.families.append(by_key[name.family])
-            by_key[name.family].variables[name.part] = variable
-        self.views = {view: self.named(text, f"--view {view}") for view, text in choices.views.items()}
-        self._refuse_unreadable()
-        self.labels = self._labels()
+            if name.family not in latest or name.part in latest[name.family].variables:
+                self.families.append(Family(name))
+                latest[name.family] = self.families[-1]
+            latest[name.family].variables[name.part], latest[name.family].values[name.part] = variable, value
+        self.views = {view: self._named(text, f"--view {view}") for view, text in choices.views.items()}
+        for variable, other in contents.unreadable.items():
+            name = parse_name(variable)
+            is_view = not self.views and (name.suggests_features or variable in contents.alone)
+            if is_view or (name.is_labels and not choices.labels and not choices.no_labels):
+                raise InputError(f"{contents.place}: {variable} holds {other.reason}.")
+        self.labels = self._named(choices.labels, "--labels") if choices.labels else self._find_labels()
         self.views = self.views or self._find_views()
 
-    def first(self, family: Family) -> Matrix:
-        return self.contents.variables[family.variables[family.parts[0]]]
-
-    def named(self, text: str, option: str) -> Family:
+    def _named(self, text: str, option: str) -> Family:
         """The family of a variable, or of a name without its part (`I` for I_tr), or a list of the parts."""
         known = self.contents.variables
         names = [text] if text in known else [name.strip() for name in text.split(",")]
         if 1 < len(names) <= len(ROLES) and all(name in known for name in names):
             parts = [parse_name(name).part for name in names]
-            parts = parts if len(set(parts) & set(ROLES)) == len(names) else list(ROLES)
-            return Family(parse_name(names[0]), dict(zip(parts, names, strict=False)))
+            variables = dict(
+                zip(parts if len(set(parts) & set(ROLES)) == len(names) else ROLES, names, strict=False)
+            )
+            return Family(
+                parse_name(names[0]), variables, {part: known[name] for part, name in variables.items()}
+            )
         wanted = parse_name(text.rpartition(".")[0] if text.rpartition(".")[0] in known else text)
         for matches in (
             [family for family in self.families if text in family.variables.values()],
@@ -95,104 +156,103 @@ class Roles:
             hint if hint.startswith("Did") else "Name one of them.",
         )
 
-    def _refuse_unreadable(self) -> None:
-        for variable, value in self.contents.unreadable.items():
-            name = parse_name(variable)
-            is_view = name.suggests_features or variable in self.contents.alone
-            if (is_view and not self.views) or (name.is_labels and not self.choices.labels):
-                raise InputError(f"{self.contents.place}: {variable} holds {value.reason}.")
+    def _possible_labels(self) -> list[Family]:
+        """Vectors if there are any, since tags are a 0/1 matrix too. A name may rule one out."""
+        taken = {variable for family in self.views.values() for variable in family.variables.values()}
+        possible = [
+            family
+            for family in self.families
+            if not (family.name.suggests_features and not is_vector(family.first))
+            if not (family.name.is_ids or family.name.is_rows or family.name.is_split_column)
+            if taken.isdisjoint(family.variables.values()) and _could_be_labels(family.first)
+        ]
+        return [family for family in possible if is_vector(family.first)] or possible
 
-    def _remedy(self, labels: Family | None = None) -> str:
-        """Options to copy and adjust, with the likeliest variables filled in."""
-        possible = [f for f in self.families if _could_be_labels(self.first(f)) and not f.name.is_ids]
-        labels = labels or min(possible, key=lambda family: not is_vector(self.first(family)), default=None)
-        matrices = [f for f in self.families if f is not labels and _is_matrix(self.first(f))]
-        if not matrices and not self.contents.from_text:
-            return "Give both features and labels. They may be in separate files."
-        pairs = zip(("image", "text", "audio"), matrices, strict=False)
-        options = [f"--view {_quoted(f'{view}={family}')}" for view, family in pairs]
-        if self.contents.from_text and not matrices:
-            return "For a list of photos and their text, use `hashbench data extract`."
-        if labels is None and self.contents.from_text:
-            return "Add a file of labels, or say which column holds them, such as: --label-column last"
-        return (
-            f"Say which is which, such as: {' '.join(options)} --labels {_quoted(str(labels or 'VARIABLE'))}"
-        )
+    def _doubt(self, problem: str, labels: Family | None = None) -> InputError:
+        """With options to copy. They fill in only what names and values leave no doubt about."""
+        possible = [labels] if labels else self._possible_labels()
+        matrices = [
+            f for f in self.families if f not in possible and _is_matrix(f.first) and not f.name.is_labels
+        ]
+        views = [
+            f"--view {shlex.quote(f'{f.name.view or f.name.stem or NO_NAME}={f}')}" for f in matrices[:6]
+        ]
+        chosen = shlex.quote(str(possible[0])) if len(possible) == 1 else "VARIABLE"
+        if self.contents.tables and not any(_is_matrix(family.first) for family in self.families):
+            remedy = "For a list of photos and their text, use `hashbench data extract`."
+        elif self.contents.tables and not (possible and views):
+            remedy = "Add a file of labels, or --no-labels, or say which column holds them, such as: --label-column last"
+        elif len(self.families) < 2:
+            remedy = "Give both features and labels, which may be in separate files, or add --no-labels."
+        else:
+            remedy = (
+                f"Say which is which, such as: {' '.join(views) or '--view NAME=VARIABLE'} --labels {chosen}"
+            )
+        return self.contents.doubt(problem, remedy)
 
-    def _labels(self) -> Family:
-        if self.choices.labels:
-            return self.named(self.choices.labels, "--labels")
-        taken = [variable for family in self.views.values() for variable in family.variables.values()]
+    def _find_labels(self) -> Family | None:
+        if self.choices.no_labels:
+            return None
+        taken = {variable for family in self.views.values() for variable in family.variables.values()}
+        picked = {table.label_column for table in self.contents.tables.values()}
         candidates = [
             family
             for family in self.families
-            if family.name.is_labels
-            and not self._names_classes(family)
-            and max(self.first(family).shape or [0]) > 1
-            if not set(taken) & set(family.variables.values())
+            if family.name.is_labels and max(family.first.shape or [0]) > 1 and not _names_classes(family)
+            if taken.isdisjoint(family.variables.values())
         ]
         # Y is the text in XAll/YAll/LAll, and the labels nearly everywhere else.
-        candidates = [family for family in candidates if family.name.word != "y"] or candidates
+        candidates = (
+            [family for family in candidates if picked.intersection(family.variables.values())]
+            or [family for family in candidates if family.name.word != "y"]
+            or candidates
+        )
         if not candidates:
-            raise self.contents.doubt("no variable has a usual name for labels.", self._remedy())
+            tables = [
+                f.first
+                for f in self.families
+                if _is_matrix(f.first) and f.variables[f.parts[0]] in self.contents.tables
+            ]
+            if self._possible_labels() or any(
+                (np.rint(numbers) == numbers).all(axis=0).any() for numbers in tables
+            ):
+                raise self._doubt("no variable has a usual name for labels.")
+            return None
         labels = max(candidates, key=lambda family: len(family.parts))
         for other in candidates:
-            if other is not labels and other.parts == labels.parts and not self._same(labels, other):
-                raise self.contents.doubt(
-                    f"both {labels} and {other} could be the labels.", self._remedy(labels)
-                )
+            if other is not labels and other.parts == labels.parts:
+                if not all(_agree(labels.values[part], other.values[part]) for part in labels.parts):
+                    raise self._doubt(
+                        f"both {labels} and {other} could be the labels, and they differ.", labels
+                    )
         if labels.parts == [WHOLE] and "query" in labels.variables:
-            both = f"{labels},{labels.variables['query']}"
             raise self.contents.doubt(
                 f"{labels} may label every item, or only the training items.",
-                f"If every item, add --labels {labels}. If not: --view image=TRAIN,QUERY --labels {both}",
+                f"If every item, add --labels {labels}. "
+                f"If not: --view image=TRAIN,QUERY --labels {labels},{labels.variables['query']}",
             )
-        values = self.first(labels)
-        if labels.name.word == "y" and not self.views and not (is_vector(values) or _is_one_hot(values)):
-            n_matrices = sum(_is_matrix(self.first(family)) for family in self.families)
-            if n_matrices < 3 or not _could_be_labels(values):
-                raise self.contents.doubt(
-                    f"{labels} may be text features or labels, and no other variable is named as labels.",
-                    self._remedy(),
+        if (
+            labels.name.word == "y"
+            and not self.views
+            and not (is_vector(labels.first) or _is_one_hot(labels.first))
+        ):
+            if sum(_is_matrix(family.first) for family in self.families) < 3 or not _could_be_labels(
+                labels.first
+            ):
+                raise self._doubt(
+                    f"{labels} may be text features or labels, and no other variable is named as labels."
                 )
         return labels
 
-    def _names_classes(self, family: Family) -> bool:
-        values = self.first(family)
-        return (
-            family.name.is_class_names
-            and values.dtype != object
-            and is_vector(values)
-            and len(np.unique(dense(values))) == values.size
-        )
-
-    def _same(self, one: Family, other: Family) -> bool:
-        values = self.contents.variables
-        pairs = [
-            (dense(values[one.variables[part]]), dense(values[other.variables[part]])) for part in one.parts
-        ]
-        return all(
-            a.dtype != object != b.dtype and np.array_equal(a.squeeze(), b.squeeze()) for a, b in pairs
-        )
-
-    def _fits(self, family: Family) -> bool:
-        values = self.contents.variables
-        return all(
-            part in family.variables
-            and (set(values[family.variables[part]].shape) & set(values[self.labels.variables[part]].shape))
-            - {1}
-            for part in self.labels.parts
-        )
-
     def _find_views(self) -> dict[str, Family]:
+        labels, alone = self.labels, self.contents.alone
         has_x = any(family.name.word == "x" for family in self.families)
         matrices = [
             family
             for family in self.families
-            if str(family) != str(self.labels)
-            if _is_matrix(self.first(family))
-            or (family.name.suggests_features and self.first(family).ndim > 2)
-            if not family.name.is_labels or (family.name.word == "y" and not _is_one_hot(self.first(family)))
+            if str(family) != str(labels)
+            if _is_matrix(family.first) or (family.name.suggests_features and family.first.ndim > 2)
+            if not family.name.is_labels or (family.name.word == "y" and not _is_one_hot(family.first))
         ]
         # What is surely a view must fit the labels. Other matrices count only if they happen to.
         sure = [
@@ -200,38 +260,30 @@ class Roles:
             for family in matrices
             if family.name.suggests_features
             or len(family.parts) > 1
-            or str(family) in self.contents.alone
+            or str(family) in alone
             or (family.name.word == "y" and has_x)
         ]
-        if len(self.labels.parts) > 1 and any(self._fits(family) for family in sure):
-            sure = [
-                family for family in sure if family.parts != [WHOLE] or str(family) in self.contents.alone
-            ]
-        others = [family for family in matrices if family not in sure and self._fits(family)]
-        if sure and others and not any(family.name.entry for family in sure):
+        guide = labels or max(sure or matrices, key=lambda family: len(family.parts), default=None)
+        fitting = [family for family in matrices if guide and _fits(family, guide)]
+        if guide and len(guide.parts) > 1 and set(sure) & set(fitting):
+            sure = [family for family in sure if family.parts != [WHOLE] or str(family) in alone]
+        others = [family for family in fitting if family not in sure]
+        if sure and not any(family.name.entry for family in sure):
             # Beside features that are named as such, an n x n matrix is a graph and one-hot rows are labels.
-            values = map(self.first, others)
-            kept = [len(set(value.shape)) == 2 and not _is_one_hot(value) for value in values]
-            sure += [family for family, keep in zip(others, kept, strict=True) if keep]
-        views = [family for family in matrices if family in (sure or others)]
-        if not views:
-            raise self.contents.doubt(
-                f"no matrix of features has a row for each label in {self.labels}.", self._remedy(self.labels)
-            )
+            sure += [f for f in others if len(set(f.first.shape)) == 2 and not _is_one_hot(f.first)]
+        if not (views := [family for family in matrices if family in (sure or others)]):
+            rows = f" with a row for each label in {labels}" if labels else ""
+            raise self._doubt(f"there is no matrix of features{rows}.", labels)
         for family in views:
-            if not family.name.suggests_features and _is_one_hot(self.first(family)):
-                raise self.contents.doubt(
-                    f"{family} looks like labels, not features.", self._remedy(self.labels)
-                )
+            if labels and not family.name.suggests_features and _is_one_hot(family.first):
+                raise self._doubt(f"{family} looks like labels, not features.", labels)
         return dict(zip(self._view_names(views), views, strict=True))
 
     def _view_names(self, views: list[Family]) -> list[str]:
         words = [family.name.word for family in views]
         usual = {"x": "image", "y": "text"} if "y" in words else {}
         usual |= {"a": "audio"} if "i" in words or "t" in words else {}
-        stated = [
-            value for key, value in self.contents.variables.items() if parse_name(key).word in _VIEW_NAMES
-        ]
+        stated = [family.first for family in self.families if family.name.word in ("viewname", "viewnames")]
         if stated and all(family.name.entry for family in views) and stated[0].shape == (len(views),):
             names = [str(name).strip().lower().replace(" ", "_") for name in stated[0]]
         else:
@@ -241,16 +293,23 @@ class Roles:
             ]
         shared = Counter(names)
         names = [
-            (name if shared[name] == 1 else family.name.family.replace(".", "_")) or "features"
+            (name if shared[name] == 1 else family.name.family.replace(".", "_")) or NO_NAME
             for name, family in zip(names, views, strict=True)
         ]
         if len(set(names)) < len(names):
-            raise self.contents.doubt("two variables would be the same view.", self._remedy(self.labels))
+            raise self._doubt("two variables would be the same view.", self.labels)
         return names
 
 
-_VIEW_NAMES = ("viewname", "viewnames")
+def _names_classes(family: Family) -> bool:
+    if not family.name.is_class_names or family.first.dtype == object or not is_vector(family.first):
+        return False
+    return len(np.unique(dense(loaded(family.first)))) == max(family.first.shape)
 
 
-def _quoted(argument: str) -> str:
-    return f'"{argument}"' if set(argument) & set(" {}()") else argument
+def _fits(family: Family, guide: Family) -> bool:
+    """Whether each of the guide's parts shares a length with the family's."""
+    return all(
+        part in family.values and set(family.values[part].shape) & set(guide.values[part].shape) - {1}
+        for part in guide.parts
+    )

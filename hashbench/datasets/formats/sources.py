@@ -1,6 +1,7 @@
 """The files behind a command's arguments, whether loose, in folders or in zips."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,6 +12,23 @@ from zipfile import ZipFile, ZipInfo
 from hashbench.core.errors import InputError
 from hashbench.datasets.damage import reading
 from hashbench.datasets.sizes import check_unpacked
+
+_OTHER_FORMATS = {
+    "a Parquet file": (
+        rb"PAR1[\0-\x1f]",
+        "Convert it: pandas.read_parquet(FILE).to_csv('table.csv', index=False)",
+    ),
+    "an Arrow or Feather file": (
+        rb"ARROW1\0",
+        "Convert it: pandas.read_feather(FILE).to_csv('table.csv', index=False)",
+    ),
+    "a safetensors file": (
+        rb'....\0{4}\{"',
+        "Convert it: numpy.savez('arrays.npz', **safetensors.numpy.load_file(FILE))",
+    ),
+    "a pickle": (rb"\x80[\2-\5]", "Loading one can run code. Save the arrays with numpy.savez."),
+    "a photo": (rb"\x89PNG|\xff\xd8\xff", "Make features from photos with `hashbench data extract`."),
+}
 
 
 @dataclass(frozen=True)
@@ -26,13 +44,16 @@ class SourceFile:
 
     @property
     def location(self) -> PurePosixPath:
+        """Its path, through the zip if it is in one."""
         return PurePosixPath(str(self).replace("\\", "/"))
 
     @property
     def size(self) -> int:
+        """In bytes, unpacked."""
         return self.member[1].file_size if self.member else self.path.stat().st_size
 
     def open(self) -> IO[bytes]:
+        """A stream of its bytes."""
         if not self.member:
             return self.path.open("rb")
         archive, info = self.member
@@ -40,6 +61,7 @@ class SourceFile:
         return archive.open(info)
 
     def seekable(self) -> Path | io.BytesIO:
+        """What a library that needs to seek can open."""
         if not self.member:
             return self.path
         with self.open() as stream:
@@ -75,9 +97,11 @@ def list_files(paths: Iterable[Path], stack: ExitStack) -> list[SourceFile]:
 
 
 def refuse_impostors(file: SourceFile) -> bytes:
-    """The file's first bytes, unless they show what a failed download leaves under a data file's name."""
+    """The file's first bytes, unless they show a failed download or a format that is not read."""
     with file.open() as stream:
         start = stream.read(1024)
+    if start and file.location.suffix.lower().endswith("vecs") and b"\0" in start[:4]:
+        return start  # a row's length, which may look like any signature
     text = start.removeprefix(b"\xef\xbb\xbf").lstrip().lower()
     if not start:
         raise InputError("the file is empty. Download or save it again.")
@@ -89,6 +113,9 @@ def refuse_impostors(file: SourceFile) -> bytes:
         raise InputError(
             "this is a rar, 7z or gzip archive. Unpack it first; only zips are read as they are."
         )
+    for kind, (signature, remedy) in _OTHER_FORMATS.items():
+        if re.match(signature, start, re.DOTALL):
+            raise InputError(f"this is {kind}, which is not read. {remedy}")
     return start
 
 

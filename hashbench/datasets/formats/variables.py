@@ -1,51 +1,188 @@
-"""The named arrays in a MAT, NumPy or HDF5 file. A file's first bytes decide how it is read, not its name."""
+"""The named arrays in any files. A binary file's first bytes decide how it is read, not its name."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import h5py
 import numpy as np
+from scipy import sparse
 
-from hashbench.core.arrays import Matrix
+from hashbench.core.arrays import Matrix, View
 from hashbench.core.errors import InputError
-from hashbench.datasets.damage import reading
-from hashbench.datasets.formats.mat5 import read_mat5
-from hashbench.datasets.formats.mat73 import read_mat73
-from hashbench.datasets.formats.nesting import Unreadable, Value, check_depth, flatten
-from hashbench.datasets.formats.numpy_files import read_npy, read_npz
-from hashbench.datasets.formats.sources import SourceFile, refuse_impostors
-from hashbench.datasets.hdf5 import is_csr, open_hdf5, read_array, read_csr
-from hashbench.datasets.sizes import check_fits
+from hashbench.datasets.damage import Damaged, Unreadable, reading
+from hashbench.datasets.formats.columns import Table, read_table
+from hashbench.datasets.formats.mat import read_mat4, read_mat5, read_mat73
+from hashbench.datasets.formats.matrices import loaded
+from hashbench.datasets.formats.numpy_files import VECS_TYPES, read_npy, read_npz, read_vecs
+from hashbench.datasets.formats.sources import SourceFile, list_files, refuse_impostors
+from hashbench.datasets.formats.tables import TEXT_SUFFIXES
+from hashbench.datasets.hdf5 import open_hdf5, read_groups
 
-BINARY_SUFFIXES = {".mat", ".npy", ".npz", ".h5", ".hdf5", ".hdf"}
+_BINARY_SUFFIXES = {".mat", ".npy", ".npz", ".h5", ".hdf5", ".hdf", *VECS_TYPES}
+_FOREIGN_SUFFIXES = {".parquet", ".feather", ".arrow", ".safetensors", ".pt", ".pth", ".pkl", ".xlsx"}
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_DOCUMENTS = ("readme", "license", "licence")
+_ANONYMOUS = ("arr_0", "data", "ans")
 
 
-def read_variables(path: Path | str) -> dict[str, Matrix]:
-    """Arrays in the shapes that their author saw, sparse ones as CSR, and text as str. They may be read-only.
+@dataclass
+class Contents:
+    """The variables of one or more files, and what is known of where each came from."""
 
-    Cells, structs and groups are flattened to `X{1}`, `data.I_tr` and `group/name`. A .npy file gives one
-    variable, named after the file. What is not plain data is left out, with a warning.
+    place: str
+    variables: dict[str, View] = field(default_factory=dict)
+    unreadable: dict[str, Unreadable] = field(default_factory=dict)
+    alone: set[str] = field(default_factory=set)  # variables that have a file to themselves
+    tables: dict[str, Table] = field(default_factory=dict)  # by each variable that came from one
+    notes: list[str] = field(default_factory=list)
+
+    def doubt(self, problem: str, remedy: str) -> InputError:
+        """An error that lists the variables, for the user to choose among."""
+        listing = describe_variables(self.variables | self.unreadable)
+        return InputError(f"{self.place}: {problem} Its variables are:\n{listing}\n{remedy}")
+
+
+def read_variables(*paths: Path | str) -> dict[str, Matrix]:
+    """The arrays in files, folders or zips: in the shapes that their author saw, sparse as CSR, text as str.
+
+    Cells, structs and groups are flattened to `X{1}`, `data.I_tr` and `group/name`. A .npy file or a table is
+    named after its file, and a table's labels or ids are `file.heading`. What is not plain data is left out,
+    with a warning. The arrays may be read-only.
     """
-    readable = {}
-    for name, value in scan_variables(SourceFile(Path(path))).items():
-        if isinstance(value, Unreadable):
-            logging.getLogger(__name__).warning(f"{path}: {name} was left out. It holds {value.reason}.")
+    with ExitStack() as stack:
+        contents = gather(list_files(map(Path, paths), stack), ", ".join(map(str, paths)))
+    for name, value in contents.unreadable.items():
+        logging.getLogger(__name__).warning(
+            f"{contents.place}: {name} was left out. It holds {value.reason}."
+        )
+    for note in contents.notes:
+        logging.getLogger(__name__).info(note)
+    return {name: loaded(value) for name, value in contents.variables.items()}
+
+
+def is_data_file(file: SourceFile) -> bool:
+    """Whether the user named it, or it has the suffix of a format that is read and is no README."""
+    known = file.location.suffix.lower() in _BINARY_SUFFIXES | TEXT_SUFFIXES
+    return file.named or (known and not file.location.name.lower().startswith(_DOCUMENTS))
+
+
+def gather(
+    files: Sequence[SourceFile], place: str, label_column: str | None = None, features: Collection[str] = ()
+) -> Contents:
+    """Read those that are data. A name that two files share gets its file's in front: `train:X`, `test:X`.
+
+    `label_column` and `features` are as for `read_table`.
+    """
+    contents = Contents(place)
+    foreign = [file for file in files if not file.named and file.location.suffix.lower() in _FOREIGN_SUFFIXES]
+    files = list(filter(is_data_file, files)) or foreign[:1]  # which is then refused, with the way out
+    contents.notes += [f"Not read: {file}. Save it as .npy or CSV." for file in foreign[:5]]
+    by_stem: dict[str, Mapping[str, View | Unreadable]] = {}
+    for file, stem in zip(files, _stems(files), strict=True):
+        if _is_text(file):
+            table = read_table(file, stem, label_column, features)
+            by_stem[stem] = table.variables
+            contents.tables |= dict.fromkeys(table.variables, table)
+            contents.alone.add(stem)
+            contents.notes += table.notes
         else:
-            readable[name] = value
-    return readable
+            by_stem[stem] = _read_binary(file)
+    counts = Counter(name for variables in by_stem.values() for name in variables)
+    for stem, variables in by_stem.items():
+        shares_names = any(counts[name] > 1 for name in variables)
+        for name, value in variables.items():
+            if len(variables) == 1 and (shares_names or (name in _ANONYMOUS and len(files) > 1)):
+                name = stem
+            elif shares_names:
+                name = f"{stem}:{name}"
+            if name in contents.variables:
+                raise InputError(f"{place}: two files give a variable called {name}. Rename one file.")
+            if isinstance(value, Unreadable):
+                contents.unreadable[name] = value
+            else:
+                contents.variables[name] = value
+            if len(variables) == 1:
+                contents.alone.add(name)
+    if label_column and not any(table.label_column for table in contents.tables.values()):
+        headings = dict.fromkeys(name for table in contents.tables.values() for name in table.headings[:12])
+        raise contents.doubt(
+            f"no table has a column {label_column!r} (headings: {', '.join(headings) or 'none'}).",
+            "Give its number.",
+        )
+    return contents
 
 
-def scan_variables(file: SourceFile) -> dict[str, Matrix | Unreadable]:
+def _is_text(file: SourceFile) -> bool:
+    if (suffix := file.location.suffix.lower()) in _BINARY_SUFFIXES | TEXT_SUFFIXES:
+        return suffix in TEXT_SUFFIXES
+    with reading(file, "file"), file.open() as stream:
+        return b"\0" not in stream.read(256) and suffix not in _FOREIGN_SUFFIXES
+
+
+def _stems(files: Sequence[SourceFile]) -> list[str]:
+    """Each file's name, with its folder's or its suffix where the name alone is shared."""
+    spellings = [
+        (path.stem, f"{path.parent.name}/{path.stem}", path.name) for path in (f.location for f in files)
+    ]
+    counts = Counter(spelling for options in spellings for spelling in set(options))
+    return [
+        next((spelling for spelling in options if counts[spelling] == 1), str(file))
+        for file, options in zip(files, spellings, strict=True)
+    ]
+
+
+def _read_binary(file: SourceFile) -> dict[str, View | Unreadable]:
     with reading(file, "file"):
-        variables = [(name, _plain(flat)) for key, value in _read(file) for name, flat in flatten(key, value)]
+        variables = [(name, _plain(value)) for name, value in _arrays(file)]
         if len(dict(variables)) < len(variables):
-            raise ValueError("two variables have the same name")
+            raise Damaged("two variables have the same name")
     return dict(variables)
 
 
-def describe_variables(variables: Mapping[str, Matrix | Unreadable], most: int = 40) -> str:
+def _arrays(file: SourceFile) -> Iterator[tuple[str, View | Unreadable]]:
+    start, suffix = refuse_impostors(file), file.location.suffix.lower()
+    if suffix in VECS_TYPES:  # the one format with no signature
+        yield file.location.stem, read_vecs(file)
+    elif start.startswith(b"\x93NUMPY"):
+        with file.open() as stream:
+            yield file.location.stem, read_npy(stream, file.size, None if file.member else file.path)
+    elif start.startswith(b"PK"):
+        yield from read_npz(file).items()
+    elif start.startswith(_HDF5_SIGNATURE) or start[512:].startswith(_HDF5_SIGNATURE):
+        with open_hdf5(file.seekable(), place=file) as content:
+            yield from read_mat73(content) if start.startswith(b"MATLAB") else read_groups(content)
+    elif start[124:128] in (b"\0\1IM", b"\1\0MI"):
+        yield from read_mat5(file)
+    elif start.startswith(b"MATLAB"):
+        raise Damaged("its header is incomplete")
+    elif suffix == ".mat" and b"\0" in start[:4]:
+        with file.open() as stream:
+            yield from read_mat4(stream)
+    else:
+        raise InputError(
+            "this is not a MAT, NumPy, HDF5 or .fvecs file. In MATLAB or Octave, save it with -v7; in Python, with "
+            "numpy.savez."
+        )
+
+
+def _plain(value: View | Unreadable) -> View | Unreadable:
+    if isinstance(value, Unreadable):
+        return value
+    if value.dtype.kind not in "biufUO":
+        return Unreadable(f"values of type {value.dtype}")
+    if isinstance(value, np.ndarray) and value.ndim > 2 and sum(size != 1 for size in value.shape[1:]) <= 1:
+        return value.reshape(
+            len(value), int(np.prod(value.shape[1:]))
+        )  # a network's pooled output, n x d x 1 x 1
+    if isinstance(value, np.ndarray) and value.ndim > 2 and value.squeeze().ndim == 2:
+        return value.squeeze()  # the same from MATLAB, 1 x 1 x d x n
+    return value
+
+
+def describe_variables(variables: Mapping[str, View | Unreadable], most: int = 40) -> str:
     """One indented line for each: its name, shape and kind."""
     width = max(map(len, list(variables)[:most]), default=0)
     lines = [f"  {name:<{width}}  {_describe(value)}" for name, value in list(variables.items())[:most]]
@@ -54,60 +191,13 @@ def describe_variables(variables: Mapping[str, Matrix | Unreadable], most: int =
     return "\n".join(lines) or "  (none)"
 
 
-def spell_shape(value: Matrix) -> str:
+def spell_shape(value: View) -> str:
+    """Such as 2173 x 128."""
     return " x ".join(map(str, value.shape)) or "scalar"
 
 
-def _describe(value: Matrix | Unreadable) -> str:
+def _describe(value: View | Unreadable) -> str:
     if isinstance(value, Unreadable):
         return value.reason
     kind = {"U": "text", "O": "lists"}.get(value.dtype.kind, str(value.dtype))
-    return f"{spell_shape(value)}  {kind}{'' if isinstance(value, np.ndarray) else ', sparse'}"
-
-
-def _plain(value: Matrix | Unreadable) -> Matrix | Unreadable:
-    if isinstance(value, Unreadable) or value.dtype.kind in "biufUO":
-        return value
-    return Unreadable(f"values of type {value.dtype}")
-
-
-def _read(file: SourceFile) -> Iterator[tuple[str, Value]]:
-    start = refuse_impostors(file)
-    check_fits(file.size)
-    if start.startswith(b"\x93NUMPY"):
-        with file.open() as stream:
-            yield file.location.stem, read_npy(stream, file.size)
-    elif start.startswith(b"PK"):
-        yield from read_npz(file.seekable(), file.size, file.location.stem).items()
-    elif start.startswith(_HDF5_SIGNATURE) or start[512:].startswith(_HDF5_SIGNATURE):
-        with open_hdf5(file.seekable(), place=file) as content:
-            yield from read_mat73(content) if start.startswith(b"MATLAB") else _walk(content, "", set())
-    elif start[124:128] in (b"\0\1IM", b"\1\0MI"):
-        with file.open() as stream:
-            yield from read_mat5(stream.read(), file)
-    elif start.startswith(b"MATLAB"):
-        raise ValueError("its header is incomplete")
-    elif start.startswith(b"\x80"):
-        raise InputError("this is a pickle, which is never loaded because it can run code. Use numpy.savez.")
-    else:
-        raise InputError(
-            "this is not a MAT (v5 to v7.3), NumPy or HDF5 file. In MATLAB or Octave, save it with -v7."
-        )
-
-
-def _walk(group: h5py.Group, prefix: str, visited: set[h5py.Group]) -> Iterator[tuple[str, Value]]:
-    check_depth(prefix.count("/"))
-    visited.add(group)
-    for key, node in group.items():
-        if is_csr(node):
-            yield prefix + key, read_csr(node)
-        elif isinstance(node, h5py.Group) and node not in visited:
-            yield from _walk(node, f"{prefix}{key}/", visited)
-        elif isinstance(node, h5py.Dataset):
-            plain = node.shape is not None and (
-                h5py.check_string_dtype(node.dtype) or not node.dtype.hasobject
-            )
-            yield (
-                prefix + key,
-                read_array(node) if plain else Unreadable("references, ragged rows or nothing"),
-            )
+    return f"{spell_shape(value)}  {kind}{', sparse' if sparse.issparse(value) else ''}"

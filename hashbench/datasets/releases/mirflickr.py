@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from hashbench.core.arrays import Bits
 from hashbench.core.errors import InputError
 from hashbench.datasets.damage import reading
 from hashbench.datasets.formats.assembly import Imported, assemble
-from hashbench.datasets.formats.choices import Choices
-from hashbench.datasets.formats.gathering import gather, is_data_file
+from hashbench.datasets.formats.matrices import loaded
+from hashbench.datasets.formats.roles import Choices
+from hashbench.datasets.formats.variables import gather
 from hashbench.datasets.formats.sources import SourceFile, by_name, is_among_release
 
 _CONCEPT_WORDS = (
@@ -23,7 +25,8 @@ _LEAST_PHOTOS_PER_TAG = 20
 _RELEASE_FOLDERS = {"meta", "doc"}
 
 
-def read_release(files: list[SourceFile], place: str, choices: Choices) -> Imported | None:
+def read_annotations(files: list[SourceFile], place: str) -> tuple[list[set[bytes]], Bits] | None:
+    """For photos 1 to N, the tags that at least 20 photos have, and labels by CONCEPTS. None if there are no tags."""
     tag_files = {
         int(match[1]): file
         for file in files
@@ -44,7 +47,16 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         if not all(number.isdigit() and len(number) < 10 and int(number) in tag_files for number in numbers):
             raise InputError(f"{file}: each line must be the number of a photo, from 1 to {n_photos:,}.")
         labels[[int(number) - 1 for number in numbers], column] = True
-    tags = _tag_matrix([_lines(tag_files[number]) for number in sorted(tag_files)])
+    tags = [_lines(tag_files[number]) for number in sorted(tag_files)]
+    counts = Counter(tag for some in tags for tag in some)
+    return [{tag for tag in some if counts[tag] >= _LEAST_PHOTOS_PER_TAG} for some in tags], labels
+
+
+def read_release(files: list[SourceFile], place: str, choices: Choices) -> Imported | None:
+    """None unless this release is among the files."""
+    if not (annotated := read_annotations(files, place)):
+        return None
+    tags, labels, n_photos = _tag_matrix(annotated[0]), annotated[1], len(annotated[0])
     kept = np.flatnonzero(labels.any(axis=1) & (np.diff(tags.indptr) > 0))
     if not len(kept):
         raise InputError(f"{place}: no labelled photo has a tag that {_LEAST_PHOTOS_PER_TAG} photos share.")
@@ -55,11 +67,13 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         for file in files
         if file.location.name not in annotations and not is_among_release(file, _RELEASE_FOLDERS)
     ]
-    contents = gather(list(filter(is_data_file, others)), place)
+    contents = gather(others, place)
     contents.variables |= {"tags": tags, "labels": labels, "ids": np.arange(1, n_photos + 1)}
     for variable, values in contents.variables.items():
         if n_photos in values.shape[:2]:
-            contents.variables[variable] = values[kept] if values.shape[0] == n_photos else values[:, kept]
+            contents.variables[variable] = (
+                values[kept] if values.shape[0] == n_photos else loaded(values)[:, kept]
+            )
     contents.variables["class_names"] = np.array(CONCEPTS)
     imported = assemble(contents, choices)
     variant = f"photos with a label and one of the tags that at least {_LEAST_PHOTOS_PER_TAG} photos have"
@@ -74,10 +88,9 @@ def _lines(file: SourceFile) -> set[bytes]:
 
 
 def _tag_matrix(photos: list[set[bytes]]) -> sparse.csr_array:
-    counts = Counter(tag for tags in photos for tag in tags)
-    common = sorted(tag for tag, count in counts.items() if count >= _LEAST_PHOTOS_PER_TAG)
+    common = sorted(set().union(*photos))
     columns = {tag: column for column, tag in enumerate(common)}
-    rows = [sorted(columns[tag] for tag in tags if tag in columns) for tags in photos]
+    rows = [sorted(columns[tag] for tag in tags) for tags in photos]
     indices = np.array([column for row in rows for column in row], dtype=np.int64)
     parts = (np.ones(len(indices), dtype=np.float32), indices, np.cumsum([0, *map(len, rows)]))
     return sparse.csr_array(parts, shape=(len(photos), len(common)))

@@ -2,25 +2,27 @@
 
 from collections.abc import Iterator
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from tqdm import tqdm
 
-from hashbench.core.arrays import Bits, Floats, Matrix
+from hashbench.core.arrays import Bits, Matrix
 from hashbench.core.errors import InputError
 from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.formats.assembly import Imported
-from hashbench.datasets.formats.choices import Choices
-from hashbench.datasets.formats.delimited import open_text
+from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.matrices import join_rows, sparse_rows
 from hashbench.datasets.formats.sources import SourceFile, by_name
-from hashbench.datasets.formats.table_rows import read_blocks
-from hashbench.datasets.formats.table_shape import TableShape
+from hashbench.datasets.formats.tables import BLANKS, Layout, open_text, read_blocks
 from hashbench.datasets.sizes import check_fits
 
 _FEATURES = {"image": "BoW_int.dat", "text": "AllTags1k.txt"}
 
 
 def read_release(files: list[SourceFile], place: str, choices: Choices) -> Imported | None:
+    """None unless this release is among the files."""
     label_files = {
         name.stem.removeprefix("Labels_"): file
         for file in files
@@ -50,6 +52,7 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         class_names=names,
         item_ids=[str(row) for row in np.flatnonzero(kept).tolist()],
         variant=f"the {len(names)} commonest concepts",
+        release="nus-wide",
     )
     origins = {f"view {view}": str(file) for view, file in features.items()}
     missing = [
@@ -60,13 +63,11 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
     return Imported(dataset, origins | {"labels": "Labels_<concept>.txt"}, [f"{selection}.", *missing])
 
 
-def _blocks(file: SourceFile) -> Iterator[Floats]:
+def _blocks(file: SourceFile) -> Iterator[NDArray[Any]]:
     with open_text(file) as texts:
         first = next(texts, "")
-        line = first.lstrip().partition("\n")[0]
-        separator = "\t" if "\t" in line.strip() and " " not in line.strip() else " "
-        shape = TableShape(separator, ".", 1, [], [False] * max(1, len(line.split())))
-        for block in read_blocks(first, texts, shape, compiled=True):
+        layout = Layout(BLANKS, is_text=[False] * max(1, len(first.lstrip().partition("\n")[0].split())))
+        for block in read_blocks(first, texts, layout):
             yield block.numbers
 
 

@@ -4,42 +4,76 @@ A label is 1, -1, or 0 for "difficult". Counting difficult objects as present gi
 """
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hashbench.core.arrays import Bits
 from hashbench.core.errors import InputError
 from hashbench.datasets.formats.assembly import Imported, assemble
-from hashbench.datasets.formats.choices import Choices
-from hashbench.datasets.formats.gathering import gather, is_data_file
-from hashbench.datasets.formats.naming import parse_name
-from hashbench.datasets.formats.sources import SourceFile, by_name, is_among_release
-from hashbench.datasets.formats.tables import read_table
+from hashbench.datasets.formats.roles import Choices
+from hashbench.datasets.formats.variables import gather
+from hashbench.datasets.formats.names import parse_name
+from hashbench.datasets.formats.sources import SourceFile, is_among_release
+from hashbench.datasets.formats.columns import read_table
+from hashbench.datasets.formats.matrices import loaded
+from hashbench.datasets.formats.tables import read_list, read_text
 
 _PARTS = {"train": "trainval", "query": "test"}
 _RELEASE_FOLDERS = {"ImageSets", "Annotations"}
 
 
-def read_release(files: list[SourceFile], place: str, choices: Choices) -> Imported | None:
-    label_files = {part: _label_files(files, word) for part, word in _PARTS.items()}
+@dataclass(frozen=True)
+class Kit:
+    """The labels of a release. Its parts are `train` and `query`."""
+
+    ids: dict[str, list[str]]  # such as 000005, for JPEGImages/000005.jpg
+    labels: dict[str, Bits]
+    class_names: list[str]
+    files: list[SourceFile]  # that they were read from
+
+
+def is_of_another_year(file: SourceFile) -> bool:
+    """Every year's kit unpacks into one VOCdevkit, with the same file names."""
+    years = re.findall(r"(?i)(?<=/)VOC(20\d\d)(?=/)", f"/{file.location}")
+    return bool(years) and years[-1] != "2007"
+
+
+def read_kit(files: list[SourceFile], place: str) -> Kit | None:
+    """None unless VOC's labels are among the files."""
+    of_2007 = [file for file in files if not is_of_another_year(file)]
+    label_files = {part: _label_files(of_2007, word) for part, word in _PARTS.items()}
     if not any(label_files.values()):
+        if any(file.location.match("Main/*_trainval.txt") for file in files):
+            raise InputError(f"{place}: these are the labels of another year. Give Pascal VOC 2007's.")
         return None
     for part, word in _PARTS.items():
         if not label_files[part]:
             raise InputError(f"{place}: Pascal VOC needs labels for trainval and test; {word} is missing.")
-    tables = {part: _read_labels(found) for part, found in label_files.items()}
-    if tables["train"][1] != tables["query"][1]:
+    ids, labels, names = zip(*map(_read_labels, label_files.values()), strict=True)
+    if names[0] != names[1]:
         raise InputError(f"{place}: the labels of trainval and test do not have the same classes.")
-    single = {part: labels.sum(axis=1) == 1 for part, (labels, _) in tables.items()}
+    taken = [file for found in label_files.values() for file in found.values()]
+    return Kit(dict(zip(_PARTS, ids, strict=True)), dict(zip(_PARTS, labels, strict=True)), names[0], taken)
+
+
+def read_release(files: list[SourceFile], place: str, choices: Choices) -> Imported | None:
+    """None unless this release is among the files."""
+    if not (kit := read_kit(files, place)):
+        return None
+    single = {part: labels.sum(axis=1) == 1 for part, labels in kit.labels.items()}
     selection = " and ".join(
         f"{rows.sum():,} of {len(rows):,} {_PARTS[part]}" for part, rows in single.items()
     )
     selection += " items have exactly one class"
 
-    taken = [file for found in label_files.values() for file in found.values()]
-    others = [file for file in files if file not in taken and not is_among_release(file, _RELEASE_FOLDERS)]
-    contents = gather(list(filter(is_data_file, others)), place)
+    others = [
+        file
+        for file in files
+        if file not in kit.files and not is_among_release(file, _RELEASE_FOLDERS)
+        if file.named or not is_of_another_year(file)
+    ]
+    contents = gather(others, place)
     if not any(parse_name(variable).part in _PARTS for variable in contents.variables):
         raise InputError(
             f"{place}: {selection}, but VOC's release has no features. Also give a file with I_tr, I_te, "
@@ -50,11 +84,11 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         if rows is not None and values.ndim and len(rows) in values.shape[:2]:
             chosen = np.flatnonzero(rows)
             contents.variables[variable] = (
-                values[chosen] if values.shape[0] == len(rows) else values[:, chosen]
+                values[chosen] if values.shape[0] == len(rows) else loaded(values)[:, chosen]
             )
-    for part, (labels, names) in tables.items():
+    for part, labels in kit.labels.items():
         contents.variables[f"voc.labels_{part}"] = labels[single[part]]
-        contents.variables["class_names"] = np.array(names)
+    contents.variables["class_names"] = np.array(kit.class_names)
     imported = assemble(contents, replace(choices, labels="voc.labels_train"))
     return Imported(
         replace(imported.dataset, variant="single-label items"),
@@ -65,29 +99,32 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
 
 def _label_files(files: list[SourceFile], word: str) -> dict[str, SourceFile]:
     """One table of all classes under the key "", or else the development kit's file for each class."""
-    if table := by_name(files).get(f"classification_{word}.csv"):
-        return {"": table}
-    return {
-        match[1]: file
-        for file in files
-        if file.location.parent.name == "Main"
-        and (match := re.fullmatch(rf"(\w+)_{word}\.txt", file.location.name))
-    }
+    pattern = rf"(?:^|/)classification_{word}\.csv$|/Main/(\w+)_{word}\.txt$"
+    found: dict[str, SourceFile] = {}
+    for file in files:
+        if match := re.search(pattern, f"/{file.location}", re.IGNORECASE):
+            other = found.setdefault(match[1] or "", file)
+            if other is not file and read_text(other) != read_text(file):
+                raise InputError(f"{other} and {file} are different labels. Give only Pascal VOC 2007's.")
+    return {"": found[""]} if "" in found else found
 
 
-def _read_labels(files: dict[str, SourceFile]) -> tuple[Bits, list[str]]:
-    columns: list[Bits] = []
-    names: list[str] = []
-    for name, file in sorted(files.items()):
-        table = read_table(file, "labels")
-        values = table.variables.get("labels", np.empty((0, 0)))
-        values = values[:, -1:] if name else values
-        if (
-            not values.size
-            or not np.isin(values, (-1, 0, 1)).all()
-            or (columns and len(values) != len(columns[0]))
-        ):
-            raise InputError(f"{file}: each image needs a row with its name, then -1, 0 or 1 for each class.")
-        columns.append(values >= 0)
-        names += [name] if name else table.headings
-    return np.hstack(columns), names
+def _read_labels(files: dict[str, SourceFile]) -> tuple[list[str], Bits, list[str]]:
+    """The images' ids, their labels and the classes."""
+    if "" in files:
+        table = read_table(files[""], "marks")
+        ids = next((values.tolist() for name, values in table.variables.items() if name != "marks"), [])
+        marks = table.variables.get("marks", np.empty(0))
+        if not marks.size or not np.isin(marks, (-1, 0, 1)).all():
+            raise InputError(
+                f"{files['']}: each image needs a row with its name, then -1, 0 or 1 for each class."
+            )
+        return ids, marks >= 0, table.headings
+    lists = {name: read_list(file, 2) for name, file in sorted(files.items())}
+    ids = [image for image, _ in next(iter(lists.values()))]
+    for name, rows in lists.items():
+        if [image for image, mark in rows if mark in ("-1", "0", "1")] != ids:
+            raise InputError(
+                f"{files[name]}: it must list the same images as the other classes, each with -1, 0 or 1."
+            )
+    return ids, np.array([[mark != "-1" for _, mark in rows] for rows in lists.values()]).T, list(lists)

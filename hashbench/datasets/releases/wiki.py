@@ -6,9 +6,9 @@ import numpy as np
 
 from hashbench.core.errors import InputError
 from hashbench.datasets.formats.assembly import Imported, assemble
-from hashbench.datasets.formats.choices import Choices
-from hashbench.datasets.formats.delimited import open_text, split_rows
-from hashbench.datasets.formats.gathering import gather
+from hashbench.datasets.formats.roles import Choices
+from hashbench.datasets.formats.tables import read_list
+from hashbench.datasets.formats.variables import gather
 from hashbench.datasets.formats.sources import SourceFile, by_name
 
 _FEATURES, CLASSES_FILE = "raw_features.mat", "categories.list"
@@ -16,6 +16,7 @@ LIST_FILES = {"tr": "trainset_txt_img_cat.list", "te": "testset_txt_img_cat.list
 
 
 def read_release(files: list[SourceFile], place: str, choices: Choices) -> Imported | None:
+    """None unless this release is among the files."""
     found = by_name(files)
     if _FEATURES not in found or choices.labels:
         return None
@@ -28,21 +29,15 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
     for part, name in LIST_FILES.items():
         if name not in found:
             raise InputError(f"{place}: Wiki's release also needs {name}.")
-        rows = list_rows(found[name], 3)
+        rows = read_list(found[name], 3)
         contents.variables[f"ids_{part}"] = np.array([f"{text}+{image}" for text, image, _ in rows])
         if not all(row[2].isdecimal() and len(row[2]) < 9 for row in rows):
             raise InputError(f"{found[name]}: the third column must be a class number.")
         contents.variables[f"L_{part}"] = np.array([int(row[2]) for row in rows])
     if CLASSES_FILE in found:
-        contents.variables["class_names"] = np.array([row[0] for row in list_rows(found[CLASSES_FILE], 1)])
+        contents.variables["class_names"] = np.array([row[0] for row in read_list(found[CLASSES_FILE], 1)])
     imported = assemble(contents, choices)
     return replace(imported, origins=imported.origins | {"labels": ", ".join(LIST_FILES.values())})
 
 
-def list_rows(file: SourceFile, width: int) -> list[list[str]]:
-    with open_text(file) as texts:
-        rows = list(split_rows("".join(texts), " "))
-        for line, cells in rows:
-            if len(cells) != width:
-                raise InputError(f"line {line} has {len(cells)} cells, not {width}.")
-    return [cells for _, cells in rows]
+list_rows = read_list

@@ -6,8 +6,9 @@ import numpy as np
 
 from hashbench.core.arrays import Indices, dense
 from hashbench.datasets.formats.assembly import Imported, assemble
-from hashbench.datasets.formats.choices import Choices
-from hashbench.datasets.formats.gathering import Contents
+from hashbench.datasets.formats.matrices import loaded
+from hashbench.datasets.formats.roles import Choices
+from hashbench.datasets.formats.variables import Contents
 
 PAIRING = (
     "within each class, of the training and of the test part, the k-th image, text and audio clip in file "
@@ -17,6 +18,7 @@ _MEDIA = {"image": ("I", "Img"), "text": ("T", "Txt"), "audio": ("A", "Aud")}
 
 
 def read_variables(contents: Contents, choices: Choices) -> Imported | None:
+    """None unless this release is among the variables."""
     if choices.labels or "trImgCat" not in contents.variables:
         return None
     paired = Contents(contents.place)
@@ -31,7 +33,7 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
                 )
             features[view], classes[view] = (
                 contents.variables[matrix],
-                dense(contents.variables[vector]).ravel(),
+                dense(loaded(contents.variables[vector])).ravel(),
             )
             if features[view].shape[:1] != classes[view].shape:
                 raise contents.doubt(
@@ -45,12 +47,16 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
         paired.variables[f"ids_{part}"] = np.array(
             [f"{part}:I{i + 1}+T{t + 1}+A{a + 1}" for i, t, a in triples]
         )
-    dataset = assemble(paired, Choices()).dataset
+    dataset = assemble(paired, replace(choices, views={})).dataset
     origins = {
         f"view {view}": f"{choices.views.get(view, f'{letter}_tr')} and its test part"
         for view, (letter, _) in _MEDIA.items()
     }
-    return Imported(replace(dataset, variant=PAIRING), origins, [f"The media are not paired, so {PAIRING}."])
+    return Imported(
+        replace(dataset, variant=PAIRING, release="" if choices.views else "xmedia"),
+        origins,
+        [f"The media are not paired, so {PAIRING}."],
+    )
 
 
 def _pair(classes: dict[str, np.ndarray]) -> dict[str, Indices]:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.datasets import load_dataset, save_dataset
-from hashbench.datasets.formats.choices import Choices
+from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.importing import import_dataset
 from hashbench.datasets.formats.matrices import compact
 

@@ -5,10 +5,11 @@ import zipfile
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.io import loadmat
 
 from hashbench.core.errors import InputError
 from hashbench.datasets.catalogue import CATALOGUE, identify
-from hashbench.datasets.formats.choices import Choices
+from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.importing import import_dataset
 from hashbench.datasets.releases.mirflickr import CONCEPTS
 
@@ -68,7 +69,7 @@ def test_xmedia_is_paired_within_class_in_file_order(write):
         for letter, word, size, count in [("I", "Img", 128, 12), ("T", "Txt", 10, 11), ("A", "Aud", 29, 10)]:
             classes = rng.permutation(np.repeat(np.arange(1, 21), scale * count))
             features = rng.random((len(classes), size))
-            features[:, 0] = classes
+            features[:, 0] = classes + 0.5
             features[:, 1] = [np.sum(classes[:row] == label) for row, label in enumerate(classes)]
             variables |= {f"{letter}_{part}": features, f"{part}{word}Cat": classes[:, None]}
         variables[f"I_{part}_CNN"] = variables[f"I_{part}"][:, :5]
@@ -76,7 +77,7 @@ def test_xmedia_is_paired_within_class_in_file_order(write):
     assert dataset.splits["standard"].sizes() == {"train": 800, "query": 200, "database": 800}
     assert dataset.dimensions == CATALOGUE["xmedia"].views
     for features in dataset.views.values():
-        assert np.array_equal(features[:, 0], dataset.labels.argmax(axis=1) + 1)
+        assert np.array_equal(features[:, 0], dataset.labels.argmax(axis=1) + 1.5)
         assert features[:, 1].tolist() == [*range(40)] * 20 + [*range(10)] * 20
     assert "k-th image" in dataset.variant
     assert read(path, views={"image": "I_tr_CNN"}).dimensions["image"] == 5
@@ -158,11 +159,13 @@ def test_real_files_need_no_options(real_file, paths, shape, dimensions):
     assert (dataset.labels.shape, list(dataset.dimensions.values())) == (shape, dimensions)
 
 
-@pytest.mark.parametrize(
-    ("path", "cause"),
-    [("formats/NGs_Per0.1.mat", "Missing views"), ("formats/lfs_pointer_wiki.mat", "Git LFS")],
-)
-def test_real_broken_files_get_one_line(real_file, cli, path, cause):
-    result = cli("data", "import", real_file(path), "--name", "broken")
+def test_a_real_file_with_absent_views(real_file):
+    path = real_file("formats/NGs_Per0.1.mat")
+    present = np.column_stack(list(read(path).present.values()))
+    assert np.array_equal(present, loadmat(path)["MissingStatus"] == 0)
+
+
+def test_a_real_pointer_gets_one_line(real_file, cli):
+    result = cli("data", "import", real_file("formats/lfs_pointer_wiki.mat"), "--name", "broken")
     assert (result.exit_code, len(result.stderr.splitlines())) == (2, 1)
-    assert cause in result.stderr
+    assert "Git LFS" in result.stderr

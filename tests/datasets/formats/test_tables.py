@@ -1,18 +1,16 @@
-"""CSV and whitespace text as people save it, through the careful parser and the compiled one."""
+"""CSV and whitespace text as people save it."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from hashbench.core.errors import InputError
-from hashbench.datasets.formats import delimited, tables
-from hashbench.datasets.formats.choices import Choices
-from hashbench.datasets.formats.delimited import read_records
+from hashbench.datasets.formats import tables
 from hashbench.datasets.formats.importing import import_dataset
-from hashbench.datasets.formats.number_kernel import parse_rows
+from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.sources import SourceFile
+from hashbench.datasets.formats.tables import read_records
+from hashbench.datasets.formats.variables import read_variables
 
 FEATURES = np.round(np.random.default_rng(0).normal(size=(70, 4)) * [1, 10, 1000, 0.01], 5)
 NAMES = np.array(["cat", "dog", "target"])[::-1][np.arange(70) % 3]
@@ -21,11 +19,10 @@ LABELS = "\n".join(NAMES)
 HEADER = "a,b,c,d\n"
 
 
-@pytest.fixture(params=["careful", "compiled"])
+@pytest.fixture(params=["one block", "several"])
 def read(request, tmp_path, monkeypatch):
-    if request.param == "compiled":
-        monkeypatch.setattr(tables, "COMPILED_FROM_BYTES", 0)
-        monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 1000)
+    if request.param == "several":
+        monkeypatch.setattr(tables, "_BLOCK_CHARACTERS", 1000)
 
     def read(text, labels=LABELS, **choices):
         paths = [tmp_path / "image.csv", tmp_path / "labels.txt"]
@@ -129,7 +126,7 @@ def changed(row, cell):
         (with_column(['"1,234"'] * 70), "decimals or thousands"),
         (with_column(["1 234.5"] * 70), "line 1, column 5"),
         (with_column(['"1,5"'] * 70), "one decimal mark"),
-        (with_column(2 - np.arange(70) % 3), "last column of image repeats the labels"),
+        (with_column(2 - np.arange(70) % 3), "column 5 of image repeats the labels"),
         (SAVED_AS["file names"] + "Total,1,2,3,4\n", "summary"),
         (PLAIN.partition("\n")[2], "labels for 70 items, but image is 69 x 4"),
         (PLAIN.encode("utf-16"), "UTF-8"),
@@ -153,42 +150,13 @@ def test_labels_that_would_mislead(read):
         read(SAVED_AS["file names"], shuffled.to_csv(index=False))
 
 
-def parse(cells):
-    """The kernel's values, and which cells it left to Python."""
-    out, left = np.empty((len(cells), 1)), np.empty((len(cells), 4), dtype=np.int64)
-    text = np.frombuffer(("\n".join(cells) + "\n").encode(), np.uint8)
-    n_rows, n_left = parse_rows(text, ord(","), ord("."), np.array([False]), out, left)
-    assert n_rows == len(cells)
-    return out[:, 0], np.isin(np.arange(len(cells)), left[:n_left, 0])
-
-
 @pytest.mark.parametrize("form", ["%r", "%.18e", "%.17g", "%.6g", "%.12f"])
-def test_the_kernel_rounds_exactly_as_python_and_leaves_little_to_it(form):
+def test_numbers_are_rounded_exactly_as_in_python(tmp_path, form):
     rng = np.random.default_rng(0)
-    values = rng.normal(size=30_000) * 10.0 ** rng.integers(-30, 6 if form == "%.12f" else 30, 30_000)
+    values = rng.normal(size=5000) * 10.0 ** rng.integers(-30, 6 if form == "%.12f" else 30, 5000)
     cells = [form % value for value in values.tolist()]
-    found, is_left = parse(cells)
-    assert is_left.mean() < 0.01
-    assert found[~is_left].tobytes() == np.array(list(map(float, cells)))[~is_left].tobytes()
-
-
-@given(
-    st.lists(st.from_regex(r"[-+]?0{0,3}[0-9]{0,21}\.?0{0,9}[0-9]{0,21}(e[-+]?[0-9]{0,3})?", fullmatch=True))
-)
-def test_whatever_the_kernel_accepts_python_reads_alike(cells):
-    cells = [
-        *filter(None, cells),
-        "9007199254740993",
-        "0.000",
-        "0.",
-        "18446744073709551616",
-        ".",
-        "-",
-        "1e",
-        "e1",
-    ]
-    for cell, value, is_left in zip(cells, *parse(cells), strict=True):
-        assert is_left or value == float(cell)
+    (tmp_path / "x.csv").write_text("\n".join(cells))
+    assert read_variables(tmp_path / "x.csv")["x"].ravel().tolist() == list(map(float, cells))
 
 
 def test_records(tmp_path):

@@ -1,0 +1,251 @@
+"""MAT-files: versions 4 to 7 through SciPy, and 7.3 through h5py.
+
+Cells and structs are flattened to the names that MATLAB would use: `X{1}`, `data.I_tr`, `runs(2).codes`.
+"""
+
+import io
+import logging
+import struct
+import warnings
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, Any, TypeAlias
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from hashbench.core.arrays import Matrix
+from hashbench.datasets.damage import Damaged, Unreadable
+from hashbench.datasets.formats.sources import SourceFile
+from hashbench.datasets.hdf5 import checked_sparse, declared_bytes, read_array, sparse_shape
+from hashbench.datasets.sizes import check_depth, check_expansion, check_unpacked
+
+_MOST_VIEWS = 32  # a cell with more entries has one for each item, not one for each view
+_OBJECT = Unreadable("a MATLAB object, such as a table or a string; save it as a matrix or a cellstr")
+_COMPLEX = Unreadable("complex numbers")
+# From MathWorks' "MAT-File Format": the types of elements, and the classes of arrays.
+_HEADER_BYTES, _MATRIX, _COMPRESSED, _COMPLEX_FLAG = 128, 14, 15, 0x800
+_VALUE_TYPES = {*range(1, 8), 9, 12, 13, 16, 17, 18}
+_VALUE_ELEMENTS = {4: 1, 5: 3} | dict.fromkeys(range(6, 16), 1)  # of text, sparse and numeric arrays
+_BYTES_PER_VISIT = (
+    2**12
+)  # so that a small v7.3 file cannot ask for millions of visits to the same few entries
+
+
+@dataclass(frozen=True)
+class _Structs:
+    records: list[dict[str, "_Value"]]
+
+
+_Value: TypeAlias = Matrix | Unreadable | _Structs | list["_Value"]
+Variables: TypeAlias = Iterator[tuple[str, Matrix | Unreadable]]
+
+
+def read_mat4(stream: IO[bytes]) -> Variables:
+    """Version 4, which has only matrices."""
+    return _load(stream)
+
+
+def read_mat5(file: SourceFile) -> Variables:
+    """Versions 5 to 7.
+
+    SciPy parses each variable. Finding and checking them is ours, since SciPy 1.17 fails on published files
+    that end in stray bytes (BBC4view.mat), unpacks without bound, and crashes the interpreter on a bad type code.
+    """
+    with file.open() as stream:
+        header = stream.read(_HEADER_BYTES)
+        order, unpacked = "<" if header.endswith(b"IM") else ">", 0
+        while tag := stream.read(8):
+            (kind, size), left = _tag(tag, order), file.size - stream.tell()
+            if kind not in (_MATRIX, _COMPRESSED) and size > left and unpacked:
+                # Neither a type nor a length: a shorter file was written over a longer one.
+                logging.getLogger(__name__).warning(
+                    f"{file}: ignored {left + 8:,} stray bytes after its variables."
+                )
+                return
+            if size > left:
+                raise Damaged(f"{size - left:,} bytes of a variable are missing")
+            alone = io.BytesIO()
+            alone.write(header)
+            if kind == _COMPRESSED:
+                _inflate(stream.read(size), alone, order, unpacked, file.size)
+            else:
+                check_unpacked(unpacked + size, file.size)
+                alone.writelines([tag, stream.read(size)])
+            unpacked += alone.tell()
+            _check_array(alone.getbuffer()[_HEADER_BYTES:], order, depth=0)
+            yield from _load(alone, uint16_codec="utf-16-le" if order == "<" else "utf-16-be")
+
+
+def _tag(data: bytes | memoryview, order: str) -> tuple[int, int]:
+    if len(data) < 8:
+        raise Damaged("it ends within a variable")
+    return struct.unpack_from(f"{order}II", data)
+
+
+def _inflate(packed: bytes, out: IO[bytes], order: str, unpacked: int, stored: int) -> None:
+    inflater = zlib.decompressobj()
+    out.write(tag := inflater.decompress(packed, 8))
+    left = _tag(tag, order)[1]
+    check_unpacked(unpacked + left, stored)
+    left -= out.write(inflater.decompress(inflater.unconsumed_tail, left + 8))
+    if left > 0 or not inflater.eof or inflater.unused_data:
+        raise Damaged("a compressed variable is not of its stated length")
+
+
+def _check_array(data: memoryview, order: str, depth: int) -> None:
+    """That each element lies within its array, and that there are numbers wherever SciPy will look for them."""
+    check_depth(depth)
+    kind, size = _tag(data, order)
+    if kind != _MATRIX:
+        raise Damaged(f"a variable has the unknown type {kind}")
+    kinds, rest = [], data[8 : 8 + size]
+    while rest:
+        kind, length = _tag(rest, order)
+        kind, length = (kind & 0xFFFF, 0) if kind >> 16 else (kind, length)  # four bytes fit within a tag
+        if 8 + length > len(rest) or (not kinds and length != 8):
+            raise Damaged("an array's parts do not fit within it")
+        if kind == _MATRIX:
+            _check_array(rest, order, depth + 1)
+        elif kind not in _VALUE_TYPES:
+            raise Damaged(f"an array has the unknown type {kind}")
+        kinds.append(kind)
+        rest = rest[8 + length + -length % 8 :]
+    if not kinds:
+        return
+    flags, _ = _tag(data[16:], order)
+    if values := _VALUE_ELEMENTS.get(flags & 0xFF):  # they follow its flags, shape and name
+        if _MATRIX in kinds or len(kinds) != 3 + values + bool(flags & _COMPLEX_FLAG):
+            raise Damaged("an array lacks its values")
+    elif (
+        flags & 0xFF in (1, 2, 3) and len(kinds) > 1
+    ):  # a cell, struct or object, which SciPy allocates first
+        shape = np.frombuffer(data[32 : 32 + _tag(data[24:], order)[1] // 4 * 4], f"{order}u4")
+        check_expansion(8 * int(np.prod(shape[:32], dtype=object)), size)
+
+
+def _load(stream: IO[bytes], **options: str) -> Variables:
+    from scipy.io import loadmat
+
+    with warnings.catch_warnings(
+        action="error"
+    ):  # SciPy warns of a variable that it cannot read, and goes on
+        variables = loadmat(stream, spmatrix=False, **options)
+    for name, value in variables.items():
+        if not name.startswith("__"):
+            yield from _flatten(name, _from_scipy(value))
+
+
+def _from_scipy(value: Any) -> _Value:
+    if sparse.issparse(value):
+        if value.dtype.kind == "c":
+            return _COMPLEX
+        if value.format == "csc":
+            return checked_sparse((value.data, value.indices, value.indptr), value.shape, by_columns=True)
+        sparse_shape(value.shape, value.data.nbytes)
+        return value.tocsr()
+    if type(value) is not np.ndarray:  # SciPy's subclasses stand for objects and functions
+        return _OBJECT
+    if fields := value.dtype.names:
+        return _Structs([{key: _from_scipy(record[key]) for key in fields} for record in value.ravel("F")])
+    if value.dtype == object:
+        return [_from_scipy(entry) for entry in value.ravel("F")]
+    if value.dtype.kind == "U":
+        return np.char.rstrip(value.ravel()) if value.size else np.array([""])
+    return _COMPLEX if value.dtype.kind == "c" else value.astype(value.dtype.newbyteorder("="), copy=False)
+
+
+def read_mat73(file: h5py.File) -> Variables:
+    """Version 7.3: HDF5, with every array's axes reversed."""
+    file_size, visited = file.id.get_filesize(), 0
+
+    def read(node: h5py.HLObject, depth: int) -> _Value:
+        nonlocal visited
+        check_depth(depth)
+        check_expansion(visited := visited + _BYTES_PER_VISIT + declared_bytes(node.id), file_size)
+        marks = dict(node.attrs) if len(node.attrs) else {}
+        if "MATLAB_object_decode" in marks or isinstance(node, h5py.Datatype):
+            return _OBJECT
+        if isinstance(node, h5py.Group):
+            if "MATLAB_sparse" in marks:
+                return _sparse73(node, marks["MATLAB_sparse"])
+            return _structs73(node, {key: read(node[key], depth + 1) for key in node})
+        kind = str(np.asarray(marks.get("MATLAB_class", ""), dtype=str))
+        if np.any(marks.get("MATLAB_empty", 0)) or node.shape is None:  # the array then holds its own shape
+            return np.array([""]) if kind == "char" else np.empty((0, 0))
+        if h5py.check_ref_dtype(node.dtype):
+            return [read(file[reference], depth + 1) for reference in read_array(node).ravel()]
+        if node.dtype.kind not in "biuf":
+            return _COMPLEX if node.dtype.names else _OBJECT
+        values = read_array(node).T
+        if kind == "char":
+            rows = np.atleast_2d(values).astype("<u2")
+            return np.array([row.tobytes().decode("utf-16-le", "replace").rstrip() for row in rows] or [""])
+        return values != 0 if kind == "logical" else values
+
+    for name in map(str, file):
+        if not name.startswith("#"):
+            yield from _flatten(name, read(file[name], depth=0))
+
+
+def _sparse73(group: h5py.Group, n_rows: Any) -> _Value:
+    nodes = [group[part] for part in ("data", "ir", "jc") if "data" in group or part == "jc"]
+    if not all(isinstance(node, h5py.Dataset) and node.ndim == 1 for node in nodes) or np.ndim(n_rows):
+        raise Damaged(f"the parts of {group.name} are not vectors")
+    values, rows, starts = [np.empty(0), np.empty(0), *map(read_array, nodes)][-3:]
+    if values.dtype.names:
+        return _COMPLEX
+    return checked_sparse((values, rows, starts), (n_rows, len(starts) - 1), by_columns=True)
+
+
+def _structs73(group: h5py.Group, fields: dict[str, _Value]) -> _Structs:
+    """In an array of structs, each field is a list of references with no class of its own."""
+    columns = [
+        column
+        for key, column in fields.items()
+        if isinstance(column, list) and "MATLAB_class" not in group[key].attrs
+    ]
+    if not columns:
+        return _Structs([fields])
+    if len(columns) < len(fields) or len(set(map(len, columns))) > 1:
+        raise Damaged(f"the fields of {group.name} differ in length")
+    return _Structs([dict(zip(fields, record, strict=True)) for record in zip(*columns, strict=True)])
+
+
+def _flatten(name: str, value: _Value) -> Variables:
+    if isinstance(value, _Structs) and len(value.records) > _MOST_VIEWS:
+        for key in value.records[0]:
+            yield from _flatten(f"{name}.{key}", [record[key] for record in value.records])
+    elif isinstance(value, _Structs):
+        for number, record in enumerate(value.records, 1):
+            prefix = name if len(value.records) == 1 else f"{name}({number})"
+            for key, inner in record.items():
+                yield from _flatten(f"{prefix}.{key}", inner)
+    elif not isinstance(value, list):
+        yield name, value
+    elif (joined := _as_one_array(value)) is not None:
+        yield name, joined
+    else:
+        for number, inner in enumerate(value, 1):
+            yield from _flatten(f"{name}{{{number}}}", inner)
+
+
+def _as_one_array(cell: list[_Value]) -> NDArray[Any] | None:
+    """A cell of words or numbers as a vector, and a long cell of vectors as their rows."""
+    arrays = [
+        entry.ravel() for entry in cell if isinstance(entry, np.ndarray) and entry.size in (1, *entry.shape)
+    ]
+    if not cell or len(arrays) < len(cell):
+        return None
+    sizes = {array.size for array in arrays}
+    if len({array.dtype.kind == "U" for array in arrays if array.size}) > 1:
+        return None
+    check_unpacked(len(arrays) * max(array.nbytes for array in arrays), sum(array.nbytes for array in arrays))
+    if sizes == {1}:
+        return np.concatenate(arrays)
+    if len(cell) <= _MOST_VIEWS:
+        return None
+    return np.stack(arrays) if len(sizes) == 1 else np.fromiter(arrays, dtype=object, count=len(arrays))
