@@ -161,8 +161,8 @@ def test_real_files_need_no_options(real_file, paths, shape, dimensions):
 
 def test_a_real_file_with_absent_views(real_file):
     path = real_file("formats/NGs_Per0.1.mat")
-    present = np.column_stack(list(read(path).present.values()))
-    assert np.array_equal(present, loadmat(path)["MissingStatus"] == 0)
+    for present, listed in zip(read(path).present.values(), loadmat(path)["index"][0], strict=True):
+        assert np.array_equal(np.flatnonzero(present) + 1, listed.ravel())
 
 
 def test_a_real_pointer_gets_one_line(real_file, cli):
