@@ -16,12 +16,12 @@ import numpy as np
 from generated import generated_counts, generated_labels, generated_tags
 from harness import print_table
 
+from hashbench.api import run_and_publish
 from hashbench.datasets import Dataset
 from hashbench.datasets.catalogue import CATALOGUE
 from hashbench.datasets.store import write_dataset
 from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.runner import RunOptions
-from hashbench.running import run_and_publish
 
 # The labels that an item has beyond its first, on average.
 EXTRA_LABELS = {"nus-wide": 0.9, "mirflickr": 2.8, "pascal-voc": 0.0, "xmedia": 0.0}
@@ -62,7 +62,7 @@ def run_on_generated(name, entry, folder, jobs, **overrides):
         "assumptions": ["The data is generated, so the scores mean nothing."],
     }
     experiment = replace(load_experiment(bundled_configs()[name], settings | overrides), name="generated")
-    return run_and_publish(experiment, RunOptions(jobs), folder / name)
+    return run_and_publish(experiment, RunOptions(jobs), folder / name).results
 
 
 @click.command(help=__doc__)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from hashbench.methods.base import OnlineHasher as OnlineHasher
     from hashbench.methods.contract import check_hasher as check_hasher
     from hashbench.metrics import evaluate as evaluate
+    from hashbench.report.comparison import compare_results as compare_results
+    from hashbench.report.document import load_report as load_report
     from hashbench.retrieval.index import Index as Index
     from hashbench.retrieval.index import build_index as build_index
     from hashbench.retrieval.store import load_index as load_index
@@ -29,6 +31,8 @@ _NAMES = {
     "methods.base": ["Hasher", "OnlineHasher"],
     "methods.contract": ["check_hasher"],
     "metrics": ["evaluate"],
+    "report.comparison": ["compare_results"],
+    "report.document": ["load_report"],
     "retrieval.index": ["Index", "build_index"],
     "retrieval.store": ["load_index", "load_model", "save_index", "save_model"],
 }

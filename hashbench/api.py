@@ -10,6 +10,10 @@ from hashbench.methods.registry import find_method
 if TYPE_CHECKING:
     import pandas as pd
 
+    from hashbench.experiment.config.loading import Experiment
+    from hashbench.experiment.runner import RunOptions
+    from hashbench.report.document import Report
+
 
 def make_hasher(name: str, /, **parameters: Any) -> Hasher:
     """An unfitted method, named as in a config: `make_hasher("itq", n_bits=32)`."""
@@ -29,8 +33,27 @@ def run(
     warning and has no rows.
     """
     from hashbench.experiment.config.loading import load_experiment
-    from hashbench.experiment.runner import RunOptions
-    from hashbench.running import run_and_publish
+    from hashbench.experiment.runner import RunOptions, run_experiment
 
-    folder = None if out is None else Path(out)
-    return run_and_publish(load_experiment(config), RunOptions(jobs, scheduler), folder).scores
+    experiment, options = load_experiment(config), RunOptions(jobs, scheduler)
+    if out is None:
+        return run_experiment(experiment, options).scores
+    return run_and_publish(experiment, options, Path(out)).scores
+
+
+def run_and_publish(experiment: "Experiment", options: "RunOptions", folder: Path) -> "Report":
+    """A whole job. If it runs only some rows, the folder keeps its others, or it is refused at once."""
+    from hashbench.experiment.plan import make_plan
+    from hashbench.experiment.provenance import describe_run, portable_config
+    from hashbench.experiment.runner import run_plan
+    from hashbench.report.publishing import check_output_folder, publish
+
+    check_output_folder(folder)
+    plan = make_plan(experiment, options.only, options.skip)
+    if is_partial := bool(options.only or options.skip):
+        adding = [
+            describe_run(plan, setup, portable_config(plan, setup, folder, [])[0], [])
+            for setup in plan.setups
+        ]
+        check_output_folder(folder, adding)
+    return publish(run_plan(plan, options, folder), folder, add=is_partial)

@@ -8,44 +8,56 @@ from hashbench.core.errors import InputError, suggest
 from hashbench.datasets import locate_dataset
 from hashbench.datasets.catalogue import find_entry
 from hashbench.datasets.library import how_to_get
+from hashbench.datasets.recipes import recipe_for
 from hashbench.experiment.config.loading import Experiment, bundled_configs, load_experiment
-from hashbench.experiment.runner import RunOptions, run_experiment
+from hashbench.experiment.plan import make_plan
+from hashbench.experiment.runner import RunOptions, run_plan
 from hashbench.report.folders import check_folder
 from hashbench.report.publishing import check_output_folder, publish
-from hashbench.report.summary import SUMMARY_PAGES, Outcome, State, Summary
-from hashbench.report.verdicts import Verdicts
+from hashbench.report.summary import SUMMARY_PAGES, Expected, Summary, Verdicts
 
 logger = logging.getLogger(__name__)
 
+PAPERS = ("thh-", "hdmfh-")  # how the names of the two papers' configs begin
+_REFUSED, _FAILED = "refused", "some trials failed"
 
-def reproduce(folder: Path, options: RunOptions, only: Collection[str] = ()) -> Summary:
-    """Run the configs named in `only`, or all. The summary also covers the folders of earlier runs."""
-    experiments = {name: load_experiment(path) for name, path in bundled_configs().items()}
+
+def reproduce(folder: Path, options: RunOptions, only: Collection[str] = ()) -> tuple[Summary, int]:
+    """Run the configs in `only`, or else the papers'. Gives the summary of all runs, and an exit status."""
+    paths = bundled_configs()
     for name in only:
-        if name not in experiments:
-            raise InputError(f"there is no bundled config {name!r}. {suggest(name, experiments)}")
+        if name not in paths:
+            raise InputError(f"there is no bundled config {name!r}. {suggest(name, paths)}")
+    experiments = {
+        name: load_experiment(path) for name, path in paths.items() if name.startswith(PAPERS) or name in only
+    }
     chosen = {name: experiment for name, experiment in experiments.items() if name in only or not only}
     check_folder(folder, SUMMARY_PAGES)
     for name in chosen:
         check_output_folder(folder / name)
     missing = _missing_data(chosen.values())
-    runnable = [name for name, experiment in chosen.items() if experiment.config.dataset not in missing]
-    outcomes = []
-    for name, experiment in experiments.items():
-        state, detail = State.NO_DATA if name in chosen else State.NOT_CHOSEN, ""
-        if name in runnable:
-            logger.info("[%d/%d] %s", runnable.index(name) + 1, len(runnable), name)
-            state, detail = _run(experiment, options, folder / name)
-        outcomes.append(Outcome(name, experiment.config, state, detail, Verdicts.read(folder / name)))
-    summary = Summary(outcomes, missing)
-    summary.write(folder)
-    return summary
+    runnable = [name for name, experiment in chosen.items() if not missing.keys() & experiment.datasets]
+    troubles = dict.fromkeys(chosen, ("no data", ""))
+    for number, name in enumerate(runnable, start=1):
+        logger.info("[%d/%d] %s", number, len(runnable), name)
+        troubles[name] = _run(chosen[name], options, folder / name)
+    expected = {
+        name: Expected(each.config.title, each.datasets, each.config.report, *troubles.get(name, ()))
+        for name, each in experiments.items()
+    }
+    summary = Summary(folder, expected, missing)
+    summary.write()
+    states = {trouble for trouble, _ in troubles.values()}
+    failed = _FAILED in states or any(
+        summary.runs[name].failed_cells for name in runnable if not troubles[name][0]
+    )
+    return summary, 2 if _REFUSED in states else 1 if failed else 0
 
 
 def _missing_data(experiments: Collection[Experiment]) -> dict[str, str]:
     """How to get each dataset that is neither here nor could be fetched."""
     missing = {}
-    for dataset, name in {experiment.config.dataset: experiment.name for experiment in experiments}.items():
+    for dataset, name in {dataset: each.name for each in experiments for dataset in each.datasets}.items():
         try:
             locate_dataset(dataset, fetch=True)
         except InputError as error:
@@ -53,24 +65,26 @@ def _missing_data(experiments: Collection[Experiment]) -> dict[str, str]:
             if entry and entry.download:
                 logger.info("%s", error)  # says why a download failed
             # Not the error's own words, which name this user's folders: the page may be shared.
-            missing[dataset] = how_to_get(entry) if entry else f"For the steps, run: hashbench configs {name}"
+            advice = recipe_for(dataset) or f"For the steps, run: hashbench configs {name}"
+            missing[dataset] = how_to_get(entry) if entry else advice
     return missing
 
 
-def _run(experiment: Experiment, options: RunOptions, folder: Path) -> tuple[State, str]:
+def _run(experiment: Experiment, options: RunOptions, folder: Path) -> tuple[str, str]:
+    """Why the folder was not replaced, with details; or nothing, if it was."""
     try:
-        results = run_experiment(experiment, options)
+        results = run_plan(make_plan(experiment), options, folder)
     except InputError as error:
         logger.warning("%s", error)  # data that one config cannot use should not stop the others
-        return State.REFUSED, str(error)
-    earlier, dataset = Verdicts.read(folder), next(iter(results.datasets))
+        return _REFUSED, str(error)
+    earlier = Verdicts.read(folder)
     if earlier and results.failed and not earlier.failed_cells:
-        state = State.FAILED
-    elif earlier and earlier.dataset == experiment.config.dataset != dataset:
-        state = State.OTHER_DATA
+        trouble = _FAILED
+    elif earlier and earlier.datasets == list(experiment.datasets) != list(results.datasets):
+        trouble = "ran on other data"
     else:
         publish(results, folder)
-        return State.FAILED if results.failed else State.DONE, ""
+        return "", ""
     attempt = folder.with_name(f"{folder.name}.attempt")  # it must not replace better results
     publish(results, attempt)
-    return state, f"This run's output is in {attempt.name}."
+    return trouble, f"This run's output is in {attempt.name}."

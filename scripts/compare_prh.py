@@ -15,12 +15,11 @@ import numpy as np
 from scipy import sparse
 from scipy.io import loadmat
 
+from hashbench.api import run_and_publish
 from hashbench.datasets import Dataset, Split
 from hashbench.datasets.store import write_dataset
 from hashbench.experiment.config.loading import load_experiment
 from hashbench.experiment.runner import RunOptions
-from hashbench.report.terminal import render_terminal
-from hashbench.running import run_and_publish
 
 
 def labelled(name, views, labels, queries):
@@ -72,7 +71,7 @@ def compare(name, folder):
         path = Path(scratch) / f"{dataset.name}.h5"
         write_dataset(dataset, path)
         experiment = load_experiment(config, {"title": f"PRH: {name}", "dataset": str(path), **keys})
-        print(render_terminal(run_and_publish(experiment, RunOptions(), Path("runs") / f"prh-{name}")))
+        print(run_and_publish(experiment, RunOptions(), Path("runs") / f"prh-{name}"))
 
 
 if __name__ == "__main__":

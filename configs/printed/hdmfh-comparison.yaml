@@ -1,7 +1,7 @@
 # As printed in J. Gao, W. Zhang, Z. Chen and F. Zhong, "HDMFH: hypergraph based discrete matrix
 # factorization hashing for multimodal retrieval". The paper names no features, cut-off or database. The
 # metric and the database below are assumed, and its features are taken to be the catalogue's.
-shared: {metric: map, database_codes: learned, bits: [8, 16, 32, 64]}
+shared: {metric: map, database_codes: learned, bits: [8, 16, 32, 64], proposed: HDMFH}
 datasets:
   pascal-voc:
     source: HDMFH Table 2 (Pascal VOC)
@@ -30,6 +30,11 @@ datasets:
   mirflickr:
     source: HDMFH Table 2 (MIRFlickr)
     split: {query: 836, train: 5000, database: 5000}
+    rebuilt:
+      name: mirflickr-rebuilt
+      items: 16738
+      classes: 24
+      variant: 150-d edge histograms and 1,386 tags, extracted by hashbench
     values:
       text->image:
         CVH:     [0.5786, 0.5736, 0.5699, 0.5674]

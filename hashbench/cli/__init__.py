@@ -15,6 +15,7 @@ COMMANDS = [
     "run",
     "reproduce",
     "report",
+    "compare",
     "evaluate",
     "audit",
     "data",
@@ -28,6 +29,8 @@ COMMANDS = [
 
 
 class BadInput(click.ClickException):
+    """An InputError, as click shows it."""
+
     exit_code = 2
 
 
@@ -63,7 +66,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Train, score and compare hashing methods. Start with `hashbench run quickstart`.
 
-    Exit status: 0 done, 1 some trial failed, 2 bad input.
+    Exit status: 0 done, 1 a trial, a required claim or a comparison failed, 2 bad input.
     """
     logger = logging.getLogger("hashbench")
     logger.setLevel(logging.INFO)

@@ -1,3 +1,5 @@
+"""hashbench reproduce."""
+
 from pathlib import Path
 
 import click
@@ -15,16 +17,15 @@ from hashbench.cli import options
 def reproduce(names: tuple[str, ...], out: Path, jobs: int | None, scheduler: str | None) -> None:
     """Run the papers' experiments, and judge their numbers and claims.
 
-    It runs every bundled config (or each CONFIG) whose data is here or can be fetched, and says how to get
-    the rest. Results that it cannot redo are kept.
+    It runs each bundled CONFIG, or else the two papers' configs, whose data is here or can be fetched, and
+    says how to get the rest. Results that it cannot redo are kept. README.md sums up every folder.
     """
     from hashbench import reproduce as reproduction
     from hashbench.experiment.runner import RunOptions
-    from hashbench.report.terminal import render_table
 
-    summary = reproduction.reproduce(out, RunOptions(jobs, scheduler), names)
-    click.echo("\n\n".join(map(render_table, summary.tables)))
+    summary, exit_status = reproduction.reproduce(out, RunOptions(jobs, scheduler), names)
+    click.echo("\n\n".join(map(str, summary.tables)))
     for dataset, advice in summary.missing.items():
         click.echo(f"\n{dataset}: {advice}")
     click.echo(f"Verdicts, tables and figures: {out / 'index.html'}", err=True)
-    raise SystemExit(summary.exit_status)
+    raise SystemExit(exit_status)

@@ -1,8 +1,11 @@
+"""hashbench run."""
+
 from pathlib import Path
 
 import click
 
 from hashbench.cli import options
+from hashbench.cli.report import show_report
 
 
 @click.command()
@@ -29,14 +32,13 @@ def run(
     """Run an experiment, and write its tables and figures.
 
     CONFIG is a YAML file, or a name from `hashbench configs`. Finished trials are cached, so running
-    it again resumes.
+    it again resumes. With --only or --skip, the folder keeps its other rows.
     """
+    from hashbench.api import run_and_publish
     from hashbench.cli.columns import echo_columns
     from hashbench.experiment.config.loading import load_experiment
     from hashbench.experiment.results import FAILURE_LOG_FILE
     from hashbench.experiment.runner import RunOptions, preview
-    from hashbench.report.terminal import render_terminal
-    from hashbench.running import run_and_publish
 
     experiment = load_experiment(config)
     run_options = RunOptions(jobs, scheduler, only, skip)
@@ -46,9 +48,9 @@ def run(
         echo_columns(["Method", "To train", "Cached"], [*rows, total])
         return
     folder = out or Path("runs") / experiment.name
-    results = run_and_publish(experiment, run_options, folder)
-    click.echo(render_terminal(results))
-    click.echo(f"Tables and figures: {folder / 'index.html'}", err=True)
-    if results.failed:
+    published = run_and_publish(experiment, run_options, folder)
+    show_report(published, folder)
+    if published.results.failed:
         click.echo(f"Some trials failed. Their tracebacks: {folder / FAILURE_LOG_FILE}", err=True)
+    if published.results.failed or published.failed_claims:
         raise SystemExit(1)

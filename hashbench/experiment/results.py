@@ -5,8 +5,12 @@ has its own label. The protocol is what the config asked of the database: `encod
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -18,6 +22,7 @@ from numpy.typing import NDArray
 from hashbench.core.arrays import Floats
 from hashbench.core.errors import InputError
 from hashbench.core.spreadsheets import read_csv, write_csv
+from hashbench.experiment.config.report_options import ReportOptions
 
 FORMAT_VERSION = 2
 
@@ -116,13 +121,22 @@ PROVENANCE_FILE = "provenance.json"
 PER_QUERY_FILE = "per_query.npz"
 SAMPLES_FILE = "samples.npz"
 FAILURE_LOG_FILE = "failures.log"
+STORED_FILES = (
+    *(name for name, _ in TABLES.values()),
+    PROVENANCE_FILE,
+    PER_QUERY_FILE,
+    SAMPLES_FILE,
+    FAILURE_LOG_FILE,
+)
 
 # One dataset's provenance: config, seeds, versions, platform, warnings, dataset, split, copies and rows.
 Record = dict[str, Any]
 
+# A results folder is sent to others, so tracebacks name each file by its own folder alone.
+_FOLDERS_OF_A_FRAME = re.compile(r"""(?<=File ")[^"\n]*[/\\](?=[^"/\\]+[/\\][^"/\\]+")""")
 _OF_THE_RUN = ("name", "title", "assumptions")
 _ROW_DEFAULTS = {"own": False, "distance": "hamming", "has_length": True, "online": False}
-_SET_BY_A_DATASET = ("split", "views", "tasks", "preprocess")
+_SET_BY_A_DATASET = ("split", "views", "tasks", "preprocess", "copies")
 # What gives a number its meaning, with the value in force where a config is silent.
 _CONVENTIONS = {
     "ties": "expected",
@@ -211,20 +225,76 @@ class Results:
         same_scopes = scopes and all(config.get("scopes") == scopes for config in configs)
         return [{"dataset": entries} | shared[0] | ({"scopes": scopes} if same_scopes else {})]
 
+    def seen_from(self, folder: Path, written_in: Path) -> "Results":
+        """With the paths in its configs, which led from `written_in`, leading from `folder`."""
+
+        def rebased(path: str) -> str:
+            return Path(os.path.relpath((written_in / path).resolve(), folder.resolve())).as_posix()
+
+        def edit(config: dict[str, Any]) -> dict[str, Any]:
+            is_file = Path(config["dataset"]).suffix and (written_in / config["dataset"]).is_file()
+            methods = [
+                entry | {"codes": rebased(entry["codes"])} if "codes" in entry else entry
+                for entry in config["methods"]
+            ]
+            return (
+                config | {"methods": methods} | ({"dataset": rebased(config["dataset"])} if is_file else {})
+            )
+
+        return self._with_configs(edit)
+
+    def updated(self, newer: "Results") -> "Results":
+        """With the rows and report options of `newer` in place of its own, and its other rows kept."""
+        kept = self.without_rows(
+            (name, row["label"]) for name, record in newer.datasets.items() for row in record["rows"]
+        )
+        if not kept.datasets:
+            return newer
+        for name in kept.datasets.keys() & newer.datasets.keys():
+            if set(before := kept.datasets[name]["seeds"]) != set(now := newer.datasets[name]["seeds"]):
+                raise InputError(f"on {name}, they have seeds {before} and these {now}, so cannot be paired.")
+        whole = Results.combine([newer, kept])
+        records = {}
+        for name in dict.fromkeys([*self.datasets, *newer.datasets]):
+            record, earlier = whole.datasets[name], self.datasets.get(name, {"rows": []})
+            order = _union(row["group"] for row in earlier["rows"] + record["rows"])
+            config = record["config"] | {
+                "methods": sorted(record["config"]["methods"], key=lambda entry: order.index(entry["label"])),
+                "report": newer.configs()[0]["report"],
+            }
+            rows = sorted(record["rows"], key=lambda row: order.index(row["group"]))
+            records[name] = record | {"rows": rows, "config": config}
+        return replace(whole, provenance=newer.provenance | {"datasets": records})
+
     def without_rows(self, dropped: Iterable[tuple[str, str]]) -> "Results":
-        """Less the rows that these pairs of a dataset and a label name."""
-        pairs, records = set(dropped), self.datasets
-        for name, record in records.items():
-            rows = [row for row in record["rows"] if (name, row["label"]) not in pairs]
-            groups = {row["group"] for row in rows}
-            methods = [entry for entry in record["config"]["methods"] if entry["label"] in groups]
-            records[name] = record | {"rows": rows, "config": record["config"] | {"methods": methods}}
-        frames = {table: getattr(self, table) for table in TABLES}
-        kept = {
-            table: frame[~pd.MultiIndex.from_frame(frame[["dataset", "label"]]).isin(pairs)]
-            for table, frame in frames.items()
+        """Less the rows that these pairs of a dataset and a label name, and all that only they used."""
+        pairs, records = set(dropped), {}
+        for name, record in self.datasets.items():
+            if rows := [row for row in record["rows"] if (name, row["label"]) not in pairs]:
+                groups = {row["group"] for row in rows}
+                methods = [entry for entry in record["config"]["methods"] if entry["label"] in groups]
+                records[name] = record | {"rows": rows, "config": record["config"] | {"methods": methods}}
+        places = {
+            _place(entry.get("name", ""))
+            for record in records.values()
+            for entry in record["config"]["methods"]
         }
-        return replace(self._with_tables(kept), provenance=self.provenance | {"datasets": records})
+        frames = {table: getattr(self, table) for table in TABLES}
+        kept = self._with_tables(
+            {
+                table: frame[~pd.MultiIndex.from_frame(frame[["dataset", "label"]]).isin(pairs)]
+                for table, frame in frames.items()
+            }
+        )
+        return replace(
+            kept,
+            provenance=self.provenance | {"datasets": records},
+            failure_log=self.failure_log if kept.failed else "",
+            files={path: content for path, content in self.files.items() if _place(path) in places | {""}},
+            samples={
+                key: array for key, array in self.samples.items() if tuple(json.loads(key)[:2]) not in pairs
+            },
+        )
 
     @classmethod
     def combine(cls, parts: Sequence["Results"]) -> "Results":
@@ -233,13 +303,12 @@ class Results:
             return parts[0]
         records: dict[str, Record] = {}
         files: dict[str, bytes] = {}
-        for part in parts:
+        for given in parts:
+            part = given._apart_from(files)
+            files = part.files | files
             for name, record in part.datasets.items():
-                check_conventions(next(iter(records.values()), record), record)
+                _check_conventions(next(iter(records.values()), record), record, _CONVENTIONS)
                 records[name] = _joined_records(records[name], record) if name in records else record
-            for path, content in part.files.items():
-                if files.setdefault(path, content) != content:
-                    raise InputError(f"each has its own {path}. Rename one, and run its config again.")
         axes = [axis for axis in AXES if any(axis in part.axes for part in parts)]
         frames = {
             table: pd.concat([part._along(table, axes) for part in parts], ignore_index=True)
@@ -277,7 +346,9 @@ class Results:
         if self.samples:  # their keys hold users' text, which is no name for a file in an archive
             np.savez(folder / SAMPLES_FILE, *self.samples.values(), keys=np.array(list(self.samples)))
         if self.failure_log:
-            (folder / FAILURE_LOG_FILE).write_text(self.failure_log, encoding="utf-8")
+            (folder / FAILURE_LOG_FILE).write_text(
+                _FOLDERS_OF_A_FRAME.sub("", self.failure_log), encoding="utf-8"
+            )
         for name, content in self.files.items():
             path = _inside(folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -289,21 +360,12 @@ class Results:
     @classmethod
     def read(cls, folder: Path) -> "Results":
         """Open what `write` stored, in this version of the format or an earlier one."""
-        try:
+        with _reading(folder):
             return cls._read(folder)
-        except FileNotFoundError as error:
-            missing = Path(error.filename).relative_to(folder)
-            raise InputError(
-                f"{folder} has no {missing}. Give a folder written by `hashbench run`."
-            ) from None
-        except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
-            raise InputError(f"cannot read the results in {folder}: {error}") from None
 
     @classmethod
     def _read(cls, folder: Path) -> "Results":
-        stored = json.loads((folder / PROVENANCE_FILE).read_text(encoding="utf-8"))
-        if (version := stored["format_version"]) > FORMAT_VERSION:
-            raise ValueError(f"their format is version {version}, so they need a newer hashbench")
+        stored = _read_provenance(folder)
         provenance = _without(stored, "format", "format_version", "files")
         frames = {
             table: read_csv(folder / name, columns | dict.fromkeys(AXES, float))
@@ -316,7 +378,7 @@ class Results:
             per_query = dict(zip(arrays["rows"].tolist(), values, strict=False))
         log = folder / FAILURE_LOG_FILE
         failure_log = log.read_text(encoding="utf-8") if log.exists() else ""
-        if version == 1:  # one dataset, which only results.csv named
+        if stored["format_version"] == 1:  # one dataset, which only results.csv named
             for row in provenance["rows"]:
                 row["own"] = row["standing"] == "supplied by the user"
             return cls.of_dataset(provenance, per_query=per_query, failure_log=failure_log, **frames)
@@ -334,9 +396,39 @@ class Results:
             samples=samples,
         )
 
+    def _with_configs(self, edit: Callable[[dict[str, Any]], dict[str, Any]]) -> "Results":
+        records = {
+            name: record | {"config": edit(record["config"])} for name, record in self.datasets.items()
+        }
+        return replace(self, provenance=self.provenance | {"datasets": records})
+
+    def _apart_from(self, taken: Mapping[str, bytes]) -> "Results":
+        """With any plugin moved to a folder of its own, if another version of it has its place."""
+        clashing = {
+            _place(path) for path, content in self.files.items() if taken.get(path, content) != content
+        } - {""}
+        used = {_place(path) for path in (*taken, *self.files)}
+        free = (place for number in count(2) if (place := f"plugins-{number}") not in used)
+        moves = dict(zip(sorted(clashing), free, strict=False))
+
+        def moved(path: str) -> str:
+            return moves[place] + path.removeprefix(place) if (place := _place(path)) in moves else path
+
+        def edit(config: dict[str, Any]) -> dict[str, Any]:
+            entries = config["methods"]
+            return config | {
+                "methods": [e | {"name": moved(e["name"])} if "name" in e else e for e in entries]
+            }
+
+        return replace(
+            self._with_configs(edit), files={moved(path): data for path, data in self.files.items()}
+        )
+
     def _along(self, table: str, axes: list[str]) -> pd.DataFrame:
         """A table with a column for each axis. A run that did not vary one trained on clean, whole data."""
         frame = getattr(self, table)
+        if frame.empty:
+            return _typed(frame, TABLES[table][1], axes)
         sizes = {name: record["split"]["train"] for name, record in self.datasets.items()}
         plain = {"train_size": frame["dataset"].map(sizes), "label_noise": 0.0, "missing": 0.0}
         return _typed(
@@ -385,41 +477,69 @@ def sample_key(dataset: str, label: str, task: str, what: str) -> str:
     return json.dumps([dataset, label, task, what])
 
 
-def check_conventions(first: Record, second: Record) -> None:
-    """Raise InputError unless a score means the same in both."""
-    for key, default in _CONVENTIONS.items():
-        one, other = (record["config"].get(key) or default for record in (first, second))
+def read_records(folder: Path) -> dict[str, Record]:
+    """Each dataset's Record, from a folder that need hold nothing but its provenance."""
+    with _reading(folder):
+        stored = _read_provenance(folder)
+        return (
+            dict(stored["datasets"]) if stored["format_version"] > 1 else {stored["dataset"]["name"]: stored}
+        )
+
+
+def check_same_test(first: Record, second: Record) -> None:
+    """Raise InputError unless both records of a dataset put the same queries to the same database."""
+    _check_conventions(first, second, ["relevance"])
+    if first["dataset"]["fingerprint"] != second["dataset"]["fingerprint"]:
+        name = first["dataset"]["name"]
+        raise InputError(
+            f"each has other data under the name {name!r}: the fingerprints differ. Run both on one."
+        )
+    _check_same("the split", first, second, lambda record: record["split"]["description"])
+    for part in ("train", "query", "database"):
+        _check_same(
+            f"the split's sizes ({part})", first, second, lambda record, part=part: record["split"][part]
+        )
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        missing = Path(error.filename).relative_to(folder)
+        raise InputError(f"{folder} has no {missing}. Give a folder written by `hashbench run`.") from None
+    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+        raise InputError(f"cannot read the results in {folder}: {error}") from None
+
+
+def _read_provenance(folder: Path) -> dict[str, Any]:
+    stored = json.loads((folder / PROVENANCE_FILE).read_text(encoding="utf-8"))
+    if (version := stored["format_version"]) > FORMAT_VERSION:
+        raise ValueError(f"their format is version {version}, so they need a newer hashbench")
+    return dict(stored)
+
+
+def _check_conventions(first: Record, second: Record, keys: Iterable[str]) -> None:
+    for key in keys:
+        one, other = (record["config"].get(key) or _CONVENTIONS[key] for record in (first, second))
         if one != other:
             raise InputError(f"one has `{key}: {one}` and the other `{key}: {other}`. Run both alike.")
 
 
-def check_same_data(first: Record, second: Record) -> None:
-    """Raise InputError unless both records of a dataset trained and searched the same items."""
-    name = first["dataset"]["name"]
-    if first["dataset"]["fingerprint"] != second["dataset"]["fingerprint"]:
-        raise InputError(
-            f"each has other data under the name {name!r}: the fingerprints differ. Run both on one."
-        )
-    one, other = _setting(first), _setting(second)
-    for aspect in one:
-        if one[aspect] != other[aspect]:
-            raise InputError(
-                f"on {name}, they differ in {aspect}: {one[aspect]} and {other[aspect]}. Run both alike."
-            )
+def _check_same(aspect: str, first: Record, second: Record, value_of: Callable[..., object]) -> None:
+    if (one := value_of(first)) != (other := value_of(second)):
+        name = first["dataset"]["name"]
+        raise InputError(f"on {name}, they differ in {aspect}: {one} and {other}. Run both alike.")
 
 
-def _setting(record: Record) -> dict[str, Any]:
-    split, steps = record["split"], record["config"].get("preprocess") or {}
-    return {
-        "the split": split["description"],
-        "the split's sizes": {part: split[part] for part in ("train", "query", "database")},
-        "the views": record["dataset"]["views"],
-        "preprocessing": {view: listed for view, listed in steps.items() if listed},
-    }
+def _preprocessing(record: Record) -> dict[str, Any]:
+    return {view: steps for view, steps in (record["config"].get("preprocess") or {}).items() if steps}
 
 
 def _joined_records(first: Record, second: Record) -> Record:
-    check_same_data(first, second)
+    check_same_test(first, second)
+    _check_same("the views", first, second, lambda record: record["dataset"]["views"])
+    _check_same("preprocessing", first, second, _preprocessing)
     one, other = first["config"], second["config"]
     entries: dict[str, Any] = {}
     for entry in one["methods"] + other["methods"]:
@@ -441,7 +561,9 @@ def _joined_records(first: Record, second: Record) -> Record:
     config = other | one | {key: _union(one[key] + other[key]) for key in _LISTED_AXES}
     config["methods"] = list(entries.values())
     claims = _union([*one["report"].get("claims", []), *other["report"].get("claims", [])])
-    config["report"] = other["report"] | {key: value for key, value in one["report"].items() if value}
+    config["report"] = other["report"] | ReportOptions.model_validate(one["report"]).model_dump(
+        mode="json", exclude_defaults=True
+    )
     config["report"]["claims"] = claims
     if conditions := _joined_conditions(first, second):
         config["conditions"] = conditions
@@ -474,6 +596,11 @@ def _typed(frame: pd.DataFrame, columns: Mapping[str, type], axes: Sequence[str]
     whole = frame.reindex(columns=[*columns, *axes]) if frame.empty else frame[[*columns, *axes]]
     counts = [axis for axis in axes if axis in ("train_size", "step") and (whole[axis] % 1 == 0).all()]
     return whole.astype({**columns, **{axis: int if axis in counts else float for axis in axes}})
+
+
+def _place(path: str) -> str:
+    """The folder that holds a plugin and its helpers, or "" for any other file or a method's name."""
+    return path.partition("/")[0] if "/" in path else ""
 
 
 def _inside(folder: Path, name: str) -> Path:

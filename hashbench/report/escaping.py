@@ -1,7 +1,11 @@
-"""Users' text, made safe for each format. Jinja does it for HTML, and core.spreadsheets for CSV."""
+"""Users' text, made safe for each format. For CSV, core.spreadsheets does it."""
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+
+from markupsafe import escape
 
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -64,23 +68,74 @@ _ACCENTS = dict(
 )
 
 
+# Simple mathematics is what both LaTeX and matplotlib set, and neither can be harmed by: these symbols,
+# letters, digits and operators, with one level of braces, subscripts and superscripts.
+_SYMBOLS = {
+    command[len(r"\ensuremath{") : -1]: symbol
+    for symbol, command in _LATEX.items()
+    if command.startswith("\\ensuremath{\\")
+}
+_ATOM = rf"(?:[A-Za-z0-9+\-=(),./<>]|(?:{'|'.join(map(re.escape, _SYMBOLS))})(?![A-Za-z]))"
+_UNIT = rf"(?:{_ATOM}|(?:\\math(?:rm|bf|cal))?\{{(?:{_ATOM} *)+\}})"
+_FORMULA = re.compile(rf"(\$(?:{_UNIT}(?:_{_UNIT}(?:\^{_UNIT})?|\^{_UNIT}(?:_{_UNIT})?)? *)+\$)")
+
+
 def plain(text: str) -> str:
     """On one line, with no control character for a terminal or a typesetter to act on."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", unicodedata.normalize("NFC", text))
 
 
-def code_point(character: str) -> str:
-    """What stands for a character that no font at hand can draw."""
-    return f"[U+{ord(character):04X}]"
+@lru_cache(4096)
+def markdown(text: str, math: bool = False) -> str:
+    """For Markdown. Here and below, `math` lets simple mathematics between dollar signs be set as such."""
+    return _converted(text, math, _markdown_text, str)
 
 
-def markdown(text: str) -> str:
-    escaped = re.sub(r"[\\`*_\[\]|~$#]|^>", r"\\\g<0>", plain(text))
-    return escaped.replace("&", "&amp;").replace("<", "&lt;")
+@lru_cache(4096)
+def latex(text: str, math: bool = False) -> str:
+    """For LaTeX, with no package."""
+    return _converted(text, math, _latex_text, str)
 
 
-def latex(text: str) -> str:
-    escaped = "".join(map(_latex_character, plain(text)))
+def html(text: str, math: bool = False) -> str:
+    """For HTML."""
+    return _converted(text, math, escape, _html_formula) if math else str(escape(text))
+
+
+def terminal(text: str, math: bool = False) -> str:
+    """For a terminal."""
+    return _converted(text, math, str, lambda formula: re.sub("[{}]", "", _with_symbols(formula)))
+
+
+def mathtext(text: str, math: bool = False) -> str:
+    """For matplotlib."""
+    return _converted(text, math, lambda words: words.replace("$", r"\$"), str)
+
+
+def _converted(text: str, math: bool, words: Callable[[str], str], formula: Callable[[str], str]) -> str:
+    parts = _FORMULA.split(plain(text)) if math else [plain(text)]
+    return "".join(formula(part) if position % 2 else words(part) for position, part in enumerate(parts))
+
+
+def _with_symbols(formula: str) -> str:
+    return re.sub(r"\\[A-Za-z]+", lambda command: _SYMBOLS.get(command[0], ""), formula.strip("$"))
+
+
+def _html_formula(formula: str) -> str:
+    def script(match: re.Match[str]) -> str:
+        tag = "sub" if match[1] == "_" else "sup"
+        return f"<{tag}>{match[2]}</{tag}>"
+
+    scripted = re.sub(r"([_^])(\{[^}]*\}|&\w+;|.)", script, str(escape(_with_symbols(formula))))
+    return re.sub("[{}]", "", scripted)
+
+
+def _markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]|~$#]|^>", r"\\\g<0>", text).replace("&", "&amp;").replace("<", "&lt;")
+
+
+def _latex_text(text: str) -> str:
+    escaped = "".join(map(_latex_character, text))
     return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # TeX would join these pairs into one sign
 
 
@@ -95,4 +150,4 @@ def _latex_character(character: str) -> str:
             base = f"\\{_ACCENTS[accent]}{{{base}}}"
         return base
     # XeTeX and LuaTeX, which alone define \Umathchar, take any character. pdfTeX would stop at it.
-    return f"{{\\ifdefined\\Umathchar {character}\\else{code_point(character)}\\fi}}"
+    return f"{{\\ifdefined\\Umathchar {character}\\else[U+{ord(character):04X}]\\fi}}"

@@ -1,32 +1,34 @@
 """Writing a folder of output without harming what is there.
 
-Files are made in a hidden staging folder and moved in only when all are done. A manifest lists them, so
-that a later run knows which files are its own.
+Files are made in a hidden staging folder, which one rename marks as ready. Only then are they moved in, and
+whoever next opens the folder finishes moves that were cut short. A manifest lists the files, so that a later
+run knows which are its own.
 """
 
 import json
 import logging
 import os
 import shutil
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-import xxhash
-
 from hashbench.core.errors import InputError
-from hashbench.core.files import hidden_sibling
+from hashbench.core.files import file_digest, locked
 
 logger = logging.getLogger(__name__)
 
 MANIFEST = ".hashbench-files.json"
 FORMAT_VERSION = 1
+_STAGING, _READY = ".hashbench-staging", ".hashbench-ready"
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """The files that hashbench wrote in a folder."""
+
     fingerprint: str = ""  # of all that the files were made from
     files: dict[str, str] = field(default_factory=dict)  # path within the folder -> digest
 
@@ -64,52 +66,89 @@ def check_folder(folder: Path, names: Iterable[str], adopt: bool = False) -> Non
             )
 
 
+@contextmanager
+def settled(folder: Path) -> Iterator[None]:
+    """Have a folder to oneself, whole: wait for any other command, and finish the moves of a killed one."""
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        yield
+        return
+    with locked(folder / "results"):
+        _move_in(folder)
+        yield
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """As `settled`, for a folder that is made if need be, and removed again if it stays empty."""
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    try:
+        with locked(folder / "results"), settled(folder):
+            yield
+    finally:
+        for path in made:
+            with suppress(OSError):
+                path.rmdir()
+
+
 def update_folder(folder: Path, fingerprint: str, write: Callable[[Path], None], adopt: bool = False) -> None:
     """Have `write` fill a staging folder, unless the same files are there already.
 
     `adopt` says that files of the same names are ours, should the manifest have been lost.
     """
-    earlier = Manifest.read(folder)
-    intact = earlier.intact(folder)
-    if earlier.fingerprint == fingerprint and intact == set(earlier.files):
-        return
-    made = [path for path in (folder, *folder.parents) if not path.exists()]
-    staging = hidden_sibling(folder / "staging")
-    try:
-        staging.mkdir(parents=True)
-        write(staging)
-        paths = sorted(path for path in staging.rglob("*") if path.is_file())
-        files = {path.relative_to(staging).as_posix(): file_digest(path) for path in paths}
-        check_folder(folder, files, adopt)
-        edited = [
-            name
-            for name in earlier.files
-            if name in files and name not in intact and (folder / name).exists()
-        ]
-        carried_over = {
-            name: earlier.files[name] for name in edited if file_digest(folder / name) == files[name]
-        }
-        files |= carried_over  # they are still the user's edits, for a later run to save
-        manifest = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint, "files": files}
-        (staging / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
-        for name in files:
-            (folder / name).parent.mkdir(exist_ok=True)
-        _save_edits(folder, [name for name in edited if name not in carried_over])
-        # The manifest goes first: if the moves are cut short, it tells the next run to redo them.
-        for name in (MANIFEST, *files):
-            (staging / name).replace(folder / name)
-        for name in intact - set(files):
+    with claimed(folder):
+        earlier = Manifest.read(folder)
+        intact = earlier.intact(folder)
+        if earlier.fingerprint == fingerprint and intact == set(earlier.files):
+            return
+        staging = folder / _STAGING
+        shutil.rmtree(staging, ignore_errors=True)  # a killed run's
+        try:
+            staging.mkdir()
+            write(staging)
+            files = {name: file_digest(staging / name) for name in _names_in(staging)}
+            check_folder(folder, files, adopt)
+            edited = [
+                name for name in files if name in set(earlier.files) - intact and (folder / name).exists()
+            ]
+            unchanged = [name for name in edited if file_digest(folder / name) == files[name]]
+            _save_edits(folder, [name for name in edited if name not in unchanged])
+            # Those that stay are still the user's edits, for a later run to save.
+            files |= {name: earlier.files[name] for name in unchanged}
+            manifest = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint, "files": files}
+            (staging / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+            staging.rename(folder / _READY)
+            _move_in(folder)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+            _move_in(folder)  # a Ctrl-C among the moves must not leave half of each report
+
+
+def _move_in(folder: Path) -> None:
+    """Replace the earlier files by those that are ready. If it is cut short, it can be done again."""
+    ready = folder / _READY
+    if (ready / MANIFEST).exists():
+        for name in _names_in(ready):
+            if name != MANIFEST:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (ready / name).replace(folder / name)
+        for name in Manifest.read(folder).intact(folder).difference(Manifest.read(ready).files):
             (folder / name).unlink()
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        for path in made:
-            with suppress(OSError):
-                path.rmdir()  # succeeds only if nothing was moved in
+        (ready / MANIFEST).replace(folder / MANIFEST)
+    shutil.rmtree(ready, ignore_errors=True)
+
+
+def _names_in(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+def unused_subfolder(folder: Path, stem: str) -> Path:
+    """The first of STEM-1, STEM-2 and so on that is not there."""
+    return next(path for number in count(1) if not (path := folder / f"{stem}-{number}").exists())
 
 
 def _save_edits(folder: Path, names: list[str]) -> None:
     """Copy files that the user has changed, and that are about to be replaced."""
-    copies = next(path for number in count(1) if not (path := folder / f"edited-{number}").exists())
+    copies = unused_subfolder(folder, "edited")
     for name in names:
         (copies / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(folder / name, copies / name)
@@ -119,7 +158,3 @@ def _save_edits(folder: Path, names: list[str]) -> None:
 
 def _stays_inside(name: str) -> bool:
     return not Path(name).anchor and ".." not in Path(name).parts
-
-
-def file_digest(path: Path) -> str:
-    return xxhash.xxh3_128_hexdigest(path.read_bytes()) if path.is_file() else ""

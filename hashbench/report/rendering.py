@@ -1,23 +1,29 @@
-"""The Jinja templates. Each format escapes every value by itself, so a template cannot forget to."""
+"""Reports as HTML, Markdown, LaTeX and aligned text.
 
+Each format escapes every value by itself, so a template cannot forget to.
+"""
+
+import re
+import textwrap
+import unicodedata
 from base64 import b64encode
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from hashbench.report import escaping
-from hashbench.report.tables.model import Row, Table
-from hashbench.report.wording import arrow
 
-LINES_IN_A_FLOAT = 38  # leaves room on the page for the caption
-_NOTE_CHARACTERS_IN_A_LINE = 55  # in a column of a two-column page
+if TYPE_CHECKING:
+    from hashbench.report.tables.model import Table, TableCell, TableRow
 
-_LATEX_SYNTAX = {
+PROSE_WIDTH = 100
+_GAP = "  "
+_RANK_MARKS = {0: "", 1: " **", 2: " *"}
+_ESCAPES = {".html": escaping.html, ".md": escaping.markdown, ".tex": escaping.latex}
+_LATEX_SYNTAX: dict[str, Any] = {
     "block_start_string": "<%",
     "block_end_string": "%>",
     "variable_start_string": "<<",
@@ -27,51 +33,98 @@ _LATEX_SYNTAX = {
 }
 
 
-def write_page(path: Path, template: str, **values: Any) -> None:
-    text = _environment(Path(template).suffix).get_template(template).render(values)
-    path.write_text(text, encoding="utf-8", newline="\n")
+def render(template: str, math: bool = False, /, **values: Any) -> str:
+    """A file of templates/, filled in. Its suffix says how values are escaped."""
+    return _environment(Path(template).suffix, math).get_template(template).render(values)
+
+
+def write_page(path: Path, template: str, math: bool = False, **values: Any) -> None:
+    """Fill in a template, and write it."""
+    path.write_text(render(template, math, **values), encoding="utf-8", newline="\n")
 
 
 @cache
-def _environment(suffix: str) -> Environment:
-    by_format: dict[str, dict[str, Any]] = {
-        ".html": {"autoescape": True},
-        ".md": {"finalize": _escaped_by(escaping.markdown)},
-        ".tex": {"finalize": _escaped_by(escaping.latex), **_LATEX_SYNTAX},
-    }
+def _environment(suffix: str, math: bool) -> Environment:
+    def escaped(value: object) -> Markup:
+        return value if isinstance(value, Markup) else Markup(_ESCAPES[suffix](str(value), math))
+
     environment = Environment(
         loader=PackageLoader(__package__),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        **by_format[suffix],
+        finalize=escaped,
+        **_LATEX_SYNTAX if suffix == ".tex" else {},
     )
-    environment.filters |= {
-        "arrow": arrow,
-        "floats": _floats,
-        "base64": lambda data: b64encode(data).decode(),
-    }
+    environment.filters["base64"] = lambda data: b64encode(data).decode()
+    # Only a plain word loses its capital: NDCG keeps them.
+    environment.filters["in_a_sentence"] = lambda title: re.sub(
+        r"^[A-Z](?=[a-z])", lambda first: first[0].lower(), title
+    )
     return environment
 
 
-def _escaped_by(escape: Callable[[str], str]) -> Callable[[object], str]:
-    return lambda value: str(value) if isinstance(value, Markup) else escape(str(value))
+def as_text(table: "Table") -> str:
+    """For a terminal."""
+    shown = partial(escaping.terminal, math=table.options.math)
+    columns = [_aligned([table.stub, *(shown(row.shown) + _marks(table, row) for row in table.rows)], "<")]
+    for position, heading in enumerate(table.headings):
+        cells = [row.cells[position] for row in table.rows]
+        texts = [shown(text) for text in (heading.title, *(cell.text for cell in cells))]
+        tails = _aligned(["", *(_tail(table, cell) for cell in cells)], "<")
+        aligned = _aligned(texts, "<" if heading.prose else ">")
+        columns.append([text + tail for text, tail in zip(aligned, tails, strict=True)])
+    lines = _group_line(table, columns)
+    header, *body = (_GAP.join(parts) for parts in zip(*columns, strict=True))
+    lines.append(header)
+    rule = "-" * _width(header)
+    for block, rows in table.blocks:
+        title = f"-- {shown(block)} " if block else ""
+        lines.append(title + rule[_width(title) :])
+        lines += body[: len(rows)]
+        del body[: len(rows)]
+    prose = [" ".join(filter(None, [table.caption, table.legend("**", "*"), table.details])), *table.caveats]
+    lines += [rule, *(_wrapped(shown(text)) for text in prose if text)]
+    lines += [_wrapped(shown(note), f"({mark}) ") for note, mark in table.footnotes.items()]
+    return "\n".join(line.rstrip() for line in [shown(table.title), "", *lines])
 
 
-def _floats(table: Table) -> list[Table]:
-    """Parts that each fit a page. Unlike a longtable, they work in two columns and can shrink to fit."""
-    parts: list[list[Row]] = [[]]
-    for _, rows in table.blocks:
-        if parts[-1] and _lines(parts[-1] + rows) > LINES_IN_A_FLOAT:
-            parts.append([])
-        for row in rows:
-            if parts[-1] and _lines([*parts[-1], row]) > LINES_IN_A_FLOAT:
-                parts.append([])
-            parts[-1].append(row)
-    return [replace(table, rows=rows) for rows in parts]
+def _group_line(table: "Table", columns: list[list[str]]) -> list[str]:
+    """The line of spanning headings, if any. It widens the columns under one that is too long."""
+    titles, start = [" " * _width(columns[0][0])], 1
+    for group, span in table.groups:
+        title = escaping.terminal(group, table.options.math)
+        width = _width(_GAP.join(column[0] for column in columns[start : start + span]))
+        columns[start] = [" " * (_width(title) - width) + line for line in columns[start]]
+        titles.append(title.center(width))
+        start += span
+    return [_GAP.join(titles)] if table.groups else []
 
 
-def _lines(rows: list[Row]) -> float:
-    notes = {note for row in rows for note in row.all_notes}
-    return len(rows) + len({row.block for row in rows}) + sum(map(len, notes)) / _NOTE_CHARACTERS_IN_A_LINE
+def _marks(table: "Table", part: "TableRow | TableCell") -> str:
+    return f" ({marks})" if (marks := table.marks(part)) else ""
+
+
+def _tail(table: "Table", cell: "TableCell") -> str:
+    aside = f" {cell.aside}" if cell.aside else ""
+    return aside + _RANK_MARKS[cell.rank] + _marks(table, cell)
+
+
+def _width(text: str) -> int:
+    """In terminal cells: two for most East Asian characters, none for an accent."""
+    spacing = (character for character in text if unicodedata.category(character) not in ("Mn", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)
+
+
+def _aligned(texts: list[str], side: str) -> list[str]:
+    widths = [_width(text) for text in texts]
+    padding = [" " * (max(widths) - width) for width in widths]
+    return [text + pad if side == "<" else pad + text for text, pad in zip(texts, padding, strict=True)]
+
+
+def _wrapped(text: str, prefix: str = "") -> str:
+    indent = " " * len(prefix)
+    return textwrap.fill(
+        text, PROSE_WIDTH, initial_indent=prefix, subsequent_indent=indent, break_on_hyphens=False
+    )

@@ -1,13 +1,13 @@
 """Paired tests between rows that saw the same splits, with Holm's correction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtr
 
 from hashbench.core.arrays import Floats
-from hashbench.report.scores import Column, Sample, Scores
+from hashbench.report.scoreboard import OUTSIDE_STANDING, Column, Scoreboard, SeedScores
 
 LEVEL = 0.05
 _ROUNDING = 1e-12  # equal rankings can differ by this much through the order of a sum
@@ -31,58 +31,70 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedTest:
+    """One row against a rival, in one column."""
+
     column: Column
     rival: str
     margin: float  # of the row under test over its rival
-    p_value: float  # adjusted
+    p_value: float | None  # adjusted; None if either side ran only once
 
     @property
-    def significant(self) -> bool:
-        return self.p_value < LEVEL
+    def outcome(self) -> int:
+        """1 if the row is significantly ahead, -1 if it is significantly behind, and otherwise 0."""
+        return int(np.sign(self.margin)) if self.p_value is not None and self.p_value < LEVEL else 0
 
 
-def units(scores: Scores) -> tuple[str, ...]:
-    """On one fixed split, seeds alone would call any gap between two deterministic methods certain, and
-    queries alone would mistake a lucky start for a better method. So a difference must pass both."""
-    if len(scores.provenance["seeds"]) == 1:
-        return ("queries",)
-    return ("seeds",) if scores.provenance["split"]["drawn"] else ("seeds", "queries")
+def paired_tests(
+    board: Scoreboard, label: str, rivals: Sequence[str], columns: Iterable[Column]
+) -> list[PairedTest]:
+    """One family of tests: `label` against each rival in each column where both have every seed."""
+    found = []
+    for column in columns:
+        complete = board.complete(column)
+        for rival in rivals:
+            if label in complete and rival in complete and rival != label:
+                ours, theirs = complete[label], complete[rival]
+                repeated = _ran_again(board, label, ours) and _ran_again(board, rival, theirs)
+                p_value = _p_value(ours, theirs, _is_drawn(board, column.dataset)) if repeated else None
+                found.append((column, rival, ours.spread.mean - theirs.spread.mean, p_value))
+    adjusted = iter(holm([p_value for *_, p_value in found if p_value is not None]))
+    return [PairedTest(*test[:3], None if test[3] is None else next(adjusted)) for test in found]
 
 
-def describe_test(scores: Scores, family: str) -> str:
-    unit = {
-        ("queries",): "the unit is the query, so the test says nothing of other seeds",
-        ("seeds",): "the unit is the seed, and each seed draws its own split",
-        ("seeds", "queries"): "run once with seeds and once with queries as the unit, keeping the larger p",
-    }[units(scores)]
+def describe_test(board: Scoreboard, family: str) -> str:
+    """The test, as a phrase. `family` says what Holm's correction runs over."""
+    drawn = {_is_drawn(board, dataset) for dataset in board.datasets}
+    units = {
+        True: "where each seed draws its own split, the unit is the seed",
+        False: "on a fixed split it is run with seeds and with queries as the unit, and the larger p counts",
+    }
+    unit = "; ".join(units[kind] for kind in sorted(drawn, reverse=True))
     return f"two-sided paired t-test at {LEVEL:g} with Holm's correction over {family}; {unit}"
 
 
-def compare(scores: Scores, label: str, rivals: Sequence[str], columns: Sequence[Column]) -> list[Comparison]:
-    """One family of tests: `label` against each rival in each column where both have every seed."""
-    tests = []
-    for column in columns:
-        samples = scores.complete_samples(column)
-        for rival in rivals:
-            if label in samples and rival in samples and rival != label:
-                ours, theirs = samples[label], samples[rival]
-                tests.append((column, rival, ours.mean - theirs.mean, _p_value(scores, ours, theirs)))
-    adjusted = holm([test[-1] for test in tests]) if tests else []
-    return [Comparison(*test[:-1], p_value) for test, p_value in zip(tests, adjusted, strict=True)]
+def _is_drawn(board: Scoreboard, dataset: str) -> bool:
+    return bool(board.datasets[dataset]["split"]["drawn"])
 
 
-def _p_value(scores: Scores, ours: Sample, theirs: Sample) -> float:
+def _ran_again(board: Scoreboard, label: str, scores: SeedScores) -> bool:
+    """One run says nothing of the next, however many queries it has. Nor does one file of codes, reread."""
+    if board.contenders[label].standing == OUTSIDE_STANDING:
+        return len({score.value for score in scores.by_seed.values()}) > 1
+    return len(scores.by_seed) > 1
+
+
+def _p_value(ours: SeedScores, theirs: SeedScores, is_drawn: bool) -> float:
+    """On one fixed split, seeds alone would call any gap between two deterministic methods certain, and
+    queries alone would mistake a lucky start for a better method. So there a difference must pass both."""
     pairs = [(score, theirs.by_seed[seed]) for seed, score in ours.by_seed.items() if seed in theirs.by_seed]
-    differences = {"seeds": np.array([first.value - second.value for first, second in pairs])}
-    if "queries" in units(scores):
-        if not pairs or any(score.Index not in scores.results.per_query for pair in pairs for score in pair):
-            return 1.0
-        gaps = np.mean(
-            [scores.per_query(first) - scores.per_query(second) for first, second in pairs], axis=0
-        )
-        # Where queries are left out, those that both rows keep can favour the row with the lower mean.
-        if np.nansum(gaps) * differences["seeds"].sum() <= 0:
-            return 1.0
-        differences["queries"] = gaps
-    return max(paired_p_value(differences[unit]) for unit in units(scores))
+    by_seed = np.array([first.value - second.value for first, second in pairs])
+    if is_drawn:
+        return paired_p_value(by_seed)
+    if ours.by_query is None or theirs.by_query is None:
+        return 1.0
+    by_query = ours.by_query - theirs.by_query
+    # Where queries are left out, those that both rows keep can favour the row with the lower mean.
+    if np.nansum(by_query) * by_seed.sum() <= 0:
+        return 1.0
+    return max(paired_p_value(by_seed), paired_p_value(by_query))

@@ -30,17 +30,20 @@ def build_results(
     per_query=None,
     dataset=None,
     split=None,
+    record=None,
+    axes=None,
+    epochs=(),
 ):
     """Results in which each label scores `values[label][seed]` in every column; None is a failed trial.
 
     `rows` and `cells` change a label's provenance and its cells. `per_query` gives a label's scores by query,
-    less their mean.
+    less their mean. `record` changes the provenance, and `axes` gives the value of each condition.
     """
     seeds = list(range(len(next(iter(values.values())))))
     scores, trials, curves, objectives, by_query = [], [], [], [], {}
     for label, by_seed in values.items():
         for (seed, value), n_bits in ((pair, n) for pair in enumerate(by_seed) for n in bits):
-            fit = {"label": label, "bits": n_bits, "seed": seed}
+            fit = {"label": label, "bits": n_bits, "seed": seed, **(axes or {})}
             objectives += [fit | {"view": "", "round": r, "objective": 10 / r + seed} for r in (1, 2, 3)]
             for task, protocol in ((task, protocol) for task in tasks for protocol in protocols):
                 key = fit | {"task": task, "protocol": protocol, "method": "itq"}
@@ -76,7 +79,17 @@ def build_results(
         "name": "toy",
         "title": "A toy run",
         "assumptions": ["Nothing here was measured."],
-        "config": {"dataset": "toy", "report": report or {}},
+        "config": {
+            "dataset": (dataset or {}).get("name", "toy"),
+            "methods": [{"name": "itq", "label": label} for label in values],
+            "bits": list(bits),
+            "seeds": seeds,
+            "tasks": list(tasks),
+            "metrics": list(metrics),
+            "database_codes": list(protocols),
+            "report": report or {},
+        },
+        "platform": "Any",
         "seeds": seeds,
         "versions": {"python": "3"},
         "warnings": [],
@@ -106,7 +119,7 @@ def build_results(
         ],
     }
     tables = {"scores": scores, "cells": trials, "curves": curves, "objectives": objectives}
-    return Results.of_dataset(provenance, per_query=by_query, **tables)
+    return Results.of_dataset(provenance | (record or {}), per_query=by_query, epochs=list(epochs), **tables)
 
 
 @pytest.fixture(scope="session")

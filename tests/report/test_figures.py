@@ -1,17 +1,19 @@
+import io
+import math
+
 import matplotlib as mpl
 import numpy as np
 import pytest
 from PIL import Image
 
-from hashbench.methods.registry import BUILT_IN
-from hashbench.report.figures.charts import Charts
-from hashbench.report.figures.drawing import compose, draw, with_palette
-from hashbench.report.figures.styles import METHOD_STYLES, assign_styles
-from hashbench.report.scores import Scores
+from hashbench.experiment.results import Results
+from hashbench.report.document import Report
+from hashbench.report.figures.drawing import COLUMN_WIDTH, compose
+from hashbench.report.figures.model import assign_looks
 
 
 def charts_of(results):
-    return {chart.name: chart for chart in Charts(Scores(results))}
+    return Report(results).figures
 
 
 def grid_results(make_results, points, **settings):
@@ -19,20 +21,22 @@ def grid_results(make_results, points, **settings):
     return make_results({label: [0.1 * (1 + n)] for n, label in enumerate(rows)}, rows=rows, **settings)
 
 
-def test_no_two_built_in_methods_look_alike_even_in_grey():
-    assert set(METHOD_STYLES) == set(BUILT_IN)
-    assert len({(style.marker, style.dashes, style.hollow) for style in METHOD_STYLES.values()}) == len(
-        BUILT_IN
-    )
+@pytest.mark.parametrize("count", [9, 30, 88])
+def test_no_two_rows_look_alike_even_in_grey(count):
+    looks = assign_looks(
+        [f"Method {n}" for n in range(count)], ours=["Method 1"], chance=["Method 2"]
+    ).values()
+    assert len({(look.marker, look.dashes, look.hollow) for look in looks}) == count
+    assert len({look.colour for look in looks}) >= 9
 
 
-def test_a_method_keeps_its_style_among_any_others_and_variants_differ():
-    thh, itq = ({"method": name.lower(), "title": name} for name in ("THH", "ITQ"))
-    styles = assign_styles(
-        {"THH-F": thh, "ITQ": itq, "THH": thh, "Mine": {"method": "mine", "title": "Mine"}}
-    )
-    assert (styles["THH"], styles["ITQ"]) == (METHOD_STYLES["thh"], METHOD_STYLES["itq"])
-    assert len({style.colour for style in styles.values()}) == 4
+def test_the_hero_is_the_users_method_unless_the_config_names_another(make_results):
+    def heroes(**report):
+        rows = {"Mine": {"own": True}, "HDMFH": {"method": "hdmfh"}}
+        results = make_results({"HDMFH": [0.6], "Mine": [0.5]}, bits=[8, 16], rows=rows, report=report)
+        return [line.label for line in charts_of(results)["bits"].panels[0].lines if line.look.bold]
+
+    assert (heroes(), heroes(ours="hdmfh")) == (["Mine"], ["HDMFH"])
 
 
 def test_the_default_is_every_kind_that_the_results_fill(make_results):
@@ -50,7 +54,9 @@ def test_the_default_is_every_kind_that_the_results_fill(make_results):
 
 def test_curves_are_means_over_seeds(make_results):
     frame = charts_of(make_results({"A": [0.4, 0.6]}))["precision-scope"].frame()
-    assert frame["Precision"].tolist() == pytest.approx([0.5 / (1 + at / 9) for at in frame["Scope"]])
+    assert frame["Precision"].tolist() == pytest.approx(
+        [0.5 / (1 + at / 9) for at in frame["Number of retrieved items"]]
+    )
 
 
 def test_a_seed_that_retrieves_nothing_does_not_pull_precision_down(make_results):
@@ -72,7 +78,7 @@ def test_a_heat_map_puts_each_score_at_its_parameters(make_results):
     points = [{"k": 5, "mu": mu, "beta": beta} for mu in (1, 10) for beta in (0.1, 0.2, 0.3)]
     (panel,) = charts_of(grid_results(make_results, points))["sensitivity"].panels
     assert (panel.x_label, panel.x_values, panel.y_label) == ("mu", ["1", "10"], "beta")
-    assert np.allclose(panel.values, [[0.1, 0.4], [0.2, 0.5], [0.3, 0.6]])
+    assert np.allclose(panel.scores, [[0.1, 0.4], [0.2, 0.5], [0.3, 0.6]])
     assert "k = 5" in panel.title
 
 
@@ -86,31 +92,80 @@ def test_one_varied_parameter_is_a_line_and_a_third_makes_more_panels(make_resul
 
 
 def test_many_panels_go_on_in_further_figures(make_results):
-    results = make_results({"A": [0.5]}, bits=[8, 16, 32, 64], tasks=[f"a->{view}" for view in "bcde"])
+    results = make_results({"A": [0.5]}, bits=[8, 16, 32, 64], tasks=[f"a->{view}" for view in "bcdef"])
     charts = charts_of(results)
-    assert [len(charts[name].panels) for name in ("precision-scope", "precision-scope-2")] == [12, 4]
+    assert [len(charts[name].panels) for name in ("precision-scope", "precision-scope-2")] == [16, 4]
 
 
-@pytest.mark.parametrize("count", [13, 20])
-def test_the_names_of_close_curves_stay_apart_and_inside_the_figure(make_results, count):
-    results = make_results({f"Method {n}": [0.9 if n else 0.1] for n in range(count)}, bits=[8, 16])
+@pytest.mark.parametrize(("count", "columns"), [(13, 1), (60, None)])
+def test_the_legend_stays_inside_the_figure_and_clear_of_the_panels(make_results, count, columns):
+    values = {f"A long method {n}": [n / 100] for n in range(count)}
+    results = make_results(values, bits=[8, 16], tasks=["a->b", "b->a"], report={"columns": columns})
     figure = compose(charts_of(results)["bits"])
     figure.draw_without_rendering()
-    boxes = [mpl.text.Text.get_window_extent(text) for text in figure.axes[0].texts]
-    assert len(boxes) == count
-    assert all(box.count_overlaps(boxes) == 1 and figure.bbox.contains(*box.max) for box in boxes)
+    box = figure.legends[0].get_window_extent()
+    assert len(figure.legends[0].texts) == count
+    assert 0 <= box.x0 < box.x1 <= figure.bbox.x1
+    assert box.y1 < figure.axes[0].bbox.y0
+    assert (figure.get_figwidth() == COLUMN_WIDTH) == (columns == 1)
 
 
-def test_drawing_ignores_and_keeps_the_users_settings(make_results, tmp_path):
+def test_drawing_ignores_and_keeps_the_users_settings(make_results):
     chart = charts_of(make_results({"A": [0.5]}))["convergence"]
     with mpl.rc_context({"text.usetex": True, "figure.facecolor": "red"}):
         before = dict(dict.items(mpl.rcParams))
-        draw(chart, tmp_path)
+        png = chart._repr_png_()
         assert dict(dict.items(mpl.rcParams)) == before
-    assert Image.open(tmp_path / "convergence.png").convert("RGB").getpixel((0, 0)) == (255, 255, 255)
+    assert Image.open(io.BytesIO(png)).getpixel((0, 0)) == (255, 255, 255)
 
 
-def test_the_palette_keeps_flat_colours_exact():
-    pixels = np.random.default_rng(0).integers(0, 256, (100, 100, 4), dtype=np.uint8)
-    pixels[:45], pixels[45:90] = (230, 159, 0, 255), (232, 159, 0, 255)
-    assert np.array_equal(np.asarray(with_palette(pixels).convert("RGB"))[:90], pixels[:90, :, :3])
+def test_each_dataset_has_a_panel_and_a_quoted_row_is_named_so(make_results):
+    quoted = {"Q": {"quoted": {"image->image": {"16": 0.3}}, "source": "a paper"}}
+    parts = [
+        make_results({"A": [0.5], "Q": []}, bits=[8, 16], rows=quoted, dataset={"name": name})
+        for name in "xy"
+    ]
+    chart = charts_of(Results.combine(parts))["bits"]
+    assert [panel.keys["dataset"] for panel in chart.panels] == ["x", "y"]
+    assert chart.legend["Q"] == "Q (quoted)"
+    assert chart.panels[1].lines[1].y == pytest.approx([math.nan, 0.3], nan_ok=True)
+
+
+def test_a_condition_is_an_axis(make_results):
+    parts = [make_results({"A": [0.5 - noise]}, axes={"label_noise": noise}) for noise in (0.4, 0.0)]
+    (line,) = charts_of(Results.combine(parts))["label-noise"].panels[0].lines
+    assert (line.x, line.y) == ([0, 0.4], pytest.approx([0.5, 0.1]))
+
+
+def test_a_stream_has_score_and_time_by_round_and_its_table_the_last(make_results):
+    parts = [
+        make_results({"A": [step / 10]}, axes={"step": step}, cells={"A": {"fit_seconds": 2.0 * step}})
+        for step in (1, 2, 3)
+    ]
+    report = Report(Results.combine(parts))
+    assert report.figures["rounds"].panels[0].lines[0].y == [0.1, 0.2, 0.3]
+    assert report.figures["rounds-time"].panels[0].lines[0].y == [2, 4, 6]
+    (row,) = report.tables["map"].rows
+    assert (row.cells[0].text, row.notes) == (
+        "0.3000",
+        ("Not online: refitted on all items so far at each round.",),
+    )
+
+
+def test_epochs_are_drawn_and_the_best_ones_gain_is_stated(make_results):
+    epochs = [
+        {
+            "label": "A",
+            "bits": 16,
+            "seed": seed,
+            "task": "image->image",
+            "metric": "map",
+            "epoch": n,
+            "value": value,
+        }
+        for seed, values in enumerate([(0.7, 0.5), (0.3, 0.6)])
+        for n, value in enumerate(values, 1)
+    ]
+    report = Report(make_results({"A": [0.5, 0.6], "B": [0.1, 0.1]}, epochs=epochs))
+    assert report.figures["epochs"].panels[0].lines[0].y == pytest.approx([0.5, 0.55])
+    assert [(row.label, row.cells[0].text) for row in report.tables["best-epoch"].rows] == [("A", "+0.1000")]

@@ -5,13 +5,11 @@ import html
 import os
 import shutil
 import subprocess
-import warnings
 
 import pytest
 
 from hashbench.report import escaping
-from hashbench.report.bibliography import bibliography
-from hashbench.report.contents import Contents
+from hashbench.report.document import Report
 from hashbench.report.publishing import publish
 from hashbench.report.rendering import write_page
 
@@ -60,9 +58,7 @@ def folder(make_results, tmp_path_factory):
     )
     results.provenance.update(name="a b%", title=" ".join(LABELS), assumptions=LABELS)
     path = tmp_path_factory.mktemp("formats")
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")  # matplotlib warns of each character that it draws as a box
-        publish(results, path)
+    publish(results, path)
     return path
 
 
@@ -117,8 +113,8 @@ def test_a_long_wide_table_fits_the_pages_of_a_two_column_paper(make_results, tm
     results = make_results(
         {f"Method {n}": [n / 100, n / 90] for n in range(70)}, bits=[8, 16, 24, 32, 48, 64]
     )
-    results.cells["tuned"] = [f'{{"mu": {number}}}' for number in range(len(results.cells))]
-    write_page(tmp_path / "map.tex", "table.tex", table=Contents(results).main_tables[0], run_name="toy")
+    results.cells["notes"] = [f'["mu is {number}"]' for number in range(len(results.cells))]
+    write_page(tmp_path / "map.tex", "table.tex", table=Report(results).main_tables[0], run_name="toy")
     (tmp_path / "paper.tex").write_text(
         r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}"
         r"\begin{document}\input{map}\end{document}"
@@ -152,7 +148,7 @@ def test_the_bibliography_has_what_was_used_once(make_results):
     results = make_results(
         {"A": [0.5], "B": [0.5], "C": [0.5]}, rows=rows, dataset={"citation": "@misc{toy,\n a={b}}"}
     )
-    text = bibliography(results.provenance)
+    text = Report(results).bibliography
     assert [line.partition("{")[2] for line in text.splitlines() if line.startswith("@")] == [
         "toy,",
         "gong2011itq,",

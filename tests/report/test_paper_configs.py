@@ -10,8 +10,8 @@ import pytest
 from hashbench.datasets.catalogue import CATALOGUE
 from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.rows import expand_rows
-from hashbench.report.printed import SPLIT_SLACK, find_printed
-from hashbench.report.verdicts import Verdicts
+from hashbench.report.printed import SPLIT_SLACK, bundled_tables
+from hashbench.report.summary import Verdicts
 
 EXPERIMENTS = {name: load_experiment(path) for name, path in bundled_configs().items()}
 WITHOUT_DATA = ("nus-wide", "mirflickr", "pascal-voc", "xmedia")
@@ -23,7 +23,7 @@ def test_a_config_has_every_row_and_column_that_it_is_judged_on(name):
     labels = {row.label for row in expand_rows(config, EXPERIMENTS[name].origins)}
     for claim in config.report.claims:
         assert {claim.better, *claim.than} <= labels
-    if printed := find_printed(config.report.printed, config.dataset):
+    if printed := bundled_tables(config.report.printed or "").get(config.dataset):
         assert (config.metrics, config.database_codes) == ([printed.metric], [printed.database_codes])
         assert (config.bits, config.tasks) == (printed.bits, list(printed.values))
         assert all(set(rows) == labels for rows in printed.values.values())
@@ -51,5 +51,5 @@ def test_a_config_runs_to_the_end_on_a_little_generated_data(name, paper_shapes,
     assert set(results.cells["status"]) == {"done"}
     assert set(results.scores["dataset"]) == {f"generated-200x{entry.classes}"}
     verdicts = Verdicts.read(tmp_path / name)
-    assert verdicts.printed is None
+    assert verdicts.printed == []
     assert [claim.verdict != "not run" for claim in verdicts.claims] == [True] * len(config.report.claims)

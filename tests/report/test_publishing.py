@@ -34,13 +34,13 @@ def fill_the_disk(monkeypatch):
     def refuse(*_, **__):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(publishing, "write_page", refuse)
+    monkeypatch.setattr(publishing.rendering, "write_page", refuse)
 
 
 def test_the_folder_holds_the_results_their_config_and_each_format(results, out):
     publish(results, out)
     assert Results.read(out).scores["value"].tolist() == [0.5, 0.6, 0.3, 0.4]
-    assert YAML(typ="safe").load(out / "config.yaml") == results.provenance["config"]
+    assert YAML(typ="safe").load(out / "config.yaml") == results.configs()[0]
     assert {"index.html", "report.md", "report.tex", "tables/map.tex", "tables/map.csv"} < set(snapshot(out))
 
 
@@ -60,7 +60,7 @@ def test_a_lost_file_changed_results_or_changed_report_code_are_noticed(results,
     publish(results, out)
     assert "0.6500" in (out / "tables/map.md").read_text(encoding="utf-8")
     before = snapshot(out)
-    monkeypatch.setattr(publishing, "report_code_digest", lambda: "newer")
+    monkeypatch.setattr(publishing, "_code_digest", lambda: "newer")
     publish(results, out)
     assert snapshot(out)[MANIFEST] != before[MANIFEST]
 

@@ -24,7 +24,12 @@ report:
 @pytest.fixture
 def out(tmp_path, monkeypatch, in_this_process):
     paths = {}
-    for name, dataset in {"bundled": "mfeat", "mine": "digits", "awaited": "nus-wide"}.items():
+    for name, dataset in {
+        "thh-bundled": "mfeat",
+        "thh-mine": "digits",
+        "thh-awaited": "nus-wide",
+        "other": "mfeat",
+    }.items():
         paths[name] = tmp_path / f"{name}.yaml"
         paths[name].write_text(f"title: On {dataset}\ndataset: {dataset}{SETTINGS}")
     monkeypatch.setattr(reproduction, "bundled_configs", lambda: paths)
@@ -43,46 +48,56 @@ def contents(folder):
 def test_it_runs_what_it_can_and_says_how_to_get_the_rest(cli, out, tmp_path):
     done = cli("reproduce", "--out", out, "--jobs", 1)
     assert done.exit_code == 0
-    assert {path.name for path in out.iterdir() if path.is_dir()} == {"bundled"}
+    assert {path.name for path in out.iterdir() if path.is_dir()} == {"thh-bundled"}
     page = (out / "README.md").read_text(encoding="utf-8")
     for text in (done.stdout, page, (out / "index.html").read_text(encoding="utf-8")):
         assert "holds" in text
         assert "not run" in text
         assert "hashbench data import FOLDER --name nus-wide" in text
         assert str(tmp_path) not in text
-    assert "[PCAH beats chance](bundled/report.md)" in page
+    assert "[PCAH beats chance](thh-bundled/report.md)" in page
     assert "0.5447" in page  # a printed number, shown though ours is not run
+
+
+def test_other_configs_run_by_name_and_the_summary_covers_every_folder(cli, out):
+    cli("reproduce", "other", "--out", out, "--jobs", 1)
+    shutil.copytree(out / "other", out / "copied")
+    cli("reproduce", "thh-awaited", "--out", out)
+    page = (out / "README.md").read_text(encoding="utf-8")
+    assert all(f"[PCAH beats chance]({name}/report.md)" in page for name in ("other", "copied"))
 
 
 def test_results_whose_data_has_gone_are_kept_with_their_verdicts(cli, out, tmp_path):
     save_digits()
-    cli("reproduce", "mine", "--out", out, "--jobs", 1)
-    before = contents(out / "mine")
+    cli("reproduce", "thh-mine", "--out", out, "--jobs", 1)
+    before = contents(out / "thh-mine")
     shutil.rmtree(tmp_path / "data")
-    done = cli("reproduce", "mine", "--out", out, "--jobs", 1)
-    assert (done.exit_code, contents(out / "mine")) == (0, before)
+    done = cli("reproduce", "thh-mine", "--out", out, "--jobs", 1)
+    assert (done.exit_code, contents(out / "thh-mine")) == (0, before)
     assert "holds" in done.stdout
     assert "Kept from an earlier run" in done.stdout
 
 
 @pytest.mark.parametrize("fault", ["failure", "other data"])
 def test_good_results_are_not_replaced_by_a_worse_attempt(cli, out, monkeypatch, fault):
-    cli("reproduce", "bundled", "--out", out, "--jobs", 1)
-    before, run_experiment = contents(out / "bundled"), reproduction.run_experiment
+    cli("reproduce", "thh-bundled", "--out", out, "--jobs", 1)
+    before, run_plan = contents(out / "thh-bundled"), reproduction.run_plan
 
     def run_badly(*arguments):
-        results = run_experiment(*arguments)
+        results = run_plan(*arguments)
         if fault == "failure":
             results.cells.loc[0, "status"] = "failed"
         else:
-            results.provenance["dataset"]["name"] = "mfeat-nonstandard"
+            results.provenance["datasets"] = {"mfeat-nonstandard": results.datasets["mfeat"]}
+            for table in (results.scores, results.cells):
+                table["dataset"] = "mfeat-nonstandard"
         return results
 
-    monkeypatch.setattr(reproduction, "run_experiment", run_badly)
-    done = cli("reproduce", "bundled", "--out", out, "--jobs", 1)
-    assert (done.exit_code, contents(out / "bundled")) == (int(fault == "failure"), before)
-    assert (out / "bundled.attempt" / "index.html").exists()
-    assert "bundled.attempt" in done.stdout
+    monkeypatch.setattr(reproduction, "run_plan", run_badly)
+    done = cli("reproduce", "thh-bundled", "--out", out, "--jobs", 1)
+    assert (done.exit_code, contents(out / "thh-bundled")) == (int(fault == "failure"), before)
+    assert (out / "thh-bundled.attempt" / "index.html").exists()
+    assert "thh-bundled.attempt" in done.stdout
 
 
 def test_data_that_one_config_cannot_use_does_not_stop_the_others(cli, out):
@@ -90,11 +105,11 @@ def test_data_that_one_config_cannot_use_does_not_stop_the_others(cli, out):
     done = cli("reproduce", "--out", out, "--jobs", 1)
     assert done.exit_code == 2
     assert "refused" in done.stdout
-    assert (out / "bundled" / "results.csv").exists()
+    assert (out / "thh-bundled" / "results.csv").exists()
 
 
 def test_bad_input_is_refused_before_anything_runs(cli, out):
-    assert "Did you mean 'bundled'?" in cli("reproduce", "bundeld", "--out", out).stderr
+    assert "Did you mean 'thh-bundled'?" in cli("reproduce", "thh-bundeld", "--out", out).stderr
     out.mkdir()
     (out / "README.md").write_text("mine")
     assert cli("reproduce", "--out", out).exit_code == 2

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from hashbench.core.errors import InputError
-from hashbench.report.scores import Scores
-from hashbench.report.statistics import compare, describe_test, holm, paired_p_value
+from hashbench.report.scoreboard import Scoreboard
+from hashbench.report.statistics import describe_test, holm, paired_p_value, paired_tests
 
 
 def first_test(results):
-    scores = Scores(results)
-    return compare(scores, "A", ["B"], scores.columns(scores.measures[0]))[0]
+    board = Scoreboard(results)
+    return paired_tests(board, "A", ["B"], board.columns(board.measures[0], "toy"))[0]
 
 
 @given(st.integers(0, 10_000), st.integers(2, 30))
@@ -41,28 +41,33 @@ def test_drawn_splits_are_paired_by_seed(make_results):
     first, second = [0.3, 0.5, 0.7, 0.9], [0.29, 0.488, 0.691, 0.889]
     results = make_results({"A": first, "B": second})
     assert first_test(results).p_value == pytest.approx(stats.ttest_rel(first, second).pvalue)
-    assert "the unit is the seed" in describe_test(Scores(results), "them")
+    assert "the unit is the seed" in describe_test(Scoreboard(results), "them")
 
 
-def test_a_single_seed_is_tested_over_queries(make_results):
-    noise = np.tile([0.2, -0.2], 20)
-    results = make_results({"A": [0.55], "B": [0.5]}, per_query={"A": noise})
-    assert first_test(results).p_value == pytest.approx(stats.ttest_1samp(0.05 + noise, 0).pvalue)
-    assert "the unit is the query" in describe_test(Scores(results), "them")
+@pytest.mark.parametrize("drawn", [True, False])
+def test_a_single_seed_is_not_tested_however_clear_its_queries_are(make_results, drawn):
+    assert first_test(make_results({"A": [0.9], "B": [0.1]}, drawn=drawn)).p_value is None
+
+
+def test_one_file_of_outside_codes_is_one_run_under_any_number_of_seeds(make_results):
+    rows = {"A": {"standing": "codes made elsewhere"}}
+    assert first_test(make_results({"A": [0.9] * 3, "B": [0.1] * 3}, drawn=False, rows=rows)).p_value is None
+    assert (
+        first_test(make_results({"A": [0.9, 0.91, 0.92], "B": [0.1] * 3}, drawn=False, rows=rows)).outcome
+        == 1
+    )
 
 
 def test_on_a_fixed_split_repeating_deterministic_methods_proves_nothing(make_results):
     noise = {"A": np.tile([0.2, -0.2], 20)}
     assert not first_test(
         make_results({"A": [0.501] * 5, "B": [0.5] * 5}, drawn=False, per_query=noise)
-    ).significant
-    assert first_test(
-        make_results({"A": [0.7] * 5, "B": [0.5] * 5}, drawn=False, per_query=noise)
-    ).significant
+    ).outcome
+    assert first_test(make_results({"A": [0.7] * 5, "B": [0.5] * 5}, drawn=False, per_query=noise)).outcome
 
 
 def test_on_a_fixed_split_one_lucky_seed_proves_nothing(make_results):
-    assert not first_test(make_results({"A": [0.8, 0.5, 0.49], "B": [0.5] * 3}, drawn=False)).significant
+    assert not first_test(make_results({"A": [0.8, 0.5, 0.49], "B": [0.5] * 3}, drawn=False)).outcome
 
 
 def test_the_family_is_corrected_as_a_whole(make_results):
@@ -72,7 +77,7 @@ def test_the_family_is_corrected_as_a_whole(make_results):
 
 
 def test_a_sorted_results_file_is_refused_rather_than_paired_wrongly(make_results):
-    results = make_results({"A": [0.7], "B": [0.5]})
+    results = make_results({"A": [0.7, 0.8], "B": [0.5, 0.6]}, drawn=False)
     results = replace(results, scores=results.scores.sort_values("value"))
     with pytest.raises(InputError, match="sorted or edited"):
         first_test(results)

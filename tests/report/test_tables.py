@@ -5,25 +5,28 @@ import pytest
 
 from hashbench.core.errors import InputError
 from hashbench.methods.base import Standing
-from hashbench.report.contents import Contents
-from hashbench.report.terminal import render_terminal
+from hashbench.report.document import Report
+
+
+def printed_text(results):
+    return str(Report(results))
 
 
 def first_cells(results):
-    return {row.label: row.cells[0] for row in Contents(results).main_tables[0].rows}
+    return {row.label: row.cells[0] for row in Report(results).main_tables[0].rows}
 
 
 def all_notes(results, label):
-    row = next(row for row in Contents(results).main_tables[0].rows if row.label == label)
+    row = next(row for row in Report(results).main_tables[0].rows if row.label == label)
     return " ".join(row.all_notes)
 
 
 def test_mean_and_sample_deviation(make_results):
-    assert "0.6000 ± 0.1000" in render_terminal(make_results({"A": [0.5, 0.6, 0.7]}))
+    assert "0.6000 ± 0.1000" in printed_text(make_results({"A": [0.5, 0.6, 0.7]}))
 
 
 def test_one_seed_has_no_deviation(make_results):
-    assert "±" not in render_terminal(make_results({"A": [0.5], "B": [0.4]}))
+    assert "±" not in printed_text(make_results({"A": [0.5], "B": [0.4]}))
 
 
 def test_seeds_that_agree_show_no_deviation_of_zero(make_results):
@@ -33,7 +36,7 @@ def test_seeds_that_agree_show_no_deviation_of_zero(make_results):
 @pytest.mark.parametrize("drawn", [True, False])
 @pytest.mark.parametrize("values", [[0.5], [0.5, 0.6, 0.7]])
 def test_identical_methods_get_no_significance_mark(make_results, drawn, values):
-    assert "†" not in render_terminal(make_results({"A": values, "B": values}, drawn=drawn))
+    assert "†" not in printed_text(make_results({"A": values, "B": values}, drawn=drawn))
 
 
 def test_the_mark_needs_a_lead_over_every_row(make_results):
@@ -59,7 +62,7 @@ def test_a_mean_over_the_seeds_that_survived_is_marked_and_not_ranked(make_resul
 
 
 def test_a_run_with_no_score_still_shows_why(make_results):
-    assert "no luck" in render_terminal(make_results({"A": [None]}))
+    assert "no luck" in printed_text(make_results({"A": [None]}))
 
 
 @pytest.mark.parametrize(
@@ -70,8 +73,7 @@ def test_a_run_with_no_score_still_shows_why(make_results):
         ({"database_codes": "learned+encoded"}, "did not train on are encoded"),
         ({"notes": ["3 bits are constant"]}, "3 bits are constant."),
         ({"distinct_codes": 1.0}, "the same code"),
-        ({"tuned": {"mu": 100.0}}, "Tuned on training items: mu = 100."),
-        (lambda seed: {"tuned": {"mu": seed}}, "mu = 0 (seed 0); mu = 1 (seed 1)."),
+        ({"tuned": {"mu": 100.0}}, "Tuned on held-out training items."),
     ],
 )
 def test_cells_carry_their_footnotes(make_results, changes, expected):
@@ -89,24 +91,24 @@ def test_rows_carry_their_standing(make_results):
 
 def test_metrics_and_protocols_never_share_a_table(make_results):
     results = make_results({"A": [0.5]}, metrics=["map", "map@50"], protocols=["learned", "encoded"])
-    names = {table.name for table in Contents(results).main_tables}
+    names = {table.name for table in Report(results).main_tables}
     assert names == {"map-learned", "map-encoded", "map-at-50-learned", "map-at-50-encoded"}
 
 
 def test_merged_conventions_never_share_a_table(make_results):
     results = make_results({"A": [0.5], "B": [0.6]})
     results.scores.loc[1, "ties"] = "index"
-    expected, by_index = Contents(results).main_tables
+    expected, by_index = Report(results).main_tables
     assert expected.name != by_index.name
-    assert "averaged over all their orders" in expected.caption
-    assert "database order" in by_index.caption
+    assert "averaged over all their orders" in expected.details
+    assert "database order" in by_index.details
     assert [row.label for row in by_index.rows] == ["B"]
 
 
 def test_a_repeated_score_is_refused(make_results):
     results = make_results({"A": [0.5]})
     with pytest.raises(InputError, match="line 3"):
-        Contents(replace(results, scores=pd.concat([results.scores] * 2)))
+        Report(replace(results, scores=pd.concat([results.scores] * 2)))
 
 
 def test_the_caption_states_every_convention(make_results):
@@ -117,8 +119,9 @@ def test_the_caption_states_every_convention(make_results):
         "skip",
         3.0,
     )
-    results.provenance["config"]["preprocess"] = {"image": ["l2", {"pca": 4}]}
-    caption = Contents(results).main_tables[0].caption
+    results.datasets["toy"]["config"]["preprocess"] = {"image": ["l2", {"pca": 4}]}
+    table = Report(results).main_tables[0]
+    caption = table.caption + table.details
     for part in (
         "relevant items last",
         "smaller of 50",
@@ -134,23 +137,24 @@ def test_the_caption_states_every_convention(make_results):
 
 def test_details_give_times_codes_and_misses(make_results):
     results = make_results({"A": [0.5, 0.6]}, cells={"A": lambda seed: {"fit_seconds": 1.0 + seed}})
-    assert "no-hit-map" not in {table.name for table in Contents(results).detail_tables}
+    assert "no-hit-map" not in {table.name for table in Report(results).detail_tables}
     results.scores["queries_without_hit"] = [1.0, 2.0]
     texts = {
-        table.name: [cell.text for cell in table.rows[0].cells] for table in Contents(results).detail_tables
+        table.name: [cell.text for cell in table.rows[0].cells] for table in Report(results).detail_tables
     }
-    assert texts == {"timing": ["1.500", "2.000"], "codes": ["90", "0"], "no-hit-map": ["1.5"]}
+    assert Report(results).tables["timing"].rows[0].cells[0].aside == "± 0.71"
+    assert texts == {"timing": ["1.50", "2.00"], "codes": ["90", "0"], "no-hit-map": ["1.5"]}
 
 
 def test_the_frame_has_unrounded_numbers(make_results):
-    frame = Contents(make_results({"A": [0.123456789] * 2, "B": [None] * 2})).main_tables[0].frame()
+    frame = Report(make_results({"A": [0.123456789] * 2, "B": [None] * 2})).main_tables[0].frame()
     assert list(frame.columns) == ["task", "method", "16 bits", "16 bits deviation", "notes"]
     assert frame["16 bits"][0] == 0.123456789
     assert "no luck" in frame["notes"][1]
 
 
 def test_the_terminal_aligns_wide_characters_and_drops_control_codes(make_results):
-    lines = render_terminal(make_results({"哈希": [0.5], "ab\x1bc": [0.5]})).splitlines()
+    lines = printed_text(make_results({"哈希": [0.5], "ab\x1bc": [0.5]})).splitlines()
     wide, narrow = (line for line in lines if "0.5000" in line)
     assert wide.index("0.5") + 2 == narrow.index("0.5")
     assert "\x1b" not in narrow

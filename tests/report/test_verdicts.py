@@ -1,8 +1,8 @@
 import pytest
 
 from hashbench.methods.base import Standing
-from hashbench.report.contents import Contents
-from hashbench.report.printed import compare_printed, find_printed
+from hashbench.report.document import Report
+from hashbench.report.printed import awaiting_data, bundled_tables
 
 HIGH, LOW, NEAR_HIGH = [0.7, 0.8, 0.9], [0.2, 0.31, 0.4], [0.72, 0.77, 0.9]
 NUS_WIDE = {"name": "nus-wide", "catalogue_name": "nus-wide", "views": {"image": 500, "text": 1000}}
@@ -19,20 +19,22 @@ THH_SPLIT = {"query": 1866, "train": 5597, "database": 179_114}
         ({"A": HIGH, "B": HIGH}, [], "within noise"),
         ({"A": HIGH, "B": LOW}, ["C"], "not run"),
         ({"B": LOW}, [], "not run"),
+        ({"A": [0.9], "B": [0.1]}, [], "untested"),
+        ({"A": [0.1], "B": [0.9]}, [], "untested"),
         ({"A": [0.9, None, 0.9], "B": LOW}, [], "not run"),
         ({"A": HIGH, "B": LOW, "C": [None] * 3}, [], "holds where run"),
     ],
 )
 def test_claims(make_results, values, than, verdict):
     report = {"claims": [{"statement": "A is best", "better": "A", "than": than}]}
-    assert Contents(make_results(values, report=report)).findings[0].verdict == verdict
+    assert Report(make_results(values, report=report)).findings[0].verdict == verdict
 
 
 def test_a_claim_fails_if_it_fails_at_one_length(make_results):
     report = {"claims": [{"statement": "A is best", "better": "A"}]}
     results = make_results({"A": HIGH, "B": LOW}, bits=[16, 32], report=report)
     results.scores.loc[results.scores.eval("label == 'A' and bits == 32"), "value"] -= 0.7
-    finding = Contents(results).findings[0]
+    finding = Report(results).findings[0]
     assert (finding.verdict, finding.ahead, finding.behind, finding.worst_rival) == (
         "fails",
         1,
@@ -43,7 +45,8 @@ def test_a_claim_fails_if_it_fails_at_one_length(make_results):
 
 def beside_table_6(make_results, values, **changes):
     settings = {"metrics": ["map@100"], "dataset": NUS_WIDE, "split": THH_SPLIT} | changes
-    return Contents(make_results(values, report={"printed": "thh-norm"}, **settings)).printed
+    found = Report(make_results(values, report={"printed": "thh-norm"}, **settings)).printed
+    return found[0] if found else None
 
 
 @pytest.mark.parametrize(
@@ -82,12 +85,12 @@ def test_another_dataset_has_no_printed_table(make_results):
 
 
 def test_without_data_every_cell_is_not_run():
-    assert compare_printed(find_printed("hdmfh-comparison", "xmedia"), None).tally.counts["not run"] == 72
+    assert awaiting_data(bundled_tables("hdmfh-comparison")["xmedia"]).tally.counts["not run"] == 72
 
 
 @pytest.mark.parametrize("dataset", ["wiki", "nus-wide"])
 def test_thh_has_the_same_row_in_both_of_its_papers_tables(dataset):
     comparison, norm = (
-        find_printed(name, dataset).values["image->image"] for name in ("thh-comparison", "thh-norm")
+        bundled_tables(name)[dataset].values["image->image"] for name in ("thh-comparison", "thh-norm")
     )
     assert comparison["THH"] == norm["THH"]

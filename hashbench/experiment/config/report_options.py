@@ -91,6 +91,15 @@ class ReportOptions(_Section):
                 raise InputError(f"ours: no row is called {name!r}. {suggest(name, names)}")
 
 
+class RebuiltDataset(_Section):
+    """What marks a dataset as made by the recipe of a paper's features."""
+
+    name: str
+    items: int
+    classes: int
+    variant: str
+
+
 class PrintedTable(_Section):
     """What a paper reports on one dataset, and the conditions under which ours is the same experiment."""
 
@@ -100,7 +109,8 @@ class PrintedTable(_Section):
     bits: list[int]
     views: dict[str, int] = {}  # dimensions, where the paper gives them
     split: dict[Literal["train", "query", "database"], int] = {}  # counts of items
-    rebuilt: str | None = None  # a dataset that follows the recipe of the paper's features
+    rebuilt: RebuiltDataset | None = None
+    proposed: str = ""  # the label of the paper's own method
     values: dict[str, dict[str, list[_Score | None]]]  # task -> label -> a number for each code length
 
     @field_validator("metric")

@@ -8,9 +8,18 @@ from string import ascii_lowercase
 
 import pandas as pd
 
+from hashbench.experiment.config.report_options import ReportOptions
+from hashbench.report import rendering
+
+LINES_IN_A_FLOAT = 46  # leaves room on a page for the caption
+CHARACTERS_IN_A_COLUMN = 66  # of a two-column page, in a table's type
+_SMALL_TYPE = 0.8  # the width of an aside's characters
+
 
 @dataclass(frozen=True)
-class Cell:
+class TableCell:
+    """A number or a few words, and what is said about them."""
+
     text: str
     aside: str = ""  # in smaller type: a deviation, a p-value, a verdict
     rank: int = 0  # 1 for the best of its column, 2 for the second best
@@ -20,51 +29,91 @@ class Cell:
     data: Mapping[str, float | str | None] = field(default_factory=dict)  # unrounded, by CSV column suffix
 
 
-MISSING = Cell("–", data={"": None})
+MISSING = TableCell("–", data={"": None})
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
+    """A label and its cells."""
+
     label: str
-    cells: Sequence[Cell]
+    cells: Sequence[TableCell]
     block: str = ""  # rows of one block, such as a task, stand together under its name
     notes: tuple[str, ...] = ()
+    emphasised: str = ""  # if the row is ours, its label as shown
     link: str = ""  # the folder of a report, for formats that can link to it
 
     @property
+    def shown(self) -> str:
+        """The label, as every format but CSV has it."""
+        return self.emphasised or self.label
+
+    @property
     def all_notes(self) -> tuple[str, ...]:
+        """Of the label and the cells."""
         return sum((cell.notes for cell in self.cells), self.notes)
 
 
 @dataclass(frozen=True)
 class Heading:
+    """Heads one column of cells."""
+
     title: str
     group: str = ""  # spans the neighbouring columns that share it
     prose: bool = False  # words, which are set flush left
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Table:
+    """A table that shows itself in a notebook, prints as text, and gives its numbers by `frame`."""
+
     name: str  # of its files
     title: str
-    caption: str
     headings: Sequence[Heading]
-    rows: Sequence[Row]
+    rows: Sequence[TableRow]
+    caption: str = ""  # short: a paper prints it after the title
+    details: str = ""  # what a paper says in its text
+    caveats: Sequence[str] = ()  # stand under the table in every format
     stub: str = "Method"  # heads the labels
     block_kind: str = "task"
+    options: ReportOptions = field(default_factory=ReportOptions)
+
+    def __repr__(self) -> str:
+        return rendering.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return rendering.render("notebook.html", self.options.math, tables=[self], charts=[])
+
+    def frame(self) -> pd.DataFrame:
+        """As in the CSV file: unrounded numbers, and each row's notes in full."""
+        records, headings = [], self.flat_headings
+        for row in self.rows:
+            record: dict[str, object] = {self.block_kind: row.block.replace(" → ", "->")} if row.block else {}
+            record[self.stub.lower()] = row.label
+            notes = list(row.notes)
+            for heading, cell in zip(headings, row.cells, strict=True):
+                data = cell.data or {"": cell.text}
+                record |= {f"{heading} {suffix}".strip(): value for suffix, value in data.items()}
+                notes += [f"{heading}: {note}" for note in cell.notes]
+            records.append(record | {"notes": " ".join([*notes, *self.caveats])})
+        frame = pd.DataFrame(records)
+        return frame[[*frame.columns.drop("notes"), "notes"]]
 
     @cached_property
     def footnotes(self) -> dict[str, str]:
         """Each note's mark, in reading order."""
         notes = (note for row in self.rows for note in row.all_notes)
-        return dict(zip(dict.fromkeys(notes), _marks(), strict=False))
+        return dict(zip(dict.fromkeys(notes), _letters(), strict=False))
 
-    def marks(self, part: Row | Cell) -> str:
+    def marks(self, part: TableRow | TableCell) -> str:
+        """What stands raised after a label or a number."""
+        dagger = ["†"] if isinstance(part, TableCell) and part.significant else []
         letters = sorted((self.footnotes[note] for note in part.notes), key=lambda mark: (len(mark), mark))
-        return ",".join(["†"] * (isinstance(part, Cell) and part.significant) + letters)
+        return ",".join(dagger + letters)
 
     @property
-    def blocks(self) -> list[tuple[str, list[Row]]]:
+    def blocks(self) -> list[tuple[str, list[TableRow]]]:
+        """Each block's name and rows."""
         return [(block, list(rows)) for block, rows in groupby(self.rows, lambda row: row.block)]
 
     @property
@@ -75,36 +124,58 @@ class Table:
 
     @property
     def flat_headings(self) -> list[str]:
+        """For formats with one line of headings."""
         return [f"{heading.group} {heading.title}".strip() for heading in self.headings]
 
     def legend(self, best: str, second: str) -> str:
-        """How a format shows ranks, if the table has any."""
-        ranks = {cell.rank for row in self.rows for cell in row.cells}
-        return f"{best} marks the best of a column{f', {second} the second best' * (2 in ranks)}." * (
-            1 in ranks
-        )
+        """What the marks mean, given how a format shows the two ranks."""
+        cells = [cell for row in self.rows for cell in row.cells]
+        ranks, parts = {cell.rank for cell in cells}, []
+        if 1 in ranks:
+            parts.append(
+                f"{best} marks the best of a column{f', {second} the second' if 2 in ranks else ''}."
+            )
+        if any(cell.significant for cell in cells):
+            parts.append("† is significantly above every other row that was run.")
+        return " ".join(parts)
 
-    def frame(self) -> pd.DataFrame:
-        """For CSV: unrounded numbers, and each row's notes in full."""
-        records = []
-        for row in self.rows:
-            record: dict[str, object] = {self.block_kind: row.block} if row.block else {}
-            record[self.stub.lower()] = row.label
-            notes = list(row.notes)
-            for heading, cell in zip(self.flat_headings, row.cells, strict=True):
-                data = cell.data or {"": cell.text}
-                record |= {f"{heading} {suffix}".strip(): value for suffix, value in data.items()}
-                notes += [f"{heading}: {note}" for note in cell.notes]
-            records.append(record | {"notes": " ".join(notes)})
-        frame = pd.DataFrame(records)
-        return frame[[*frame.columns.drop("notes"), "notes"]]
+    @cached_property
+    def is_wide(self) -> bool:
+        """Whether it takes both columns of a two-column page."""
+        if self.options.columns:
+            return self.options.columns == 2
+        width = max(len(row.shown) + 2.0 for row in self.rows)
+        for position, heading in enumerate(self.headings):
+            cells = [row.cells[position] for row in self.rows]
+            width += 2 + max(len(heading.title), *(len(cell.text) for cell in cells))
+            width += _SMALL_TYPE * max(len(cell.aside) for cell in cells)
+        return width > 1.1 * CHARACTERS_IN_A_COLUMN
+
+    def floats(self) -> list["Table"]:
+        """Parts that each fit a page. Unlike a longtable, they work in two columns and can shrink to fit."""
+        parts: list[list[TableRow]] = [[]]
+        for _, rows in self.blocks:
+            if parts[-1] and self._lines(parts[-1] + rows) > LINES_IN_A_FLOAT:
+                parts.append([])
+            for row in rows:
+                if parts[-1] and self._lines([*parts[-1], row]) > LINES_IN_A_FLOAT:
+                    parts.append([])
+                parts[-1].append(row)
+        return [replace(self, rows=rows) for rows in parts]
+
+    def _lines(self, rows: list[TableRow]) -> float:
+        notes = {note for row in rows for note in row.all_notes}.union(self.caveats)
+        return len(rows) + len({row.block for row in rows}) + sum(map(len, notes)) / CHARACTERS_IN_A_COLUMN
 
 
-def lift_shared_notes(cells: Sequence[Cell]) -> tuple[tuple[str, ...], list[Cell]]:
+def lift_shared_notes(cells: Sequence[TableCell]) -> tuple[tuple[str, ...], list[TableCell]]:
     """The notes that every cell has, which belong on the row's label, and the cells without them."""
-    shared = tuple(note for note in cells[0].notes if all(note in cell.notes for cell in cells))
+    filled = [cell for cell in cells if cell != MISSING] or [MISSING]
+    shared = tuple(note for note in filled[0].notes if all(note in cell.notes for cell in filled))
+    if not shared:
+        return (), list(cells)
     return shared, [replace(cell, notes=tuple(n for n in cell.notes if n not in shared)) for cell in cells]
 
 
-def _marks() -> Iterator[str]:
+def _letters() -> Iterator[str]:
     return ("".join(letters) for length in count(1) for letters in product(ascii_lowercase, repeat=length))
