@@ -72,9 +72,7 @@ class Cache:
         """Why a trial that has just run must be neither kept nor shown, if it must not."""
         return self._surroundings.conflict(method, footprint)
 
-    def put(
-        self, kind: Kind, method: MethodReference, key: str, entry: object, footprint: Footprint = {}
-    ) -> None:
+    def put(self, kind: Kind, method: MethodReference, key: str, entry: object, footprint: Footprint) -> None:
         """Keep nested dataclasses and dicts of plain values and arrays. `get` gives them back as dicts.
 
         If the disk refuses the entry, it is kept in memory for the rest of this run.
@@ -119,7 +117,7 @@ class Cache:
                 yield unquote(path.parent.name), path
 
     def _path(self, kind: Kind, method: MethodReference, key: str) -> Path:
-        return self.folder / quote(getattr(method, "name", str(method)), safe="") / f"{key}.{kind}"
+        return self.folder / quote(method.name, safe="") / f"{key}.{kind}"
 
 
 def _packed(key: str, footprint: Footprint, entry: object) -> bytes:

@@ -363,7 +363,3 @@ def _places() -> dict[str, str]:
             if place and (is_users(place) or name.startswith(_FILE_MODULE)):
                 places[name] = place
     return places
-
-
-def always_import_copies() -> None:
-    """Until trials take footprints."""

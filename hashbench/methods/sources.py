@@ -132,8 +132,3 @@ def libraries_of(package: str) -> tuple[str, ...]:
 def _installed_files(folder: Path) -> dict[str, bytes]:
     records = folder.glob("*.dist-info/RECORD")
     return {record.parent.name.partition("-")[0]: b"\n" + record.read_bytes() for record in records}
-
-
-def installed_source_digest(module: str) -> str:
-    """Until the plan takes footprints."""
-    return source_digest(module, "hashbench.core", "hashbench.methods", "hashbench.metrics")

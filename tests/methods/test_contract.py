@@ -5,6 +5,7 @@ from hashbench.core.errors import InputError
 from hashbench.methods.base import Hasher
 from hashbench.methods.contract import CHECKS, ContractError, check_hasher
 from hashbench.methods.registry import BUILT_IN, find_method
+from tests.quick import quick_params
 
 VARIANTS = [
     ("agh", {"layers": 2}),
@@ -18,7 +19,7 @@ VARIANTS = [
 @pytest.mark.parametrize(("name", "params"), [(name, {}) for name in BUILT_IN] + VARIANTS, ids=str)
 def test_every_method_keeps_the_contract(name, params):
     method = find_method(name)
-    assert len(check_hasher(method, **params)) == len(CHECKS) - method.supervised
+    assert len(check_hasher(method, **params, **quick_params(name))) == len(CHECKS) - method.supervised
 
 
 class Sound(Hasher):

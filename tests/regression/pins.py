@@ -1,4 +1,4 @@
-"""Pinned mAP of every built-in method, at 16 bits and seed 0.
+"""Pinned mAP of every built-in method, at 16 bits and seed 0. Networks are pinned after three epochs.
 
 `python -m tests.regression.pins` refreshes pins.json. Wiki's pins stay as they are if its file is absent.
 """
@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import real_file
 from benchmarks.problems import WIKI_FILE, mfeat, wiki
 from hashbench.methods.registry import BUILT_IN, find_method
+from tests.quick import quick_params
 
 PINS_FILE = Path(__file__).with_name("pins.json")
 MFEAT_VIEWS = "pix", "fou"
@@ -40,7 +41,7 @@ def tolerance(case):
 def measure(case, problem):
     """Full-ranking mAP for each task and kind of database code that the method has."""
     name, params = CASES[case]
-    model = problem.fit(find_method(name)(n_bits=16, seed=0, **params))
+    model = problem.fit(find_method(name)(n_bits=16, seed=0, **params, **quick_params(name)))
     first, second = problem.train
     tasks = [f"{first}->{first}"] + model.cross_modal * [f"{first}->{second}", f"{second}->{first}"]
     kinds = ["encoded"] + model.learns_codes * ["learned"]

@@ -1,3 +1,16 @@
-"""Networks trained on frozen features."""
+"""Networks trained on frozen features. Only training imports PyTorch."""
 
-METHODS: dict[str, str] = {}
+METHODS = {
+    "dpsh": "dpsh:DPSH",
+    "csq": "csq:CSQ",
+    "orthohash": "orthohash:OrthoHash",
+    "bihalf": "bihalf:BiHalf",
+    "dcmh": "dcmh:DCMH",
+    "dcmh-adam": "dcmh:DCMHAdam",
+    "dsph": "dsph:DSPH",
+    "dnph": "dnph:DNPH",
+    "dnph-nospread": "dnph:DNPHNoSpread",
+    "djsrh": "djsrh:DJSRH",
+    "jdsh": "jdsh:JDSH",
+    "ucch": "ucch:UCCH",
+}

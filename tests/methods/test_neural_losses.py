@@ -1,0 +1,207 @@
+"""Each loss against values and gradients that its original code gave for one batch of four items."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hashbench import make_hasher
+from hashbench.methods.neural import csq, dnph, dsph
+from hashbench.methods.neural.base import Batch, Training
+from hashbench.methods.neural.losses import StoredOutputs, unit_rows
+from hashbench.methods.neural.optimisers import SGD, Adam, Descent
+
+torch = pytest.importorskip("torch")
+
+RECORDED = json.loads(Path(__file__).with_name("neural_losses.json").read_text())
+
+
+class Case:
+    def __init__(self, name):
+        self.expected = RECORDED["cases"][name]["expected"]
+        self.parameters = RECORDED["cases"][name]["parameters"]
+        for key, values in (RECORDED["inputs"] | self.parameters).items():
+            if isinstance(values, list):
+                setattr(self, key, torch.tensor(values, dtype=torch.float32, requires_grad=key in "UVP"))
+        if "Y" not in self.parameters:
+            self.Y = self.Y_single if name.endswith("single") else self.Y_multi
+
+    def prepared(self, method, rows=range(4), epoch=0, step=0):
+        """The method at its defaults, which are the original's, and a batch."""
+        features = [self.X1, self.X2]
+        training = Training(features, [x.numpy() for x in features], self.Y, np.random.default_rng(0))
+        model = make_hasher(method, n_bits=4)
+        model.notes_ = []
+        model._prepare(training)
+        return model, Batch(training, torch.tensor(rows), epoch, step)
+
+    def loss(self, model, outputs, batch):
+        """As a tensor, whose gradients are the ones that the training loop would use."""
+        loss = model._loss(outputs, batch)
+        if isinstance(loss, torch.Tensor):
+            return loss
+        linear = sum((each * gradient).sum() for each, gradient in zip(outputs, loss.gradients, strict=True))
+        return linear - linear.detach() + loss.value()
+
+    def check(self, loss, **others):
+        found = {"loss": loss} | others
+        wanted = [name for name in self.expected if name.startswith("grad_") and name not in others]
+        if wanted:
+            found |= zip(
+                wanted, torch.autograd.grad(loss, [getattr(self, name[-1]) for name in wanted]), strict=True
+            )
+        for name, value in found.items():
+            expected = np.array(self.expected[name])
+            value = value.detach().numpy()
+            if value.ndim == 2:
+                assert not value[len(expected) :].any()  # rows outside the batch
+                value = value[: len(expected)]
+            np.testing.assert_allclose(value, expected, rtol=1e-5, atol=1e-5, err_msg=name)
+
+
+class InOrder:
+    def permutation(self, n_items):
+        return np.arange(n_items)
+
+
+def begin_epoch(model, batch):
+    model._batches(Training(batch.training.inputs, batch.training.features, batch.training.labels, InOrder()))
+
+
+def dcmh_step(case, outputs, rows, view):
+    model, batch = case.prepared("dcmh", rows, step=view)
+    model.stored = [StoredOutputs(each.detach().clone(), case.Y) for each in (case.U, case.V)]
+    model._batches(batch.training)
+    return case.loss(model, [outputs], batch)
+
+
+def test_dcmh_image_step():
+    case = Case("dcmh-image-step")
+    case.check(dcmh_step(case, case.U[:2], [0, 1], view=0))
+
+
+def test_dcmh_steps_over_all_items_descend_its_objective():
+    case = Case("dcmh-objective")
+    image, text = (16 * dcmh_step(case, codes, range(4), view) for view, codes in enumerate([case.U, case.V]))
+    texts_own = ((case.U + case.V).sign() - case.V).square().sum() + case.V.sum(dim=0).square().sum()
+    gradients = torch.autograd.grad(image + text, [case.U, case.V])
+    case.check(image + texts_own, grad_U=gradients[0], grad_V=gradients[1])
+
+
+@pytest.mark.parametrize("name", ["dsph-single", "dsph-multi", "dsph-pair-term"])
+def test_dsph(name):
+    case = Case(name)
+    alpha = make_hasher("dsph").alpha
+    case.check(dsph.proxy_loss(torch.stack([case.U, case.V]), case.P, case.Y, case.parameters["zeta"], alpha))
+
+
+def test_dnph():
+    case, model = Case("dnph"), make_hasher("dnph")
+    codes = torch.stack([case.U, case.V])
+    classes = dnph.class_loss(codes, torch.stack([case.X1, case.X2]), case.P, case.Y, model.margin)
+    case.check(classes - model.spread * dnph.spreading(codes, case.Z), proxy_plus_class=classes)
+
+
+@pytest.mark.parametrize("name", ["djsrh", "jdsh"])
+def test_affinity_methods(name):
+    case = Case(name)
+    model, batch = case.prepared(name, epoch=3)
+    begin_epoch(model, batch)
+    case.check(
+        case.loss(model, [case.U.atanh() / 2, case.V.atanh() / 2], batch), target=model.targets[0][:, 0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "n_negatives"), [("ucch-warm-up", 2), ("ucch-memory", 2), ("ucch-memory", 0)]
+)
+def test_ucch(name, n_negatives):
+    case = Case(name)
+    model, batch = case.prepared("ucch")
+    model.negatives = n_negatives  # at 0, the memory counts as a large one
+    model.memory = getattr(case, "memory", model.memory)
+    negatives = case.negatives.long() if name == "ucch-memory" else None
+    loss = model._contrast_and_rank(unit_rows(torch.stack([case.U, case.V])), batch.rows, negatives)
+    case.check(loss, memory_after=model.memory)
+
+
+def test_dpsh():
+    case = Case("dpsh")
+    model, batch = case.prepared("dpsh", [0, 1])
+    model.stored.write(torch.tensor([2, 3]), case.U.detach()[2:])
+    case.check(case.loss(model, [case.U[:2]], batch))
+
+
+@pytest.mark.parametrize("name", ["csq-single", "csq-multi"])
+def test_csq(name):
+    case = Case(name)
+    model, batch = case.prepared("csq")
+    assert np.array_equal(csq.class_centres(3, 4, batch.training.rng), case.C)
+    model.targets = csq.item_targets(case.Y, case.C, case.tie_breaker)
+    case.check(case.loss(model, [case.U.atanh()], batch), targets=model.targets)
+
+
+@pytest.mark.parametrize("name", ["orthohash-single", "orthohash-multi"])
+def test_orthohash(name):
+    case = Case(name)
+    model, batch = case.prepared("orthohash")
+    model.class_codes = case.C
+    case.check(case.loss(model, [case.U], batch))
+
+
+def test_bihalf():
+    case = Case("bihalf")
+    model, batch = case.prepared("bihalf")
+    begin_epoch(model, batch)
+    case.check(case.loss(model, [case.U], batch))
+
+
+@pytest.mark.parametrize(
+    ("n_bits", "n_classes", "distance"),
+    [(16, 10, 8), (64, 10, 33), (32, 80, 14), (24, 10, 12), (16, 2, 16), (4, 999, 0)],
+)
+def test_dsphs_margin_follows_the_best_linear_code(n_bits, n_classes, distance):
+    assert dsph.best_distance(n_bits, n_classes) == distance
+
+
+@pytest.mark.parametrize(("n_classes", "n_bits"), [(40, 16), (5, 12)])
+def test_csq_draws_balanced_centres_where_hadamard_has_none(n_classes, n_bits):
+    centres = csq.class_centres(n_classes, n_bits, np.random.default_rng(0))
+    assert centres.shape == (n_classes, n_bits)
+    assert not centres[-5:].sum(axis=1).any()
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        SGD(),
+        SGD(momentum=0.9),
+        Adam(),
+        Adam(clip="together"),
+        Adam((0.9, 0.98), 1e-6, decoupled_decay=True, bias_correction=False, clip="each"),
+    ],
+    ids=repr,
+)
+def test_each_update_rule_equals_its_formula(rule):
+    rng, rate, decay = np.random.default_rng(0), 0.1, 0.2
+    weights = [rng.normal(size=(7, 5)), rng.normal(size=(5, 3)) / 20]
+    tensors = [torch.tensor(each, dtype=torch.float32, requires_grad=True) for each in weights]
+    descent, means, squares = Descent([(rule, tensors)], decay), [0, 0], [0, 0]
+    for step in range(1, 5):
+        descent.step([(each, each.detach().T.contiguous().T) for each in 2 * tensors], rate)  # twice each
+        lengths = [np.linalg.norm(2 * each) for each in weights]
+        for n, each in enumerate(weights):
+            if isinstance(rule, SGD):
+                means[n] = rule.momentum * means[n] + (2 + decay) * each
+                each -= rate * means[n]
+                continue
+            length = {None: 1, "each": lengths[n], "together": np.hypot(*lengths)}[rule.clip]
+            gradient = 2 * each / max(1, length) + (0 if rule.decoupled_decay else decay * each)
+            means[n] = rule.betas[0] * means[n] + (1 - rule.betas[0]) * gradient
+            squares[n] = rule.betas[1] * squares[n] + (1 - rule.betas[1]) * gradient**2
+            first, second = (1 - beta**step if rule.bias_correction else 1 for beta in rule.betas)
+            move = means[n] / first / (np.sqrt(squares[n] / second) + rule.epsilon)
+            each -= rate * (move + (decay * each if rule.decoupled_decay else 0))
+    for tensor, each in zip(tensors, weights, strict=True):
+        np.testing.assert_allclose(tensor.detach(), each, atol=1e-5)
