@@ -1,3 +1,6 @@
+"""`hashbench index`."""
+
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -41,31 +44,40 @@ def index(
 
     In a dataset with no split, every item is used for training and is indexed.
     """
-    from hashbench.api import make_hasher
     from hashbench.core.errors import InputError, Unsupported
+    from hashbench.core.files import check_output, remembering_interrupts
     from hashbench.datasets import load_dataset
+    from hashbench.methods.footprints import watching
+    from hashbench.methods.registry import locate_method
     from hashbench.retrieval.index import build_index
     from hashbench.retrieval.store import check_replaceable, save_codes, save_index
 
-    hasher = make_hasher(method, **options.parse_settings(settings) | {"n_bits": bits, "seed": seed})
+    reference, parameters = locate_method(method), options.parse_settings(settings)
+    hasher = reference.load()(**parameters | {"n_bits": bits, "seed": seed})
     steps: dict[str, Any] = {
         view: given.split(",") if isinstance(given, str) else given if isinstance(given, list) else [given]
         for view, given in options.parse_settings(preprocess).items()
     }
     check_replaceable(out)
-    if export_codes and export_codes.suffix != ".npy":
-        raise InputError(f"{export_codes}: end the name of exported codes with .npy.")
-    dataset = load_dataset(dataset_name, fetch=True)
-    try:
-        built = build_index(dataset, hasher, split=split, views=views, preprocess=steps)
-    except Unsupported as reason:
-        raise InputError(f"{hasher.name()} cannot index {dataset.name}: {reason}.") from None
-    save_index(built, out)
     if export_codes:
-        save_codes(built, export_codes)
+        if export_codes.suffix != ".npy" or export_codes.resolve() == out.resolve():
+            raise InputError(f"{export_codes}: give exported codes a name of their own that ends in .npy.")
+        check_output(export_codes)
+    with remembering_interrupts():
+        dataset = load_dataset(dataset_name, fetch=True)
+        try:
+            # Notes the files that a user's method opens, so that a search can tell if one has changed.
+            with watching(reference, parameters) if reference.plugin else nullcontext():
+                built = build_index(dataset, hasher, split=split, views=views, preprocess=steps)
+        except Unsupported as reason:
+            raise InputError(f"{hasher.name()} cannot index {dataset.name}: {reason}.") from None
+        save_index(built, out)
+        if export_codes:
+            save_codes(built, export_codes)
     for note in hasher.notes_:
         click.echo(f"Note: {note}", err=True)
+    length = f" at {bits} bits" if hasher.has_length else ""
     click.echo(
-        f"Wrote {out}: {len(built.item_ids):,} items of {dataset.name}, {hasher.name()} at {bits} bits. "
+        f"Wrote {out}: {len(built.item_ids):,} items of {dataset.name}, {hasher.name()}{length}. "
         f"Queries may be: {', '.join(built.dimensions)}."
     )

@@ -1,3 +1,5 @@
+"""`hashbench search`."""
+
 import json
 from pathlib import Path
 

@@ -47,6 +47,3 @@ def rows_to_read(hasher: Hasher, train: Indices, n_dims: int) -> tuple[Indices, 
         return train, []
     sample = np.sort(np.random.default_rng(hasher.seed).choice(len(train), size, replace=False))
     return train[sample], [f"trained on a sample of {size:,} of the {len(train):,} items"]
-
-
-packed_codes = encode_rows

@@ -7,16 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Indices
+from hashbench.core.arrays import Indices, RowSource, as_float64
 from hashbench.core.errors import InputError, suggest
+from hashbench.core.memory import memory_left
 from hashbench.core.transforms import Transform
 from hashbench.datasets import Dataset, Split
-from hashbench.datasets.preprocessing import Step, prepare_view
-from hashbench.datasets.selection import select_split, select_steps, select_views
-from hashbench.datasets.splits import resolve_split
-from hashbench.methods.base import Hasher, checked_features
-from hashbench.methods.encoding import Packed, packed_codes
-from hashbench.metrics.hamming.nearest import nearest
+from hashbench.datasets.dataset import select_views
+from hashbench.datasets.extractors.vocabularies import COUNTS, restrict_stored_view
+from hashbench.datasets.preprocessing import Step, fit_preprocessing, select_steps
+from hashbench.datasets.sizes import spell_bytes
+from hashbench.datasets.splits import resolve_split, select_split
+from hashbench.methods.base import Hasher, Role, checked_features
+from hashbench.methods.encoding import Packed, encode_rows, rows_to_read
+from hashbench.metrics.hamming import nearest
+
+_TRAINING_BYTES_A_VALUE = 12  # the least: single precision as it is read, and a copy in double
 
 
 class Neighbours(NamedTuple):
@@ -29,12 +34,14 @@ class Neighbours(NamedTuple):
 
 @dataclass(frozen=True)
 class Index:
+    """All that a search needs. `build_index` makes one, and `load_index` reads one."""
+
     hasher: Hasher
     preprocessing: dict[str, Transform]  # for each view that it hashes
     dimensions: dict[str, int]  # before preprocessing
     codes: dict[str, Packed]  # the database in each view, as faiss's binary indexes take it
     item_ids: NDArray[Any]  # UTF-8 bytes, or the dataset's row numbers if it has no ids
-    attachments: dict[str, NDArray[Any]]  # the dataset's, which hold the vocabularies of extraction
+    attachments: dict[str, NDArray[Any]]  # the dataset's, which hold its extractors
 
     def choose_view(self, name: str | None) -> str:
         """By default the first, which in the usual datasets is the image."""
@@ -46,11 +53,11 @@ class Index:
             )
         return name
 
-    def encode(self, features: Any, view: str | None = None) -> Packed:
-        """Packed codes of raw features, with one row for each item."""
+    def encode(self, features: Any, view: str | None = None, role: Role = "query") -> Packed:
+        """Packed codes of raw features, a row for each item. Some methods code a database differently."""
         view = self.choose_view(view)
         rows = checked_features(view, features, self.dimensions[view])
-        return packed_codes(self.hasher, view, self.preprocessing[view], rows, np.arange(rows.shape[0]))
+        return encode_rows(self.hasher, view, self.preprocessing[view], rows, np.arange(rows.shape[0]), role)
 
     def search(
         self, features: Any, view: str | None = None, *, top: int = 10, among: str | None = None
@@ -70,30 +77,62 @@ def build_index(
     views: Sequence[str] = (),
     preprocess: Mapping[str, Sequence[Step]] | None = None,
 ) -> Index:
-    """Fit `hasher` to the training items and encode the database. With no split, every item is both."""
-    steps = select_steps(dataset, preprocess or {})
+    """Fit `hasher` to the training items, and encode the database a block at a time.
+
+    With no split, every item is both. An item that lacks a view which is hashed is not indexed.
+    """
+    if hasher.ranked_by != "hamming":
+        raise InputError(
+            f"an index holds binary codes, but {hasher.name()} gives vectors that are ranked by "
+            f"{hasher.ranked_by} distance. It is a row for tables; index with a hashing method, such as itq."
+        )
     rows = _rows_of(dataset, split, hasher.seed)
-    prepared = {
-        view: prepare_view(dataset.views[view][rows.train], steps[view])
-        for view in select_views(dataset, views)
-    }
-    preprocessing = {view: each.preprocessing for view, each in prepared.items()}
-    training = {view: each.training for view, each in prepared.items()}
-    labels = dataset.labels[rows.train]
-    hasher.fit(training, labels if labels.any() else None)
+    names = select_views(dataset, views)
+    if not (hasher.cross_modal or hasher.assisted):
+        names = [hasher.view] if hasher.view in names else names[:1]
+    preprocessing = _fit(hasher, dataset, rows, names, select_steps(dataset, preprocess or {}))
     hashed = list(hasher.dimensions_)
+    database = rows.database[dataset.complete(hashed)[rows.database]]
+    if left_out := len(rows.database) - len(database):
+        hasher.notes_.append(f"{left_out:,} database items lack a view, and are not indexed")
     ids = dataset.item_ids
     return Index(
         hasher,
         preprocessing={view: preprocessing[view] for view in hashed},
         dimensions={view: dataset.dimensions[view] for view in hashed},
         codes={
-            view: packed_codes(hasher, view, preprocessing[view], dataset.views[view], rows.database)
+            view: encode_rows(hasher, view, preprocessing[view], dataset.views[view], database, "database")
             for view in hashed
         },
-        item_ids=np.array([ids[row].encode() for row in rows.database]) if ids else rows.database,
-        attachments=dataset.attachments,
+        item_ids=np.array([ids[row].encode() for row in database]) if ids else database,
+        attachments={
+            name: array for name, array in dataset.attachments.items() if not name.startswith(COUNTS)
+        },
     )
+
+
+def _fit(
+    hasher: Hasher, dataset: Dataset, rows: Split, views: list[str], steps: Mapping[str, Sequence[Step]]
+) -> dict[str, Transform]:
+    """Train the method, and return each view's fitted preprocessing."""
+    train, notes = rows_to_read(hasher, rows.train, sum(dataset.dimensions[view] for view in views))
+    on_disk = sum(dataset.dimensions[view] for view in views if isinstance(dataset.views[view], RowSource))
+    if (needed := len(train) * on_disk * _TRAINING_BYTES_A_VALUE) > memory_left():
+        raise InputError(
+            f"training on {len(train):,} items takes at least {spell_bytes(needed)}, and "
+            f"{spell_bytes(memory_left())} is left. Train on a sample, as with --param sample_size=10000; "
+            "the whole database is still indexed."
+        )
+    present = {view: dataset.complete([view])[train] for view in views}
+    preprocessing, training = {}, {}
+    for view in views:
+        restriction = restrict_stored_view(dataset, view, rows)
+        features = restriction(as_float64(dataset.views[view][train]))
+        fitted = fit_preprocessing(steps[view], features if present[view].all() else features[present[view]])
+        preprocessing[view], training[view] = restriction.then(fitted), fitted(features)
+    hasher.fit(training, dataset.labels[train] if dataset.class_names else None, present)
+    hasher.notes_ += notes
+    return preprocessing
 
 
 def _rows_of(dataset: Dataset, split: str | None, seed: int) -> Split:

@@ -1,14 +1,15 @@
 """Queries as users give them (a photo, a sentence, a file of features), as rows of one view."""
 
 import logging
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from hashbench.core.arrays import Matrix
 from hashbench.core.errors import InputError
-from hashbench.datasets.extractors import vocabularies
-from hashbench.datasets.formats.sources import SourceFile, list_files
+from hashbench.datasets.extractors.base import IMAGE, TEXT, Extractor, stored_extractor
+from hashbench.datasets.extractors.words import Words
+from hashbench.datasets.formats.names import parse_name
+from hashbench.datasets.formats.sources import SourceFile
 from hashbench.retrieval.index import Index
 
 logger = logging.getLogger(__name__)
@@ -16,62 +17,72 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Queries:
+    """Raw features of one view, and what to call each row."""
+
     view: str
     features: Matrix
     names: list[str]
 
 
 def photo_query(index: Index, path: Path) -> Queries:
-    from hashbench.datasets.extractors.photos import sift_descriptors
-
-    view = index.choose_view("image")
-    visual_words = vocabularies.stored_vocabulary(index.attachments, vocabularies.VISUAL_WORDS)
-    descriptors = sift_descriptors(SourceFile(path))
-    if not len(descriptors):
-        logger.warning(
-            "SIFT finds no keypoints in %s, so it is coded like any other featureless photo.", path
-        )
-    return Queries(view, vocabularies.bag_of_visual_words(descriptors, visual_words), [str(path)])
+    """A photo, through the extractor that made the index's items."""
+    features = _extractor(index, IMAGE)([SourceFile(path)])
+    if not abs(features).sum():
+        logger.warning("%s has no features, so it is coded like any other blank photo.", path)
+    return Queries(IMAGE, features, [str(path)])
 
 
 def text_query(index: Index, text: str) -> Queries:
-    view = index.choose_view("text")
-    words = vocabularies.stored_vocabulary(index.attachments, vocabularies.WORDS)
-    features = vocabularies.bags_of_words([text], words)
-    if not features.sum():
-        raise InputError(f"no word of {text!r} is in the vocabulary, which begins: {', '.join(words[:8])}.")
-    return Queries(view, features, [text])
+    """Some words, through the extractor that made the index's items."""
+    extractor = _extractor(index, TEXT)
+    features = extractor([text])
+    if isinstance(extractor, Words) and not features.sum():
+        commonest = ", ".join(extractor.words[:8])
+        raise InputError(f"no word of {text!r} is in the vocabulary, which begins: {commonest}.")
+    return Queries(TEXT, features, [text])
+
+
+def _extractor(index: Index, view: str) -> Extractor:
+    if (extractor := stored_extractor(index.attachments, index.choose_view(view))) is None:
+        raise InputError(
+            f"this index cannot make features of {view}s, since its dataset did not come from "
+            "`hashbench data extract`. Give the query's features with --features."
+        )
+    return extractor
 
 
 def feature_queries(index: Index, path: Path, view: str | None, variable: str | None) -> Queries:
-    """Without `view`, the features' length decides it, if only one view has that length."""
+    """Each row is a query. Without `view`, its length decides, if only one view has that length."""
     matrix = _read_matrix(path, variable)
     lengths = index.dimensions if view is None else {view: index.dimensions[index.choose_view(view)]}
-    if matrix.shape[1] not in lengths.values() and matrix.shape[0] in lengths.values():
-        matrix = matrix.T  # items as columns, or one query as a column
-    fitting = [name for name, length in lengths.items() if length == matrix.shape[1]]
+    if matrix.shape[1] == 1 and 1 not in lengths.values():
+        matrix = matrix.T  # one vector, as MATLAB keeps it
+    n_rows, width = matrix.shape
+    fitting = [name for name, length in lengths.items() if length == width]
     if not fitting:
         expected = " or ".join(f"{length} ({name})" for name, length in lengths.items())
-        raise InputError(f"{path} has rows of {matrix.shape[1]} numbers, but the index takes {expected}.")
+        advice = " If its columns are the queries, save it transposed." if n_rows in lengths.values() else ""
+        raise InputError(f"{path} has rows of {width} numbers, but the index takes {expected}.{advice}")
     if len(fitting) > 1:
         raise InputError(f"{path} could be {' or '.join(fitting)}. Say which: --view {fitting[0]}")
-    return Queries(fitting[0], matrix, [f"row {row}" for row in range(matrix.shape[0])])
+    return Queries(fitting[0], matrix, [f"row {row}" for row in range(n_rows)])
 
 
 def _read_matrix(path: Path, variable: str | None) -> Matrix:
-    from hashbench.datasets.formats.gathering import gather
-    from hashbench.datasets.formats.variables import describe_variables
+    from hashbench.datasets.formats.variables import describe_variables, read_variables
 
-    with ExitStack() as stack:
-        variables = gather(list_files([path], stack), str(path)).variables
+    variables = read_variables(path)
     matrices = {
         name: value
         for name, value in variables.items()
-        if hasattr(value, "dtype")
-        and value.dtype.kind in "biuf"
-        and value.ndim in (1, 2)
-        and variable in (None, name)
+        if value.dtype.kind in "biuf" and value.ndim in (1, 2) and variable in (None, name)
     }
+    if len(matrices) > 1:
+        matrices = {
+            name: value
+            for name, value in matrices.items()
+            if not (parse_name(name).is_labels or parse_name(name).is_ids)
+        }
     if len(matrices) != 1:
         raise InputError(
             f"{path}: choose one matrix of features with --variable. It has:\n{describe_variables(variables)}"

@@ -9,11 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hashbench.core.errors import InputError
-from hashbench.core.files import atomic_write
+from hashbench.core.files import check_output, write_output
 from hashbench.core.limits import MAX_SHEET_PHOTOS
-from hashbench.datasets.extractors.items import PhotoFinder
-from hashbench.datasets.extractors.photos import UnreadablePhoto, open_photo
-from hashbench.datasets.extractors.vocabularies import PHOTO_ROOT
+from hashbench.datasets.extractors.base import PHOTO_ROOT
+from hashbench.datasets.extractors.photos import PhotoFinder, UnreadablePhoto, open_photo
 from hashbench.datasets.formats.sources import SourceFile
 from hashbench.retrieval.index import Index, Neighbours
 
@@ -27,7 +26,9 @@ _ACCENT = "#0072b2"
 
 def draw_sheet(path: Path, index: Index, query: Path | str, found: Neighbours, photos: Path | None) -> None:
     """The query, a photo or a sentence, stands to the left of its results."""
-    _check_name(path)
+    if path.suffix.lower() != ".png":
+        raise InputError(f"{path}: end the sheet's name with .png.")
+    check_output(path, _is_sheet)
     if len(found.ids) != 1 or found.ids.size > MAX_SHEET_PHOTOS:
         raise InputError(f"a sheet shows one query, and at most {MAX_SHEET_PHOTOS} results.")
     if photos is None and PHOTO_ROOT not in index.attachments:
@@ -50,16 +51,13 @@ def draw_sheet(path: Path, index: Index, query: Path | str, found: Neighbours, p
         results = zip(tiles[:, 1:].flat, found.ids[0], found.distances[0], strict=False)
         for rank, (tile, item, distance) in enumerate(results, start=1):
             _draw_photo(tile, find_photo(item), f"{rank}. distance {distance}", item)
-    with atomic_write(path) as scratch:
+    with write_output(path, _is_sheet) as scratch:
         figure.savefig(scratch, format="png", dpi=110, metadata={"Software": _MARK})
 
 
-def _check_name(path: Path) -> None:
-    """An earlier sheet may be replaced, but never a photo."""
-    if path.suffix.lower() != ".png":
-        raise InputError(f"{path}: end the sheet's name with .png.")
-    if path.is_file() and (content := path.read_bytes()) and _MARK.encode() not in content:
-        raise InputError(f"{path} exists and is not a sheet. Choose another name.")
+def _is_sheet(path: Path) -> bool:
+    content = path.read_bytes()
+    return not content or f"Software\0{_MARK}".encode() in content
 
 
 def _draw_photo(tile: Axes, file: SourceFile, heading: str, name: str, colour: str = "black") -> None:

@@ -19,6 +19,7 @@ from hashbench.datasets.hdf5 import checked_sparse, read_array
 
 
 def write_state(group: h5py.Group, state: dict[str, Any]) -> None:
+    """Write named values into an empty group, or refuse one that would need pickle."""
     arrays = group.create_group("arrays")
 
     def stored(array: np.ndarray) -> dict[str, Any]:
@@ -59,6 +60,7 @@ def write_state(group: h5py.Group, state: dict[str, Any]) -> None:
 
 
 def read_state(group: h5py.Group) -> dict[str, Any]:
+    """What `write_state` wrote."""
     transforms = {_stored_name(kind): kind for kind in _descendants(Transform)}
 
     def value(tree: Any) -> Any:

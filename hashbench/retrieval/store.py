@@ -9,18 +9,20 @@ import h5py
 import numpy as np
 
 from hashbench.core.errors import InputError
-from hashbench.core.files import atomic_write
+from hashbench.core.files import check_output, write_output
 from hashbench.datasets.hdf5 import open_hdf5
 from hashbench.methods.base import Hasher
+from hashbench.methods.plugins import changed_sources, sources_of
 from hashbench.methods.registry import find_method, method_names, registered_name
 from hashbench.retrieval.index import Index
 from hashbench.retrieval.state import read_state, write_state
 
 FORMAT = "hashbench-index"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 had no stamps of a user's sources, and only SIFT and word vocabularies
 
 
 def save_model(hasher: Hasher, path: str | Path) -> None:
+    """Write a fitted model. It replaces an earlier model or index, but no file of the user's."""
     with _new_file(Path(path)) as file:
         _write_model(file, hasher)
 
@@ -32,6 +34,7 @@ def load_model(path: str | Path, method: type[Hasher] | None = None) -> Hasher:
 
 
 def save_index(index: Index, path: str | Path) -> None:
+    """Write an index. It replaces an earlier model or index, but no file of the user's."""
     with _new_file(Path(path)) as file:
         _write_model(file, index.hasher)
         inputs = {name: getattr(index, name) for name in ("preprocessing", "dimensions", "attachments")}
@@ -42,30 +45,34 @@ def save_index(index: Index, path: str | Path) -> None:
 
 
 def load_index(path: str | Path, method: type[Hasher] | None = None) -> Index:
+    """Give `method` if it is a class of your own. It is refused if its source has changed since."""
     with _opened(Path(path)) as file:
         if "codes" not in file:
             raise InputError("it holds a model but no database. Make an index with `hashbench index`.")
         hasher, inputs = _read_model(file, method), read_state(file["inputs"])
         item_ids = file["item_ids"][()]
         codes = {view: file["codes"][view][()] for view in inputs["dimensions"]}
-        if any(packed.shape != (len(item_ids), -(-hasher.n_bits // 8)) for packed in codes.values()):
+        n_bytes = -(-hasher.n_bits // 8) if hasher.has_length else next(iter(codes.values())).shape[-1]
+        if any(packed.shape != (len(item_ids), n_bytes) for packed in codes.values()):
             raise ValueError("its codes do not fit its items and its model")
         return Index(hasher, codes=codes, item_ids=item_ids, **inputs)
 
 
 def save_codes(index: Index, path: Path) -> None:
     """The first view's database, as the bytes that `faiss.IndexBinary.add` takes."""
-    with atomic_write(path) as scratch, scratch.open("wb") as file:
+    with write_output(path) as scratch, scratch.open("wb") as file:
         np.save(file, index.codes[index.choose_view(None)])
 
 
 def check_replaceable(path: Path) -> None:
-    """Datasets end in .h5 too, and a slip of the keyboard must not cost one."""
-    if path.is_dir() or (path.is_file() and path.stat().st_size and not _is_ours(path)):
-        raise InputError(f"{path} exists and is not a hashbench index. Choose another name, or remove it.")
+    """Refuse, before any training, a path that `save_index` would refuse."""
+    check_output(path, _is_ours)
 
 
 def _is_ours(path: Path) -> bool:
+    """Datasets end in .h5 too, and a slip of the keyboard must not cost one. An empty file may go."""
+    if not path.stat().st_size:
+        return True
     if not h5py.is_hdf5(path):
         return False
     with open_hdf5(path, place=path) as file:
@@ -74,8 +81,7 @@ def _is_ours(path: Path) -> bool:
 
 @contextmanager
 def _new_file(path: Path) -> Iterator[h5py.File]:
-    check_replaceable(path)
-    with atomic_write(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+    with write_output(path, _is_ours) as scratch, h5py.File(scratch, "w", locking=False) as file:
         file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION)
         yield file
 
@@ -85,7 +91,7 @@ def _opened(path: Path) -> Iterator[h5py.File]:
     with open_hdf5(path, place=path) as file:
         if file.attrs.get("format") != FORMAT:
             raise InputError("this is not a hashbench index. Make one with `hashbench index`.")
-        if (version := file.attrs["format_version"]) != FORMAT_VERSION:
+        if (version := file.attrs["format_version"]) not in (1, FORMAT_VERSION):
             raise InputError(f"it has format version {version}, not {FORMAT_VERSION}. Upgrade hashbench.")
         yield file
 
@@ -96,6 +102,7 @@ def _write_model(file: h5py.File, hasher: Hasher) -> None:
     group.attrs["method"] = registered_name(type(hasher)) or ""
     group.attrs["class"] = type(hasher).__name__
     group.attrs["parameters"] = json.dumps(hasher.fitted_with_)
+    group["sources"] = json.dumps(sources_of(type(hasher)))
     # A parameter that fitting has changed is state too.
     unfitted = vars(type(hasher)(**hasher.fitted_with_)) | {"fitted_with_": hasher.fitted_with_}
     state = {
@@ -118,6 +125,11 @@ def _read_model(file: h5py.File, method: type[Hasher] | None) -> Hasher:
         method = find_method(name)
     elif method.__name__ != class_name:
         raise InputError(f"it was made with {class_name}, not {method.__name__}.")
+    if changed := changed_sources(json.loads(group["sources"][()]) if "sources" in group else {}, method):
+        raise InputError(
+            f"{', '.join(changed[:3])} has changed since {class_name} was trained, so it might now code "
+            "queries unlike the database. Undo the change, or train it again."
+        )
     hasher = method(**json.loads(group.attrs["parameters"]))
     hasher.fitted_with_ = hasher.plain_params()
     vars(hasher).update(read_state(group))

@@ -1,1 +1,0 @@
-from hashbench.datasets.formats.tables import open_text, read_records  # noqa

@@ -1,1 +1,0 @@
-from hashbench.datasets.formats.variables import gather  # noqa
