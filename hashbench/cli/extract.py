@@ -1,49 +1,82 @@
+"""`hashbench data extract`."""
+
 from pathlib import Path
+from typing import Any
 
 import click
 
+_PATH = click.Path(path_type=Path)
+
 
 @click.command()
-@click.argument("source", metavar="ITEMS.csv", type=click.Path(path_type=Path))
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=_PATH)
 @click.option("--name", required=True, help="What configs will call the dataset.")
+@click.option("--image-features", metavar="sift|edge-histogram|MODEL", default="sift", help="[default: sift]")
+@click.option("--text-features", metavar="words|tags|MODEL", default="words", help="[default: words]")
+@click.option(
+    "--image-size",
+    metavar="PIXELS",
+    type=click.IntRange(16, 4096),
+    help="The side of a model's input; otherwise a photo's longest side. [default: the model's own; 512]",
+)
 @click.option(
     "--visual-words", type=click.IntRange(2, 100_000), default=1000, show_default=True, help="Of SIFT."
 )
-@click.option("--words", type=click.IntRange(1), default=2000, show_default=True, help="Of the texts.")
+@click.option("--words", type=click.IntRange(1), default=2000, show_default=True, help="Of words or tags.")
+@click.option(
+    "--min-words", type=click.IntRange(0), default=0, help="Leave out items with fewer of those words."
+)
+@click.option("--photos", type=_PATH, help="The folder or zip that the listed paths start from.")
+@click.option(
+    "--copies",
+    type=click.Choice(["refuse", "drop", "keep"]),
+    default="refuse",
+    show_default=True,
+    help="What to do if the queries are also training or database items.",
+)
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="For k-means.")
-@click.option("-j", "--jobs", type=click.IntRange(1), help="Photos at once. [default: every usable core]")
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1), help="Photos read at once. [default: every usable core]"
+)
 @click.option("--replace", is_flag=True, help="Replace a dataset of this name.")
 def extract(
-    source: Path, name: str, visual_words: int, words: int, seed: int, jobs: int | None, replace: bool
+    sources: tuple[Path, ...],
+    name: str,
+    photos: Path | None,
+    copies: Any,
+    jobs: int | None,
+    replace: bool,
+    **features: Any,
 ) -> None:
-    """Make a dataset of bags of words from photos and texts.
+    """Make a dataset of features from photos and texts.
 
-    ITEMS.csv has the columns image (a path from that file), text and labels (optional, separated by |).
-    It may instead be a folder or zip that holds items.csv, or Wiki's raw release.
+    SOURCE is an items.csv with the columns image (a path from that file) and, optionally, text, labels and
+    split; or list files with lines such as "a.jpg 0 1 0"; or a folder or zip that holds either; or the
+    release of Wiki, MIRFlickr or VOC 2007. MODEL is a Hugging Face name or a folder.
+
+    If it is interrupted, the same command goes on from where it stopped.
     """
     from contextlib import ExitStack
+    from shutil import rmtree
 
     from loky import cpu_count
 
-    from hashbench.datasets.descriptions import describe_dataset
-    from hashbench.datasets.extractors.extracting import extract_dataset
-    from hashbench.datasets.extractors.items import read_collection
+    from hashbench.core.files import locked, remembering_interrupts
+    from hashbench.datasets.extractors.batches import Batches
+    from hashbench.datasets.extractors.extracting import Features, extract_dataset
+    from hashbench.datasets.extractors.layouts import read_collection
+    from hashbench.datasets.inspection import describe_dataset
     from hashbench.datasets.library import destination, save_dataset
+    from hashbench.datasets.splits import settle_copies
 
-    destination(name, replace=replace)
-    with ExitStack() as stack:
-        collection = read_collection(source, stack)
-        dataset = extract_dataset(
-            collection,
-            name,
-            n_visual_words=visual_words,
-            n_words=words,
-            seed=seed,
-            threads=jobs or cpu_count(),
+    path = destination(name, replace=replace)
+    batches = Batches(jobs or cpu_count(), path.with_name(f".{name}.extracting"))
+    with remembering_interrupts(), locked(path), ExitStack() as stack:
+        destination(name, replace=replace)  # a command that held the lock may have made it
+        collection = read_collection(sources, stack, photos)
+        dataset, notes = settle_copies(
+            extract_dataset(collection, name, Features(**features), batches), copies
         )
-    path = save_dataset(dataset, replace=replace)
-    click.echo(f"{describe_dataset(dataset)}\nSaved to {path}")
-    if skipped := len(collection.items) - dataset.n_items:
-        click.echo(
-            f"Skipped {skipped:,} of {len(collection.items):,} items, whose photos are unreadable.", err=True
-        )
+        save_dataset(dataset, replace=replace)
+        rmtree(batches.folder, ignore_errors=True)
+    click.echo("\n".join([describe_dataset(dataset), *notes, f"Saved to {path}"]))

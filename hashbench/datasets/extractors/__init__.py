@@ -1,1 +1,1 @@
-"""From photos and texts to bags of words, and the same path for a new photo or sentence."""
+"""From photos and texts to features, and the same path for a new photo or sentence."""

@@ -1,107 +1,156 @@
-"""From a collection of photos and texts to a Dataset that keeps its vocabularies."""
+"""From a collection of photos and texts to a Dataset that keeps its extractors."""
 
 import logging
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from hashbench.core.arrays import Bits, Matrix
+from hashbench.core.arrays import Indices, Matrix
 from hashbench.core.errors import InputError
-from hashbench.core.progress import with_progress
-from hashbench.datasets.dataset import Dataset, Split
-from hashbench.datasets.extractors import vocabularies
-from hashbench.datasets.extractors.items import Collection, Item
-from hashbench.datasets.extractors.photos import UnreadablePhoto, sift_descriptors
+from hashbench.datasets.dataset import Dataset
+from hashbench.datasets.extractors.base import IMAGE, PHOTO_ROOT, TEXT, Extractor
+from hashbench.datasets.extractors.batches import Batches, no_photos, save_checkpoint
+from hashbench.datasets.extractors.collection import Collection
+from hashbench.datasets.extractors.edge_histogram import EdgeHistogram
+from hashbench.datasets.extractors.photos import LONGEST_SIDE, UnreadablePhoto
+from hashbench.datasets.extractors.vocabularies import VOCABULARY_ROWS, commonest, counts_attachments
+from hashbench.datasets.extractors.words import Tags, Words
 
 logger = logging.getLogger(__name__)
 
-VOCABULARY_PHOTOS = 2000
-VOCABULARY_DESCRIPTORS = 200_000
+VOCABULARY_PHOTOS = 2000  # at most, and at most half of the training items, so that queries can be drawn
+_IMAGE_FEATURES = ("sift", "edge-histogram")
+_TEXT_FEATURES = ("words", "tags")
 
 
-def extract_dataset(
-    collection: Collection, name: str, *, n_visual_words: int, n_words: int, seed: int, threads: int
-) -> Dataset:
-    """Items whose photos cannot be read are named in warnings, and left out. Queries shape no vocabulary."""
-    visual_words, bags = _visual_features(collection.items, n_visual_words, seed, threads)
-    items = [collection.items[position] for position in bags]
-    views: dict[str, Matrix] = {"image": np.vstack(list(bags.values()))}
-    attachments: dict[str, NDArray[Any]] = {
-        vocabularies.VISUAL_WORDS: visual_words,
-        vocabularies.PHOTO_ROOT: np.array([str(collection.root.resolve())]),
-    }
-    variant = f"{len(visual_words):,} SIFT words"
-    words = vocabularies.learn_words([item.text for item in items if not item.is_query], n_words)
-    if len(words):
-        views["text"] = vocabularies.bags_of_words([item.text for item in items], words)
-        attachments[vocabularies.WORDS] = words
-        variant += f" and {len(words):,} text words"
-    is_query = np.array([item.is_query for item in items])
-    train, query = np.flatnonzero(~is_query), np.flatnonzero(is_query)
+@dataclass(frozen=True)
+class Features:
+    """The options of `hashbench data extract` that decide what comes out."""
+
+    image_features: str
+    text_features: str
+    image_size: int | None
+    visual_words: int
+    words: int
+    min_words: int
+    seed: int
+
+
+def extract_dataset(collection: Collection, name: str, features: Features, batches: Batches) -> Dataset:
+    """Items whose photos cannot be read are named in warnings, and left out."""
+    _check_spelling("--image-features", features.image_features, _IMAGE_FEATURES)
+    _check_spelling("--text-features", features.text_features, _TEXT_FEATURES)
+    text = _text_extractor(collection, features)
+    if features.min_words:
+        collection = _with_enough_words(collection, features, text)
+    attachments: dict[str, NDArray[Any]] = {PHOTO_ROOT: np.array([str(collection.root.resolve())])}
+
+    if features.image_features == "sift":
+        sample = _vocabulary_sample(collection, features.seed)
+        with threadpool_limits(1):  # the threads are ours
+            image = _sift_words(collection, sample, features, batches)
+            rows, readable = batches.extract(image, collection.photos, "Photos")
+        attachments[VOCABULARY_ROWS] = np.flatnonzero(np.isin(readable, sample))
+    else:
+        image = _fixed_image_extractor(features)
+        rows, readable = batches.extract(image, collection.photos, "Photos")
+    if skipped := len(collection.photos) - len(readable):
+        total = len(collection.photos)
+        logger.warning("Skipped %s of %s items, whose photos are unreadable.", f"{skipped:,}", f"{total:,}")
+        collection = collection.subset(readable)
+
+    extractors = {IMAGE: image}
+    views: dict[str, Matrix] = {IMAGE: rows}
+    if isinstance(text, Words):
+        extractors[TEXT], views[TEXT] = text, text(collection.texts)
+        every = text.of_every_word(collection.texts)
+        counts = every.count(collection.texts).astype(np.float32)
+        attachments |= counts_attachments(counts, every.words, features.words)
+    elif text:
+        extractors[TEXT], views[TEXT] = text, batches.extract(text, collection.texts, "Texts")[0]
+    for view, extractor in extractors.items():
+        attachments |= extractor.attachments(view)
     return Dataset(
         name,
         views,
-        *_labels(items, collection.class_order),
-        splits={"standard": Split(train, query, train)} if len(query) else {},
-        item_ids=[item.path for item in items],
-        source=collection.root.resolve().name,
-        variant=f"{variant}, extracted by hashbench",
+        collection.labels,
+        collection.class_names,
+        splits={"standard": collection.split} if collection.split else {},
+        item_ids=collection.paths,
+        source=collection.source,
+        variant=f"{' and '.join(each.describe() for each in extractors.values())}, extracted by hashbench",
+        citation=collection.citation,
         attachments=attachments,
     )
 
 
-def _visual_features(
-    items: list[Item], n_words: int, seed: int, threads: int
-) -> tuple[NDArray[np.uint8], dict[int, Matrix]]:
-    """The vocabulary, and each readable item's row. Only a sample's descriptors are ever held at once."""
-    rng = np.random.default_rng(seed)
-    training = [position for position, item in enumerate(items) if not item.is_query]
-    sample = sorted(rng.permutation(training)[:VOCABULARY_PHOTOS].tolist())
-    described = _for_each_photo("Describing", sample, lambda n: sift_descriptors(items[n].photo), threads)
-    if not described:
-        raise InputError("no photo could be read. Paths in an items file are relative to that file.")
-    descriptors = np.vstack(list(described.values()))
-    chosen = rng.permutation(len(descriptors))[:VOCABULARY_DESCRIPTORS]
-    logger.info("Clustering %s descriptors", f"{len(chosen):,}")
-    visual_words = vocabularies.learn_visual_words(descriptors[chosen], n_words, seed)
-
-    def bag(position: int) -> Matrix:
-        found = described[position] if position in described else sift_descriptors(items[position].photo)
-        return vocabularies.bag_of_visual_words(found, visual_words)
-
-    remaining = sorted(set(range(len(items))) - (set(sample) - set(described)))
-    return visual_words, _for_each_photo("Counting", remaining, bag, threads)
+def _check_spelling(option: str, name: str, own: tuple[str, ...]) -> None:
+    """Any other name is taken for a model's, and the hub's answer to a slip would not help."""
+    if name in own or "/" in name or Path(name).is_dir():
+        return
+    if name in _IMAGE_FEATURES + _TEXT_FEATURES or get_close_matches(name.lower(), own):
+        raise InputError(f"{option} takes {', '.join(own)}, or a model's name or folder, but not {name!r}.")
 
 
-def _for_each_photo(
-    stage: str, positions: Sequence[int], work: Callable[[int], Any], threads: int
-) -> dict[int, Any]:
-    def attempt(position: int) -> Any:
-        try:
-            return work(position)
-        except UnreadablePhoto as error:
-            logger.warning("Skipped %s", error)
+def _text_extractor(collection: Collection, features: Features) -> Extractor | None:
+    if features.text_features in _TEXT_FEATURES:
+        vocabulary = _vocabulary(collection, features)
+        if len(vocabulary.words):
+            return vocabulary
+        if features.text_features == "words":  # the default, so photos alone are no mistake
             return None
+    elif any(collection.texts):
+        from hashbench.datasets.extractors.pretrained import TextModel, find_model
 
-    pool = ThreadPoolExecutor(threads)  # OpenCV and BLAS release the interpreter's lock
-    try:
-        with threadpool_limits(1):
-            results = with_progress(pool.map(attempt, positions), stage, len(positions), "photo")
-            return {n: result for result, n in zip(results, positions, strict=True) if result is not None}
-    finally:
-        pool.shutdown(cancel_futures=True)
+        return TextModel(*find_model(features.text_features))
+    raise InputError(f"{collection.source} has no text for its training items. Leave out --text-features.")
 
 
-def _labels(items: list[Item], class_order: list[str]) -> tuple[Bits, list[str]]:
-    """Names that differ only in letter case are one class, spelt as it first appears."""
-    spellings = {label.casefold(): label for item in reversed(items) for label in reversed(item.labels)}
-    known = [name.casefold() for name in class_order if name.casefold() in spellings]
-    columns = {key: column for column, key in enumerate(dict.fromkeys([*known, *sorted(spellings)]))}
-    labels = np.zeros((len(items), len(columns)), dtype=bool)
-    for row, item in enumerate(items):
-        labels[row, [columns[label.casefold()] for label in item.labels]] = True
-    return labels, [spellings[key] for key in columns]
+def _vocabulary(collection: Collection, features: Features) -> Words:
+    kind = Tags if features.text_features == "tags" else Words
+    texts = [collection.texts[row] for row in collection.training_rows]
+    every = kind.of_every_word(texts)
+    return kind(every.words[commonest(every.count(texts), features.words)])
+
+
+def _with_enough_words(collection: Collection, features: Features, text: Extractor | None) -> Collection:
+    vocabulary = text if isinstance(text, Words) else _vocabulary(collection, features)
+    kept = np.flatnonzero(np.diff(vocabulary.count(collection.texts).indptr) >= features.min_words)
+    if not len(kept):
+        raise InputError(f"no item has {features.min_words} words of the vocabulary. Lower --min-words.")
+    logger.info("%s of %s items have enough words.", f"{len(kept):,}", f"{len(collection.texts):,}")
+    return collection.subset(kept)
+
+
+def _vocabulary_sample(collection: Collection, seed: int) -> Indices:
+    shuffled = np.random.default_rng(seed).permutation(collection.training_rows)
+    return np.sort(shuffled[: min(VOCABULARY_PHOTOS, (len(shuffled) + 1) // 2)])
+
+
+def _sift_words(collection: Collection, sample: Indices, features: Features, batches: Batches) -> Extractor:
+    from hashbench.datasets.extractors.sift import SiftWords, learn_visual_words, sift_descriptors
+
+    photos, size = [collection.photos[row] for row in sample], features.image_size or LONGEST_SIDE
+    path = batches.checkpoint(["visual words", features.visual_words, size, features.seed], photos)
+    if not path.is_file():
+        results = list(batches.each(lambda photo: sift_descriptors(photo, size), photos, "Visual words"))
+        if not (found := [result for result in results if not isinstance(result, UnreadablePhoto)]):
+            raise no_photos(results[0])
+        save_checkpoint(
+            path, words=learn_visual_words(np.vstack(found), features.visual_words, features.seed)
+        )
+    with np.load(path) as saved:
+        return SiftWords(saved["words"], size)
+
+
+def _fixed_image_extractor(features: Features) -> Extractor:
+    if features.image_features == "edge-histogram":
+        return EdgeHistogram(features.image_size or LONGEST_SIDE)
+    from hashbench.datasets.extractors.pretrained import ImageModel, find_model
+
+    return ImageModel(*find_model(features.image_features), features.image_size)

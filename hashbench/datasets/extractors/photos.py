@@ -1,36 +1,53 @@
-"""Photos as people have them: grey, CMYK, transparent, 16-bit or turned by their EXIF tag."""
+"""Photos as people have them: zipped, grey, CMYK, transparent, 16-bit or turned by their EXIF tag."""
+
+from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from hashbench.core.errors import InputError
-from hashbench.datasets.formats.sources import SourceFile
+from hashbench.datasets.formats.sources import SourceFile, list_files
 
-try:
-    import cv2
-    from PIL import Image, ImageOps, UnidentifiedImageError
-except ImportError as error:
-    raise InputError(f'photos need the `extract` extra ({error}). Run: pip install ".[extract]"') from None
-
-# Indexes store features made at this size, so changing it would need a new index format.
+# Release 0.1.0's indexes hold features made at this size, and do not record it.
 LONGEST_SIDE = 512
 
 
 class UnreadablePhoto(InputError):
-    pass
+    """The message names the file and the cause."""
 
 
-def open_photo(file: SourceFile) -> Image.Image:
-    """Upright RGB, on white, and no larger than LONGEST_SIDE."""
+class PhotoFinder:
+    """Photos by their paths from `root`. A zip anywhere along a path is entered like a folder."""
+
+    def __init__(self, root: Path, stack: ExitStack) -> None:
+        self._root, self._stack = root, stack
+        self._folders: set[Path] = set()
+        self._members: dict[Path, SourceFile] = {}
+
+    def __call__(self, photo: str) -> SourceFile:
+        """The file, whether or not it exists."""
+        path = self._root / photo.replace("\\", "/")
+        for folder in set(path.parents) - self._folders:
+            self._folders.add(folder)
+            if folder.suffix.lower() == ".zip" and folder.is_file():
+                self._members |= {Path(str(file)): file for file in list_files([folder], self._stack)}
+        return self._members.get(path) or SourceFile(path)
+
+
+def open_photo(file: SourceFile, longest_side: int | None = LONGEST_SIDE) -> Image.Image:
+    """Upright RGB, on white. Shrunk to `longest_side`, if that is given."""
     try:
         with Image.open(file.seekable()) as stored:
-            stored.draft(None, (LONGEST_SIDE, LONGEST_SIDE))  # JPEG can skip most of a large photo
+            if longest_side:
+                stored.draft(None, (longest_side, longest_side))  # JPEG can skip most of a large photo
             photo = _on_white(ImageOps.exif_transpose(stored))
     except UnidentifiedImageError:
         raise UnreadablePhoto(f"{file}: this is not an image in a known format.") from None
     except Exception as error:  # decoders raise nearly every type on damaged bytes
         raise UnreadablePhoto(f"{file}: {getattr(error, 'strerror', None) or error}.") from None
-    photo.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    if longest_side:
+        photo.thumbnail((longest_side, longest_side))
     return photo
 
 
@@ -40,9 +57,3 @@ def _on_white(photo: Image.Image) -> Image.Image:
     if photo.has_transparency_data:
         photo = Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))
     return photo.convert("RGB")
-
-
-def sift_descriptors(file: SourceFile) -> NDArray[np.uint8]:
-    """One row of 128 for each keypoint. OpenCV gives whole numbers up to 255, so bytes lose nothing."""
-    _, descriptors = cv2.SIFT.create().detectAndCompute(np.asarray(open_photo(file).convert("L")), None)
-    return np.empty((0, 128), dtype=np.uint8) if descriptors is None else descriptors.astype(np.uint8)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hashbench.core.arrays import Indices, Matrix, unit_rows
+from hashbench.core.arrays import Matrix, unit_rows
 from hashbench.datasets.extractors.base import Extractor
 
 _WORD = re.compile(r"\w\w+")
@@ -88,12 +88,6 @@ class Tags(Words):
     def combine(self, prepared: Sequence[str]) -> Matrix:
         """Sparse rows of 0 and 1."""
         return self.count(prepared).astype(np.float32)
-
-
-def commonest(counts: Matrix, n_words: int) -> Indices:
-    """The columns of the commonest words that occur at all. Of equally common ones, the first."""
-    totals = counts.sum(axis=0)
-    return np.argsort(-totals, kind="stable")[: min(n_words, np.count_nonzero(totals))]
 
 
 def _folded(text: str) -> str:

@@ -7,9 +7,9 @@ import numpy as np
 from hashbench.core.errors import InputError
 from hashbench.datasets.formats.assembly import Imported, assemble
 from hashbench.datasets.formats.roles import Choices
+from hashbench.datasets.formats.sources import SourceFile, by_name
 from hashbench.datasets.formats.tables import read_list
 from hashbench.datasets.formats.variables import gather
-from hashbench.datasets.formats.sources import SourceFile, by_name
 
 _FEATURES, CLASSES_FILE = "raw_features.mat", "categories.list"
 LIST_FILES = {"tr": "trainset_txt_img_cat.list", "te": "testset_txt_img_cat.list"}
@@ -38,6 +38,3 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         contents.variables["class_names"] = np.array([row[0] for row in read_list(found[CLASSES_FILE], 1)])
     imported = assemble(contents, choices)
     return replace(imported, origins=imported.origins | {"labels": ", ".join(LIST_FILES.values())})
-
-
-list_rows = read_list
