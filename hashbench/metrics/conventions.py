@@ -37,12 +37,15 @@ class Cutoff(NamedTuple):
     size: int = 0
 
 
+_NO_CUTOFF = Cutoff()
+
+
 @dataclass(frozen=True)
 class Metric:
     """A measure of the top of a ranking. `str` gives its name, as configs and results write it."""
 
     kind: str
-    cutoff: Cutoff = Cutoff()
+    cutoff: Cutoff = _NO_CUTOFF
 
     def __str__(self) -> str:
         unit, size = self.cutoff

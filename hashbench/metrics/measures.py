@@ -6,7 +6,7 @@ written once.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,12 +15,10 @@ from numpy.typing import NDArray
 from hashbench.core.arrays import Floats, Indices, reciprocal
 from hashbench.metrics.conventions import ApDivisor, Cutoff, EmptyQueries, Metric, Ties
 
-# What is known of a run of tied items: its length, its hits, and the sums of its grades and of their gains.
-LENGTH, HITS, GRADES, GAINS = range(4)
-# What is tallied above a cut-off, after those four, of which the gains are then discounted by rank. Sums and
-# means are over the hits. Where ties are shuffled, each tally is the mean over their orders.
-ANY_HIT, PRECISION_SUM, PRECISION_MEAN, WEIGHTED_SUM, WEIGHTED_MEAN = range(4, 9)
-N_TALLIES = 9
+# What is tallied above a cut-off: the hits, their grades, their gains discounted by rank, and whether there
+# is any; then sums and means over the hits. Where ties are shuffled, each is the mean over their orders.
+HITS, GRADES, GAINS, ANY_HIT, PRECISION_SUM, PRECISION_MEAN, WEIGHTED_SUM, WEIGHTED_MEAN = range(8)
+_N_TALLIES = 8
 
 
 class HitList(NamedTuple):
@@ -61,7 +59,7 @@ class Curve:
 
 
 class Tallies:
-    """Each query's sums at the cut-offs of some metrics, under one tie rule. Threads may add to it at once."""
+    """Each query's sums at the cut-offs of some metrics, under one tie rule. Threads may add at once."""
 
     def __init__(self, metrics: Sequence[Metric], ties: Ties, shape: tuple[int, int], top_grade: int) -> None:
         """`shape` is the number of queries and of database items."""
@@ -74,47 +72,45 @@ class Tallies:
         by_hit = {metric.cutoff for metric in metrics if metric.is_average_precision or metric.kind == "hit"}
         self._needs_precisions = np.array([cutoff in by_hit for cutoff in self._cutoffs], dtype=bool)
 
-        grades = np.arange(top_grade + 1.0)
-        self._gains = 2**grades - 1
-        self._worth = np.column_stack([np.ones_like(grades), grades > 0, grades, self._gains])  # of one item
-        ranks = np.arange(1.0, n_items + 1)
-        self._harmonic = _running_sums(1 / ranks)
-        has_ndcg = any(metric.kind == "ndcg" for metric in metrics)
-        self._discounts = _running_sums(1 / np.log2(ranks + 1)) if has_ndcg else np.zeros((2, n_items + 1))
+        self._gains = 2 ** np.arange(top_grade + 1.0) - 1
+        self._harmonic = self._discounts = _running_sums(n_items)
+        if any(metric.kind == "ndcg" for metric in metrics):  # no other reads the gains
+            self._discounts = _running_sums(n_items, of_discounts=True)
 
         self._totals = np.zeros((n_queries, top_grade + 1), dtype=np.intp)  # items of each grade
         self._ends = np.zeros((n_queries, len(self._cutoffs)), dtype=np.intp)  # items above each cut-off
-        self._sums = np.zeros((*self._ends.shape, N_TALLIES))
+        self._sums = np.zeros((*self._ends.shape, _N_TALLIES))
 
     def add(self, rankings: Rankings) -> None:
         """Tally a block of queries."""
-        from hashbench.metrics.running_sums import sum_hits, sum_runs  # loads numba
+        from hashbench.metrics.running_sums import sum_hits  # loads numba
 
         queries, counts, hit_list = rankings
-        self._totals[queries] = np.einsum("qdg->qg", counts)
+        for grade in range(counts.shape[2]):  # NumPy is slow to sum over a middle axis
+            self._totals[queries, grade] = counts[:, :, grade].sum(axis=1)
+        ends = self._ends[queries] = self._find_ends(rankings)
         if self._ties == "index":
             assert hit_list is not None
-            ends = self._ends[queries] = self._find_ends(rankings, hit_list)
-            sum_hits(*hit_list, self._gains, *self._at_cutoffs(ends), self._sums[queries])
+            sum_hits(*hit_list, self._gains, self._discounts, ends, ends.argsort(), self._sums[queries])
         else:
-            runs = self._runs(counts)
-            ends = self._ends[queries] = self._find_ends(rankings, runs)
-            sum_runs(
-                runs, self._needs_precisions, self._harmonic, *self._at_cutoffs(ends), self._sums[queries]
-            )
+            self._sum_runs(counts, self._ties, ends, self._sums[queries])
 
-    def _runs(self, counts: Indices) -> Floats:
-        """Queries x runs x the four facts of a run. The items of a run are shuffled."""
-        if self._ties == "expected":
-            runs = counts.reshape(-1, len(self._worth)).astype(float) @ self._worth
-        else:
-            runs = (counts[..., None] * self._worth)[:, :, :: 1 if self._ties == "pessimistic" else -1]
-        return np.ascontiguousarray(runs).reshape(len(counts), -1, 4)
+    def _sum_runs(self, counts: Indices, ties: Ties, ends: Indices, out: Floats) -> None:
+        from hashbench.metrics.running_sums import sum_runs
 
-    def _at_cutoffs(self, ends: Indices) -> tuple[Indices, Indices, Floats]:
-        return ends, np.argsort(ends, axis=1), self._discounts
+        grades = np.arange(counts.shape[2])
+        if ties == "optimistic":
+            counts, grades = counts[:, :, ::-1], grades[::-1].copy()
+        cells, span = (
+            np.ascontiguousarray(counts).reshape(len(counts), -1),
+            len(grades) if ties == "expected" else 1,
+        )
+        by_rank = self._harmonic, self._discounts
+        sum_runs(
+            cells, span, grades, self._gains, *by_rank, ends, ends.argsort(), self._needs_precisions, out
+        )
 
-    def _find_ends(self, rankings: Rankings, order: Floats | HitList) -> Indices:
+    def _find_ends(self, rankings: Rankings) -> Indices:
         totals = self._totals[rankings.queries]
         ends = np.minimum(self._fixed_ends, totals.sum(axis=1, keepdims=True))
         for column, (unit, size) in enumerate(self._cutoffs):
@@ -123,16 +119,25 @@ class Tallies:
             elif unit == "relevant":
                 ends[:, column] = totals[:, 1:].sum(axis=1)
             elif unit == "hits":
-                ends[:, column] = _rank_of_hit(np.minimum(size, totals[:, 1:].sum(axis=1)), order)
+                ends[:, column] = self._rank_of_hit(rankings, np.minimum(size, totals[:, 1:].sum(axis=1)))
         return ends
+
+    def _rank_of_hit(self, rankings: Rankings, number: Indices) -> Indices:
+        """Of each query's hit with this number, from 1, or 0 for 0. The order of ties must be fixed."""
+        _, counts, hit_list = rankings
+        if self._ties == "index" and hit_list is not None:
+            ranks, found = np.zeros_like(number), number > 0
+            ranks[found] = hit_list.ranks[(hit_list.starts[:-1] + number - 1)[found]]
+            return ranks
+        hits = counts[:, :, 1:].sum(axis=2)
+        hits_before_misses = hits.cumsum(axis=1) - (hits if self._ties == "pessimistic" else 0)
+        return number + (counts[:, :, 0] * (hits_before_misses < number[:, None])).sum(axis=1)
 
     @cached_property
     def _sums_by_chance(self) -> Floats:
         """With the whole database in one tie, and as many items above each cut-off as there really are."""
-        from hashbench.metrics.running_sums import sum_runs
-
-        sums, one_run = np.zeros_like(self._sums), (self._totals @ self._worth)[:, None]
-        sum_runs(one_run, self._needs_precisions, self._harmonic, *self._at_cutoffs(self._ends), sums)
+        sums = np.zeros_like(self._sums)
+        self._sum_runs(self._totals[:, None], "expected", self._ends, sums)
         return sums
 
     @cached_property
@@ -212,9 +217,11 @@ def within_radii(counts: Indices) -> tuple[Indices, Indices]:
 
 def radius_sums(counts: Indices) -> Floats:
     """Precision, recall and whether anything is retrieved at each radius, summed over some queries."""
-    items, hits = within_radii(counts)
-    per_query = _ratio(hits, items), _ratio(hits, hits[:, -1:]), items > 0
-    return np.array([each.sum(axis=0) for each in per_query])
+    from hashbench.metrics.running_sums import sum_radii
+
+    sums = np.zeros((3, counts.shape[1]))
+    sum_radii(counts, counts[:, :, 1:].sum(axis=(1, 2)), sums)
+    return sums
 
 
 def radius_curve(sums: Floats, n_queries: int) -> Curve:
@@ -229,17 +236,14 @@ def _ratio(part: Floats | Indices, whole: Floats | Indices) -> Floats:
     return part / np.maximum(whole, 1)
 
 
-def _running_sums(terms: Floats) -> Floats:
-    """The sums of the first 0, 1, 2... terms. Row 1 has their rounding errors, which would swamp a difference."""
-    table = np.zeros((2, len(terms) + 1))
+@lru_cache(maxsize=2)
+def _running_sums(n_items: int, *, of_discounts: bool = False) -> Floats:
+    """The sums of 1 / rank, or of NDCG's discounts, up to each rank from 0.
+
+    Row 1 has their rounding errors, which would swamp the difference of two sums.
+    """
+    ranks = np.arange(1.0, n_items + 1)
+    terms, table = 1 / (np.log2(ranks + 1) if of_discounts else ranks), np.zeros((2, n_items + 1))
     np.cumsum(terms, out=table[0, 1:])
     np.cumsum(terms - np.diff(table[0]), out=table[1, 1:])
     return table
-
-
-def _rank_of_hit(number: Indices, order: Floats | HitList) -> Indices:
-    """Of each query's hit with this number, from 1, or 0 for 0. No run may mix hits and misses."""
-    if isinstance(order, HitList):
-        return np.where(number > 0, np.append(0, order.ranks)[order.starts[:-1] + number], 0)
-    is_ahead = order[:, :, HITS].cumsum(axis=1) < number[:, None]
-    return number + ((order[:, :, LENGTH] - order[:, :, HITS]) * is_ahead).sum(axis=1).astype(np.intp)

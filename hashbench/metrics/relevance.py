@@ -67,6 +67,11 @@ class Relevance:
             grades[_row(self._members, each)] += 1
         return np.minimum(grades, self.top_grade, out=grades)
 
+    def all_grades(self) -> NDArray[np.int32]:
+        """Queries x items, for a small task."""
+        shared = self.query_classes.astype(np.int32) @ self._members.T
+        return np.minimum(shared.toarray(), self.top_grade)
+
     def grades_of_pairs(self, queries: Indices, items: Indices) -> Indices:
         """The grade of items[k] for queries[k]."""
         shared = self.query_classes[queries].multiply(_as_matrix(self.database)[items]).sum(axis=1)
@@ -99,6 +104,6 @@ def _checked_positions(neighbours: Any, n_queries: int, n_items: int) -> Indices
         )
     if repeating := np.count_nonzero((np.diff(np.sort(rows), axis=1) == 0).any(axis=1)):
         raise InputError(
-            f"neighbours: {repeating:,} rows name an item twice. Give positions, not a 0/1 matrix or distances."
+            f"neighbours: {repeating:,} rows name an item twice. Give positions, not a 0/1 matrix."
         )
     return rows.astype(np.intp)

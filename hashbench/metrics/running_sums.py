@@ -1,8 +1,8 @@
-"""The two loops that walk down a ranking and fill in its tallies: one for shuffled ties, one for a fixed order.
+"""The loops that walk down the rankings and add up what the metrics need.
 
-Both fill out[query, cut-off, tally]. `ends` has the items above each cut-off, and `ascending` each query's
-cut-offs from the first to the last. `harmonic` and `discounts` are the running sums of 1 / rank and of
-1 / log2(rank + 1).
+`sum_runs` and `sum_hits` fill out[query, cut-off, tally]. `ends` has the items above each cut-off, and
+`ascending` each query's cut-offs from the first to the last. `harmonic` and `discounts` are the running sums
+of 1 / rank and of 1 / log2(rank + 1).
 """
 
 import numpy as np
@@ -16,7 +16,6 @@ from hashbench.metrics.measures import (
     GAINS,
     GRADES,
     HITS,
-    LENGTH,
     PRECISION_MEAN,
     PRECISION_SUM,
     WEIGHTED_MEAN,
@@ -33,7 +32,7 @@ def _between(sums: Floats, start: int, stop: int) -> float:
 
 @step
 def _shuffled(reciprocal_ranks: float, ahead: int, items: int, hits: float) -> tuple[float, float]:
-    """The mean sums of 1 / rank and of j / rank over the hits j = 1, 2... of a run (McSherry and Najork, 2008)."""
+    """Mean sums of 1 / rank and j / rank over the hits j = 1, 2... of a run (McSherry and Najork, 2008)."""
     density = (hits - 1) / (items - 1) if items > 1 else 0.0
     share = hits / items
     return share * reciprocal_ranks, share * (
@@ -43,44 +42,56 @@ def _shuffled(reciprocal_ranks: float, ahead: int, items: int, hits: float) -> t
 
 @kernel
 def sum_runs(
-    runs: Floats,
-    needs_precisions: Bits,
+    cells: Indices,
+    span: int,
+    grade_of_cell: Indices,
+    gain_of_grade: Floats,
     harmonic: Floats,
+    discounts: Floats,
     ends: Indices,
     ascending: Indices,
-    discounts: Floats,
+    needs_precisions: Bits,
     out: Floats,
 ) -> None:
-    """Each ranking is a row of runs, and each tally is the mean over the orders within them."""
-    for query in range(len(runs)):
-        run = ahead = 0
-        hits = grades = gains = precisions = weighted = 0.0  # of the runs that are ahead
+    """A ranking is a row of counts, whose grades go round `grade_of_cell`. Each `span` of them is one tie."""
+    for query in range(len(cells)):
+        cell = phase = ahead = n = 0  # the current run has n items, r hits, and these grades and gains
+        r = run_grades = run_gains = 0.0
+        hits = grades = gains = precisions = weighted = 0.0  # of the runs ahead of it
         for turn in range(ends.shape[1]):
-            column = ascending[query, turn]
+            column = uintp(ascending[query, turn])
             end = ends[query, column]
             if end == 0:
                 continue
-            while True:
-                n, r = int(runs[query, run, LENGTH]), runs[query, run, HITS]
-                if ahead + n >= end:
-                    break
+            while ahead + n < end:
                 if r > 0:
                     reciprocals, own = _shuffled(_between(harmonic, ahead, ahead + n), ahead, n, r)
                     precisions += hits * reciprocals + own
-                    weighted += grades * reciprocals + runs[query, run, GRADES] / r * own
-                    gains += runs[query, run, GAINS] / n * _between(discounts, ahead, ahead + n)
-                    hits, grades = hits + r, grades + runs[query, run, GRADES]
-                run, ahead = run + 1, ahead + n
+                    weighted += grades * reciprocals + run_grades / r * own
+                    gains += run_gains / n * _between(discounts, ahead, ahead + n)
+                    hits, grades = hits + r, grades + run_grades
+                ahead, n, r, run_grades, run_gains = ahead + n, 0, 0.0, 0.0, 0.0
+                for _ in range(span):
+                    count = cells[query, uintp(cell)]
+                    if count:
+                        grade = grade_of_cell[uintp(phase)]
+                        n, r = n + count, r + count * (grade > 0)
+                        run_grades += count * grade
+                        run_gains += count * gain_of_grade[uintp(grade)]
+                    cell += 1
+                    phase += 1
+                    if phase == len(grade_of_cell):
+                        phase = 0
 
             places = end - ahead
             out[query, column, HITS] = hits + r * places / n
-            out[query, column, GRADES] = grades + runs[query, run, GRADES] * places / n
-            out[query, column, GAINS] = gains + runs[query, run, GAINS] / n * _between(discounts, ahead, end)
+            out[query, column, GRADES] = grades + run_grades * places / n
+            out[query, column, GAINS] = gains + run_gains / n * _between(discounts, ahead, end)
             if not needs_precisions[column]:
                 continue
 
             # The hits h in the places left are hypergeometric. Walk up from the mode, then down from it.
-            mean_grade = runs[query, run, GRADES] / r if r > 0 else 0.0
+            mean_grade = run_grades / r if r > 0 else 0.0
             reciprocal_ranks = _between(harmonic, ahead, end)
             mode = float((places + 1) * (int(r) + 1) // (n + 2))
             total = any_hit = precision_sum = precision_mean = weighted_sum = weighted_mean = 0.0
@@ -119,9 +130,9 @@ def sum_hits(
     ranks: NDArray[np.int32],
     hit_grades: NDArray[np.int32],
     gain_of_grade: Floats,
+    discounts: Floats,
     ends: Indices,
     ascending: Indices,
-    discounts: Floats,
     out: Floats,
 ) -> None:
     """Each ranking is a `HitList`."""
@@ -129,7 +140,7 @@ def sum_hits(
         place, stop = starts[query], starts[query + 1]
         hits = grades = gains = precisions = weighted = 0.0
         for turn in range(ends.shape[1]):
-            column = ascending[query, turn]
+            column = uintp(ascending[query, turn])
             end = ends[query, column]
             while place < stop and ranks[uintp(place)] <= end:
                 rank, grade = ranks[uintp(place)], hit_grades[uintp(place)]
@@ -146,3 +157,18 @@ def sum_hits(
                 out[query, column, PRECISION_MEAN] = precisions / hits
                 out[query, column, WEIGHTED_SUM] = weighted
                 out[query, column, WEIGHTED_MEAN] = weighted / hits
+
+
+@kernel
+def sum_radii(counts: Indices, relevant: Indices, out: Floats) -> None:
+    """Add each query's precision, recall and whether it retrieves anything to out[0..2, radius]."""
+    for query in range(len(counts)):
+        misses = hits = 0
+        for radius in range(counts.shape[1]):
+            misses += counts[query, radius, 0]
+            for grade in range(1, counts.shape[2]):
+                hits += counts[query, radius, uintp(grade)]
+            if hits:
+                out[0, radius] += hits / (hits + misses)
+                out[1, radius] += hits / relevant[query]
+            out[2, radius] += hits + misses > 0

@@ -9,7 +9,7 @@ import numpy as np
 from hashbench.core.arrays import Indices
 from hashbench.core.errors import InputError
 from hashbench.core.labels import share_classes
-from hashbench.core.leaks import Copies, CopyCount, check_codes
+from hashbench.core.leaks import Copies, CopyCount, check_codes, count_copies
 from hashbench.core.limits import MAX_DATABASE_ITEMS
 from hashbench.metrics import hamming
 from hashbench.metrics.conventions import Distance, check_choice
@@ -85,11 +85,17 @@ class RetrievalTask:
 
     def with_copies_settled(self, copies: Copies) -> tuple["RetrievalTask", CopyCount]:
         """Refuse queries that are in the database, or leave each out of its own ranking, or keep them."""
-        rows = (side.words if isinstance(side, PackedCodes) else side.fingerprints for side in self.sides)
+        if self.database.distinct == 1 or (
+            isinstance(self.query, PackedCodes)
+            and isinstance(self.database, PackedCodes)
+            and not self.database.may_hold_any(self.query)
+        ):
+            return self, count_copies(len(self.query), {}, {}, copies)  # no item stands out by being a query
+        query, database = (
+            side.words if isinstance(side, PackedCodes) else side.fingerprints for side in self.sides
+        )
         labels = (self.relevance.query, self.relevance.database) if self.relevance.by_labels else (None, None)
-        own, count = check_codes(*rows, *labels, copies)
-        if own is not None and len(self.database) == 1:
-            raise InputError("The database holds only the query itself, so nothing is left to rank.")
+        own, count = check_codes(query, database, labels[0], labels[1], copies)
         return (self if own is None else replace(self, left_out=own)), count
 
     @property

@@ -46,7 +46,7 @@ class Vectors:
             raise InputError(f"{name} has rows of unequal lengths. Give a row for each item.") from None
         if values.ndim != 2 or 0 in values.shape or values.dtype.kind not in "biuf":
             raise InputError(
-                f"{name} has shape {values.shape} and type {values.dtype}. Give a row of numbers for each item."
+                f"{name} has shape {values.shape} and type {values.dtype}. Give rows of numbers."
             )
         digests = bytearray()
         for block in row_blocks(values.shape[0], max(1, _VALUES_IN_CACHE // values.shape[1])):
@@ -94,9 +94,7 @@ def true_neighbours(
             "Both need a row for each item and the same dimensions."
         )
     if not isinstance(k, Integral) or not 1 <= k <= len(database):
-        raise InputError(
-            f"the number of neighbours must be from 1 to the database's {len(database):,}, not {k!r}."
-        )
+        raise InputError(f"neighbours must number from 1 to the database's {len(database):,}, not {k!r}.")
 
     def nearest(_: int, keys: Indices) -> Indices:
         near = np.flatnonzero(keys <= np.partition(keys, k - 1)[k - 1])

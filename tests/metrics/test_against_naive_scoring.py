@@ -20,6 +20,11 @@ DIVISORS = ["hits", "min", "relevant"]
 KINDS = ["map", "precision", "recall", "hit", "ndcg", "acg", "wmap"]
 
 
+@pytest.fixture(autouse=True)
+def kernels_at_any_size(monkeypatch):
+    monkeypatch.setattr(ranking, "_WORK_WORTH_COMPILING", 0)
+
+
 def draw(seed, n_queries, n_items, n_bits, n_classes, labels_each=1.5):
     """Each row has its own density, so the distances cover their whole range."""
     rng = np.random.default_rng(seed)
@@ -267,3 +272,12 @@ def test_each_query_is_left_out_of_its_own_ranking(ties, options):
         np.delete(pair, row, axis=1) for row, pair in zip(own, distances_and_grades(*problem), strict=True)
     ]
     check(problem, 5, ties, pairs=pairs, copies="drop", **options)
+
+
+@given(seeds, st.integers(1, 300), st.integers(1, 300), st.integers(1, 70))
+def test_small_tasks_are_counted_alike_without_the_kernels(monkeypatch, seed, n_items, n_bits, n_queries):
+    problem, results = draw(seed, n_queries, n_items, n_bits, 6, labels_each=3), []
+    for limit in (0, 2**30):
+        monkeypatch.setattr(ranking, "_WORK_WORTH_COMPILING", limit)
+        results.append(evaluate(*problem, ["map", "ndcg"][: 1 + seed % 2], copies=None, warn=False).per_query)
+    np.testing.assert_equal(*results)

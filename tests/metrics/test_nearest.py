@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hashbench.core.errors import InputError
-from hashbench.metrics.hamming import nearest
+from hashbench.metrics.hamming import nearest, scanning
 
 
 def draw(seed, n_rows, n_bytes, below=256):
@@ -17,13 +17,15 @@ def draw(seed, n_rows, n_bytes, below=256):
 @given(
     st.integers(1, 40),
     st.integers(1, 900),
-    st.sampled_from([2, 3, 8, 16]),
+    st.sampled_from([2, 3, 8, 72]),
     st.sampled_from([1, 2, 256]),
     st.integers(1, 1000),
     st.integers(1, 5),
 )
 def test_equals_a_stable_sort(monkeypatch, n_queries, n_items, n_bytes, below, top, threads):
     monkeypatch.setattr(sys.modules[nearest.__module__], "_BYTES_A_THREAD", 1)
+    monkeypatch.setattr(scanning, "_PAIRS_WORTH_PLANES", 0)
+    monkeypatch.setattr(scanning, "_PLANE_TILE_BYTES", 1)
     queries, database = draw(0, n_queries, n_bytes), draw(n_items, n_items, n_bytes, below)
     every = np.unpackbits(queries[:, None] ^ database, axis=2).sum(axis=2)
     distances, rows = nearest(queries, database, top, threads=threads)
@@ -31,9 +33,10 @@ def test_equals_a_stable_sort(monkeypatch, n_queries, n_items, n_bytes, below, t
     np.testing.assert_array_equal(distances, np.sort(every)[:, :top])
 
 
-@pytest.mark.parametrize("n_bytes", [2, 8, 13, 128])
+@pytest.mark.parametrize("n_bytes", [1, 8, 13, 128, 512])
 def test_distances_are_those_of_faiss(n_bytes):
-    queries, database = draw(0, 20, n_bytes), draw(1, 30_000, n_bytes)
+    queries, database = draw(0, 600, n_bytes), draw(1, 8_000, n_bytes)
+    queries[:2], database[:2] = [[0], [255]], [[0], [255]]
     index = faiss.IndexBinaryFlat(8 * n_bytes)
     index.add(database)
     np.testing.assert_array_equal(nearest(queries, database, 100)[0], index.search(queries, 100)[0])

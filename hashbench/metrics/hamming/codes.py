@@ -38,39 +38,51 @@ class PackedCodes:
         """A row of bits for each item."""
         return np.unpackbits(self.words.view(np.uint8), axis=1, count=self.n_bits).view(bool)
 
-    def bit_places(self) -> NDArray[np.intp]:
-        """For each bit of a code, 64 times its word plus its power of two in that word."""
-        bits = np.arange(self.n_bits)
-        return bits ^ (7 if np.little_endian else 63)
-
     def __getitem__(self, rows: slice) -> "PackedCodes":
         return PackedCodes(self.words[rows], self.n_bits)
 
     @cached_property
     def columns(self) -> Words:
         """Each word of the codes, as a row."""
-        return np.ascontiguousarray(self.words.T)
+        columns = np.empty(self.words.shape[::-1], dtype=np.uint64)
+        for block in row_blocks(len(self), _BYTES_IN_CACHE // self.words[0].nbytes):
+            columns[:, block] = self.words[block].T
+        return columns
+
+    @cached_property
+    def _keys(self) -> Words:
+        """A hash of each code, since sorting those is many times faster than sorting rows."""
+        keys = self.columns[0].copy()
+        for column in self.columns[1:]:
+            keys ^= keys >> np.uint64(29)
+            keys *= _MIXER
+            keys += column
+        return keys
+
+    @cached_property
+    def _sorted_keys(self) -> Words:
+        return np.sort(self._keys)
 
     @cached_property
     def distinct(self) -> int:
         """The number of different codes."""
-        keys = self.words[:, 0]
-        if self.words.shape[1] == 1:
-            return 1 + int(np.count_nonzero(np.diff(np.sort(keys))))
-        for column in self.words.T[1:]:  # sorting a hash is many times faster than sorting rows
-            keys = keys * _MIXER
-            keys = (keys ^ (keys >> np.uint64(32))) * _MIXER + column
-        order = np.argsort(keys)
-        repeats = np.flatnonzero(np.diff(keys[order]) == 0)
-        if np.array_equal(self.words.take(order[repeats], 0), self.words.take(order[repeats + 1], 0)):
-            return len(self) - len(repeats)
-        return len(np.unique(self.words, axis=0))
+        repeats = np.flatnonzero(self._sorted_keys[1:] == self._sorted_keys[:-1])
+        if len(repeats) and len(self.columns) > 1:
+            order = np.argsort(self._keys)
+            if not np.array_equal(self.words.take(order[repeats], 0), self.words.take(order[repeats + 1], 0)):
+                return len(np.unique(self.words, axis=0))  # different codes have the same hash
+        return len(self) - len(repeats)
 
     @cached_property
     def constant_bits(self) -> int:
         """The number of bits that are the same in every code."""
-        varying = [np.bitwise_or.reduce(column) ^ np.bitwise_and.reduce(column) for column in self.words.T]
+        varying = np.bitwise_or.reduce(self.columns, axis=1) ^ np.bitwise_and.reduce(self.columns, axis=1)
         return self.n_bits - int(np.bitwise_count(varying).sum())
+
+    def may_hold_any(self, others: "PackedCodes") -> bool:
+        """False only if none of those codes is among these."""
+        places = np.searchsorted(self._sorted_keys, others._sorted_keys)
+        return bool((self._sorted_keys.take(places, mode="clip") == others._sorted_keys).any())
 
 
 def as_words(rows: NDArray[np.uint8]) -> Words:
@@ -217,8 +229,8 @@ def _check_one_kind_of_byte(sides: list[NDArray[Any]], names: tuple[str, str]) -
         name, other = names[signed.index(True)], names[unsigned.index(True)]
         raise InputError(
             f"{name} holds signed bytes and {other} unsigned ones, and nothing shows how the two correspond. "
-            f"Save both as uint8: ({name}.astype(int) + 128).astype('uint8') if they are sentence-transformers' "
-            f"'binary' codes, or {name}.astype('uint8') if they are np.packbits bytes cast to int8."
+            f"Save both as uint8: ({name}.astype(int) + 128).astype('uint8') for the 'binary' codes of "
+            f"sentence-transformers, or {name}.astype('uint8') for np.packbits bytes that were cast to int8."
         )
 
 

@@ -4,7 +4,7 @@ Items of one parity share strips, so their distances follow from the sum s alone
 becomes more digits above those of s, and a histogram of the whole number is again logic on vectors.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64, uintp
@@ -19,30 +19,29 @@ from hashbench.metrics.hamming.intrinsics import (
     count_into,
     load,
     lowest_set_bit,
+    popcount,
     repeated,
     store,
     total,
 )
 from hashbench.metrics.hamming.planes import (
     PRESENT,
+    QUERIES_A_VISIT,
     STRIP_ITEMS,
     add_planes,
-    aligned_zeros,
-    choose_terms,
+    aligned,
     digits_of_sum,
     empty_strips,
     fill_strips,
+    schedule_sums,
 )
 
-TILE_STRIPS = (
-    33  # counted together. With a power of two, all queries' sums would compete for the same cache sets.
-)
-_QUERIES_A_VISIT = 16  # served by a strip while it is in the fastest cache
+TILE_STRIPS = 24  # counted together; `count_into` allows 31
 _LABEL_KEYS = 2**14
 
 
 class SlicedCodes(NamedTuple):
-    """A database in strips. Codes with an even number of unset bits come first, and the others begin a strip."""
+    """A database in strips. Codes with an even number of unset bits come first; the others begin a strip."""
 
     strips: Words
     first_odd_strip: int
@@ -65,26 +64,54 @@ def slice_codes(codes: PackedCodes, labels: Memberships, demand: Indices) -> Sli
     """
     rank = np.argsort(np.argsort(-demand))
     weights = (_LABEL_KEYS // 2 >> np.minimum(rank, 15)) + rank
-    keys = np.zeros(len(codes), dtype=np.intp)
-    np.add.at(keys, labels.items, weights.take(labels.classes))
-    is_odd = (np.bitwise_count(np.bitwise_xor.reduce(codes.words, axis=1)) ^ codes.n_bits % 2) & 1
-    order = np.argsort(keys.astype(np.uint16) % _LABEL_KEYS + is_odd * np.uint16(_LABEL_KEYS), kind="stable")
-    even, odd = (
-        np.pad(part, (0, -len(part) % STRIP_ITEMS), constant_values=-1)
-        for part in np.split(order, [len(codes) - np.count_nonzero(is_odd)])
+    places, next_free = np.zeros(len(codes), dtype=np.intp), np.zeros(2 * _LABEL_KEYS, dtype=np.intp)
+    rows = np.full(len(codes) + 2 * STRIP_ITEMS, -1)
+    first_odd, end = _sort(
+        codes.words, codes.n_bits, labels.items, labels.classes, weights, next_free, places, rows
     )
-    rows = np.concatenate([even, odd])
-    places = np.empty(len(codes) + 1, dtype=np.intp)  # the last takes the empty places
-    places[rows] = np.arange(len(rows))
-    strips = empty_strips(len(rows) // STRIP_ITEMS, codes)
-    fill_strips(codes.words, codes.n_bits, rows, strips)
-    return SlicedCodes(strips, len(even) // STRIP_ITEMS, places[:-1])
+    strips = empty_strips(-(-end // STRIP_ITEMS), codes)
+    fill_strips(codes, rows, strips)
+    return SlicedCodes(strips, first_odd // STRIP_ITEMS, places)
+
+
+@kernel
+def _sort(
+    words: Words,
+    n_bits: int,
+    items: Indices,
+    classes: Indices,
+    weights: Indices,
+    next_free: Indices,
+    places: Indices,
+    rows: Indices,
+) -> tuple[int, int]:
+    """A counting sort. `places` holds the keys meanwhile. Returns where the odd codes begin and end."""
+    for pair in range(len(items)):
+        places[uintp(items[pair])] += weights[uintp(classes[pair])]
+    for item in range(len(places)):
+        unset = n_bits
+        for column in range(words.shape[1]):
+            unset -= popcount(words[item, column])
+        places[item] = places[item] & _LABEL_KEYS - 1 | (unset & 1) * _LABEL_KEYS
+        next_free[uintp(places[item])] += 1
+    end = first_odd = 0
+    for key in range(2 * _LABEL_KEYS):
+        if key == _LABEL_KEYS:
+            end = first_odd = end + -end % STRIP_ITEMS
+        next_free[key], end = end, end + next_free[key]
+    for item in range(len(places)):
+        bucket = uintp(places[item])
+        places[item] = next_free[bucket]
+        rows[uintp(next_free[bucket])] = item
+        next_free[bucket] += 1
+    return first_odd, end
 
 
 def slice_classes(labels: Memberships, places: Indices, row_of_class: Indices) -> Words:
     """Each class goes to the plane named for it. Those that no query needs may all share one."""
     n_strips = int(places.max()) // STRIP_ITEMS + 1
-    planes = aligned_zeros(int(row_of_class.max(initial=0)) + 1, n_strips * VECTOR_WORDS)
+    planes = aligned(int(row_of_class.max(initial=0)) + 1, n_strips * VECTOR_WORDS)
+    planes.fill(0)
     _fill_classes(labels.items, labels.classes, row_of_class, places, planes)
     return planes
 
@@ -102,29 +129,26 @@ def count_table(queries: PackedCodes, database: SlicedCodes, classes: ClassPlane
     """Queries x distances x grades."""
     n_digits = digits_of_sum(queries.n_bits)
     n_all_digits = n_digits + top_grade.bit_length()
-    sums = aligned_zeros(_QUERIES_A_VISIT * TILE_STRIPS, n_all_digits, VECTOR_WORDS)
-    masks = aligned_zeros(n_all_digits, TILE_STRIPS, VECTOR_WORDS)
+    sums = aligned(TILE_STRIPS, QUERIES_A_VISIT + 1, n_all_digits, VECTOR_WORDS)
+    masks = aligned(n_all_digits, TILE_STRIPS, VECTOR_WORDS)
     pending = np.empty((n_all_digits, 3), dtype=np.intp)
     table = np.zeros((len(queries), queries.n_bits + 1, top_grade + 1), dtype=np.intp)
-    terms, first_odd = choose_terms(queries), database.first_odd_strip
-    for parity, (first, last) in enumerate([(0, first_odd), (first_odd, len(database.strips))]):
-        origins = terms.origins + parity * terms.directions
-        _count(
-            *(database.strips, first, last, terms.starts, terms.offsets, origins, 2 * terms.directions),
-            *(*classes, n_digits, sums, masks, pending, table),
-        )
+    schedule = schedule_sums(queries, n_all_digits * VECTOR_WORDS)
+    _count(
+        database.strips, database.first_odd_strip, *schedule, *classes, n_digits, sums, masks, pending, table
+    )
     return table
 
 
 @kernel
 def _count(
     strips: Words,
-    first: int,
-    last: int,
+    first_odd_strip: int,
+    order: Indices,
     starts: Indices,
-    offsets: Indices,
+    passes: Any,
     origins: Indices,
-    strides: Indices,
+    directions: Indices,
     planes: Words,
     class_starts: Indices,
     class_rows: Indices,
@@ -134,33 +158,38 @@ def _count(
     pending: Indices,
     table: Indices,
 ) -> None:
-    """Add the items of strips[first:last] to the table, at the distance origin + stride s."""
-    strip_words, sum_words = strips.shape[1] * VECTOR_WORDS, sums.shape[1] * VECTOR_WORDS
-    for tile in range(first, last, TILE_STRIPS):
-        n_strips = min(TILE_STRIPS, last - tile)
-        for group in range(0, len(table), _QUERIES_A_VISIT):
-            n_queries = min(_QUERIES_A_VISIT, len(table) - group)
+    """For each tile of strips and each visit: first all its sums, then each query's grades and histogram."""
+    strip_words, sum_words = strips.shape[1] * VECTOR_WORDS, sums.shape[2] * VECTOR_WORDS
+    visit_words, tile = sums.shape[1] * sum_words, 0
+    while tile < len(strips):
+        parity = int(tile >= first_odd_strip)
+        n_strips = min(TILE_STRIPS, (len(strips) if parity else first_odd_strip) - tile)
+        for visit in range(len(starts) - 1):
+            start, stop = starts[visit], starts[visit + 1]
             for strip in range(n_strips):
-                for slot in range(n_queries):
-                    start, stop = starts[uintp(group + slot)], starts[uintp(group + slot + 1)]
-                    at = (slot * TILE_STRIPS + strip) * sum_words
-                    add_planes(strips, (tile + strip) * strip_words, offsets, start, stop, n_digits, sums, at)
-            for slot in range(n_queries):
-                query, at = uintp(group + slot), slot * TILE_STRIPS * sum_words
-                start, stop = class_starts[query], class_starts[uintp(group + slot + 1)]
-                for strip in range(n_strips):
-                    store(
-                        masks,
-                        strip * VECTOR_WORDS,
-                        load(strips, (tile + strip) * strip_words + PRESENT * VECTOR_WORDS),
-                    )
-                    grade = at + strip * sum_words + n_digits * VECTOR_WORDS
-                    _add_classes(
-                        planes, tile + strip, class_rows, start, stop, sums, grade, sums.shape[1] - n_digits
-                    )
-                _histogram(
-                    sums, at, n_strips, masks, pending, n_digits, table, query, origins[query], strides[query]
+                add_planes(
+                    strips,
+                    (tile + strip) * strip_words,
+                    passes,
+                    start,
+                    stop,
+                    n_digits,
+                    sums,
+                    strip * visit_words,
                 )
+            for slot in range(min(QUERIES_A_VISIT, len(order) - visit * QUERIES_A_VISIT)):
+                query, at = order[visit * QUERIES_A_VISIT + slot], slot * sum_words
+                start, stop = class_starts[query], class_starts[query + 1]
+                for strip in range(n_strips):
+                    present = load(strips, (tile + strip) * strip_words + PRESENT * VECTOR_WORDS)
+                    store(masks, strip * VECTOR_WORDS, present)
+                    grade = at + strip * visit_words + n_digits * VECTOR_WORDS
+                    _add_classes(
+                        planes, tile + strip, class_rows, start, stop, sums, grade, sums.shape[2] - n_digits
+                    )
+                origin, stride = origins[query] + parity * directions[query], 2 * directions[query]
+                _histogram(sums, at, n_strips, masks, pending, n_digits, table, query, origin, stride)
+        tile += n_strips
 
 
 @step
@@ -203,8 +232,8 @@ def _histogram(
     digit and its value so far. Empty strips are passed over, so the work follows the spread of the distances
     and not their range.
     """
-    sum_words, mask_words = sums.shape[1] * VECTOR_WORDS, TILE_STRIPS * VECTOR_WORDS
-    depth, strips, digit, value = 0, (1 << n_strips) - 1, sums.shape[1] - 1, 0
+    visit_words, mask_words = sums.shape[1] * sums.shape[2] * VECTOR_WORDS, TILE_STRIPS * VECTOR_WORDS
+    depth, strips, digit, value = 0, (1 << n_strips) - 1, sums.shape[2] - 1, 0
     while True:
         while strips and digit > 1:
             without = within = 0
@@ -212,7 +241,7 @@ def _histogram(
                 strip, strips = lowest_set_bit(strips), strips & strips - 1
                 here = depth * mask_words + strip * VECTOR_WORDS
                 mask = load(masks, here)
-                inside = mask & load(sums, at + strip * sum_words + digit * VECTOR_WORDS)
+                inside = mask & load(sums, at + strip * visit_words + digit * VECTOR_WORDS)
                 store(masks, here, mask ^ inside)
                 store(masks, here + mask_words, inside)
                 without, within = without | any_set(mask ^ inside) << strip, within | any_set(inside) << strip
@@ -227,16 +256,18 @@ def _histogram(
             while strips:
                 strip, strips = lowest_set_bit(strips), strips & strips - 1
                 mask = load(masks, depth * mask_words + strip * VECTOR_WORDS)
-                ones = mask & load(sums, at + strip * sum_words)
-                twos = load(sums, at + strip * sum_words + VECTOR_WORDS)
+                ones = mask & load(sums, at + strip * visit_words)
+                twos = load(sums, at + strip * visit_words + VECTOR_WORDS)
                 every, odd = count_into(every, mask), count_into(odd, ones)
                 high, both = count_into(high, mask & twos), count_into(both, ones & twos)
             n_odd, n_high, n_both = total(odd), total(high), total(both)
+            # Where a count is 0 there may be no such distance, so any other will do.
+            row, grade, last = uintp(query), uintp(value >> n_digits), uintp(table.shape[1] - 1)
             distance = origin + stride * (value & (1 << n_digits) - 1)
-            for count in (total(every) - n_odd - n_high + n_both, n_odd - n_both, n_high - n_both, n_both):
-                if count:  # otherwise there may be no such distance
-                    table[query, uintp(distance), uintp(value >> n_digits)] += count
-                distance += stride
+            table[row, min(uintp(distance), last), grade] += total(every) - n_odd - n_high + n_both
+            table[row, min(uintp(distance + stride), last), grade] += n_odd - n_both
+            table[row, min(uintp(distance + 2 * stride), last), grade] += n_high - n_both
+            table[row, min(uintp(distance + 3 * stride), last), grade] += n_both
         if depth == 0:
             return
         depth -= 1

@@ -61,7 +61,7 @@ def _rank_hits(
             if first <= own < first + _CHUNK:
                 chunk[0, uintp(own - first)] = counters.shape[1] - 1
             for start in range(0, _CHUNK, 64):
-                word, hits = (first + start) >> 6, 0
+                word, hits = (first + start) >> 6, np.int64(0)
                 for pair in range(starts[query], starts[query + 1]):
                     hits |= np.int64(planes[uintp(rows[uintp(pair)]), uintp(word)])
                 if word == own >> 6:

@@ -1,6 +1,7 @@
 """Ranking a database by Hamming distance without sorting it: the queries are shared out to be counted."""
 
 from collections.abc import Callable, Iterator
+from math import prod
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from hashbench.metrics.threads import in_threads, thread_count
 Result = TypeVar("Result")
 
 _CLASS_PLANE_BYTES = 2**26
+_WORK_WORTH_COMPILING = 2**19  # NumPy counts this many pairs in a few milliseconds; compiling takes seconds
 _PAIRS_A_THREAD = 10**7
 # A job's size never depends on the threads, so that sums are rounded alike whatever their number.
 _QUERIES_A_JOB = 128
@@ -35,16 +37,21 @@ def rank_codes(
 
     An item that is left out has the code of its query.
     """
+    threads = thread_count(threads, len(query) * len(database) // _PAIRS_A_THREAD + 1)
+    n_grades, n_words = relevance.top_grade + 1, query.words.shape[1]
+    is_small = len(query) * max(len(database) * n_words, query.n_bits * n_grades) <= _WORK_WORTH_COMPILING
+    if is_small and not in_database_order and left_out.max() < 0:
+        return [visit(Rankings(slice(0, len(query)), _count_plainly(query, database, relevance)))]
+
     from hashbench.metrics.hamming.counting import ClassPlanes, count_table, slice_classes, slice_codes
     from hashbench.metrics.hamming.database_order import list_hits
 
-    threads = thread_count(threads, len(query) * len(database) // _PAIRS_A_THREAD + 1)
     starts, classes = (
         each.astype(np.intp) for each in (relevance.query_classes.indptr, relevance.query_classes.indices)
     )
     n_classes = relevance.query_classes.shape[1]
     sliced = slice_codes(database, relevance.database, np.bincount(classes, minlength=n_classes))
-    job_size = min(_QUERIES_A_JOB, max(1, _CELLS_A_JOB // (query.n_bits * (relevance.top_grade + 1))))
+    job_size = min(_QUERIES_A_JOB, max(1, _CELLS_A_JOB // (query.n_bits * n_grades)))
     own_grades = np.zeros(len(query), dtype=np.intp)
     if (leaving := np.flatnonzero(left_out >= 0)).size:
         own_grades[leaving] = relevance.grades_of_pairs(leaving, left_out[leaving])
@@ -76,6 +83,16 @@ def rank_codes(
 
     batches = _batches(starts, classes, len(database))
     return [result for batch in batches for job in rank_batch(batch) for result in job]
+
+
+def _count_plainly(query: PackedCodes, database: PackedCodes, relevance: Relevance) -> Indices:
+    """Queries x distances x grades."""
+    shape = len(query), query.n_bits + 1, relevance.top_grade + 1
+    cells = np.bitwise_count(query.columns[:, :, None] ^ database.columns[:, None]).sum(axis=0, dtype=np.intp)
+    cells += np.arange(len(query))[:, None] * shape[1]
+    cells *= shape[2]
+    cells += relevance.all_grades()
+    return np.bincount(cells.ravel(), minlength=prod(shape)).reshape(shape)
 
 
 def _batches(starts: Indices, classes: Indices, n_items: int) -> Iterator[slice]:
