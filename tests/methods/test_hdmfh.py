@@ -31,7 +31,7 @@ def test_it_equals_the_dense_equations(weights, form, changes):
     views, labels = paired_views(dimensions=(9, 7, 5)[: len(weights)])
     params = EVERY_TERM_ACTS | changes
     codes, projections, objective = literal_hdmfh(list(views.values()), labels, 5, 6, weights, **params)
-    model = HDMFH(n_bits=5, rounds=6, max_overlap=1, **params, **{"lambda": weights})
+    model = HDMFH(n_bits=5, rounds=6, max_overlap=1, tolerance=1e-6, **params, **{"lambda": weights})
     model.fit({name: form(rows) for name, rows in views.items()}, labels)
     np.testing.assert_allclose(model.objective_, objective, rtol=1e-6)
     for (name, rows), projection in zip(views.items(), projections, strict=True):

@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist, pdist
 from hashbench.core.arrays import unit_rows
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import random_rotation
+from hashbench.methods.blocks.kernels import k_means
 from hashbench.methods.registry import find_method
-from hashbench.methods.unimodal.agh import k_means
 from hashbench.methods.unimodal.sklsh import neighbourhood_radius
 from hashbench.methods.unimodal.sth import svm_weights
 

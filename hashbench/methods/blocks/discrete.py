@@ -1,20 +1,33 @@
 """Steps for methods that keep a matrix of +1 and -1 while they train."""
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
-from hashbench.core.arrays import Floats
-from hashbench.core.linalg import Features, Ridge, polar
+from hashbench.core.arrays import Bits, Floats, Matrix
+from hashbench.core.linalg import SPARSE_BELOW, Features, Ridge, polar, signs
 from hashbench.core.transforms import Affine
 
 
 def best_rotation(latent: Floats, codes: Floats, previous: Floats) -> Floats:
-    """The orthogonal R that minimises |B - V R|^2.
+    """The orthogonal R that minimises |B - V R|^2."""
+    return rotation_for((latent.T @ codes).astype(np.float64), previous)
+
+
+def rotation_for(agreement: Floats, previous: Floats) -> Floats:
+    """`best_rotation`, given V'B.
 
     Repeated bits leave many minimisers. It takes the one nearest `previous`, or rounding error would choose.
     """
-    agreement = latent.T @ codes
     return polar(agreement + 1e-9 * np.abs(agreement).max() * previous)
+
+
+def flips(before: Bits, after: Bits) -> Matrix:
+    """The change in a matrix of +1 and -1. It is sparse if few bits flip, so a product with it is cheap."""
+    flipped = np.flatnonzero(before != after)
+    if len(flipped) >= SPARSE_BELOW * after.size:
+        return signs(after, np.float32) - signs(before, np.float32)
+    steps = 2 * signs(after.ravel()[flipped], np.float32)
+    return sparse.csr_array((steps, divmod(flipped, after.shape[1])), after.shape)
 
 
 def nearest_whitened(targets: Floats) -> Floats:
@@ -53,4 +66,5 @@ class CodeRegression:
         return len(self._regressions) * self._codes.size - float(np.vdot(self._codes, self.predictions))
 
     def hash_function(self, view: str) -> Affine:
+        """x W_t, for the view of that name."""
         return self._regressions[view].features.projection(self._weights[view])

@@ -10,6 +10,7 @@ from pydantic import Field
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features, Ridge, solve_regularised
 from hashbench.core.transforms import Affine
+from hashbench.methods.blocks.joined import JoinedViews
 from hashbench.methods.parameters import NonNegative, ParameterError
 
 Weights: TypeAlias = NonNegative | list[NonNegative] | dict[str, NonNegative] | None
@@ -35,7 +36,7 @@ def view_weights(given: Weights, names: Iterable[str], parameter: str = "lambda"
 class Factor:
     """The terms weight |X - V U|^2 + gamma |U|^2. Their U is `basis`.
 
-    A sweep reads X twice, once in `refit` and once in `normal_equations`. Costs come from the moments.
+    It needs V only through the moments X'V and V'V.
     """
 
     basis: Floats
@@ -46,15 +47,18 @@ class Factor:
         self._ridge = gamma / (weight or 1.0) if ridge is None else ridge
 
     def refit(self, latent: Floats, latent_gram: Floats) -> None:
-        self.moments, self._latent_gram = self.features.cross(latent), latent_gram
+        """Minimise over U, given V and V'V."""
+        self.refit_to_moments(self.features.cross(latent), latent_gram)
+
+    def refit_to_moments(self, moments: Floats, latent_gram: Floats) -> None:
+        """The same, given X'V and V'V."""
+        self.moments, self._latent_gram = moments, latent_gram
         self.basis = solve_regularised(latent_gram, self.moments.T, self._ridge) * (self.weight > 0)
 
     def cost(self) -> float:
         """At the V of the last `refit`."""
         explained = np.vdot(self.basis, 2 * self.moments.T - self._latent_gram @ self.basis)
-        return float(
-            self.weight * (np.trace(self.features.gram) - explained) + self.gamma * squared_norm(self.basis)
-        )
+        return float(self.weight * (self.features.energy - explained) + self.gamma * squared_norm(self.basis))
 
     def curvature(self) -> Floats:
         """G, where the gradient in V is 2 (V G - X W)."""
@@ -78,8 +82,9 @@ class HashedFactor(Factor):
         self._projection_ridge = gamma / mu if ridge is None else ridge
         self._regression = Ridge(features, self._projection_ridge)
 
-    def refit(self, latent: Floats, latent_gram: Floats) -> None:
-        super().refit(latent, latent_gram)
+    def refit_to_moments(self, moments: Floats, latent_gram: Floats) -> None:
+        """Minimise over U and P."""
+        super().refit_to_moments(moments, latent_gram)
         self.projection = self._fit_projection()
 
     def _fit_projection(self) -> Floats:
@@ -90,17 +95,21 @@ class HashedFactor(Factor):
         return float(np.vdot(self.projection, self.moments - self._projection_ridge * self.projection))
 
     def cost(self) -> float:
+        """At the V of the last `refit`."""
         agreement = np.vdot(self.projection, self.moments)
         misfit = np.trace(self._latent_gram) - 2 * agreement + self._projected_energy()
         return super().cost() + float(self.mu * misfit + self.gamma * squared_norm(self.projection))
 
     def curvature(self) -> Floats:
+        """G, with the term in P."""
         return super().curvature() + self.mu * np.eye(len(self.basis))
 
     def pull(self) -> Floats:
+        """W, with the term in P."""
         return super().pull() + self.mu * self.projection
 
     def hash_function(self) -> Affine:
+        """x P."""
         return self.features.projection(self.projection)
 
 
@@ -112,7 +121,7 @@ class Factorisation:
 
     def refit(self, latent: Floats) -> None:
         """Minimise over everything but V."""
-        self._latent_gram = latent.T @ latent
+        self._latent_gram = Features(latent, centre=False).gram
         for factor in self.factors:
             factor.refit(latent, self._latent_gram)
 
@@ -123,27 +132,72 @@ class Factorisation:
             if isinstance(factor, HashedFactor):
                 factor.projection = rng.random(factor.projection.shape)
 
+    def curvature(self) -> Floats:
+        """G, where the best V solves V G = R."""
+        return self.gamma * np.eye(len(self._latent_gram)) + sum(f.curvature() for f in self.factors)
+
     def normal_equations(self) -> tuple[Floats, Floats]:
-        """G and R, where the best V solves V G = R."""
-        curvature = self.gamma * np.eye(len(self._latent_gram))
-        targets = np.zeros((self.factors[0].features.n_items, len(curvature)))
-        for factor in self.factors:
-            curvature += factor.curvature()
+        """G and R."""
+        first, *others = self.factors
+        targets = first.features @ first.pull()
+        for factor in others:
             targets += factor.features @ factor.pull()
-        return curvature, targets
+        return self.curvature(), targets
 
     def best_latent(self) -> Floats:
+        """The V that is best for the factors as they stand."""
         curvature, targets = self.normal_equations()
         return divide_right(targets, curvature)
 
     def cost(self) -> float:
+        """At the V of the last `refit`."""
         return float(self.gamma * np.trace(self._latent_gram)) + sum(f.cost() for f in self.factors)
+
+
+class GramFactorisation(Factorisation):
+    """A Factorisation whose rounds never read the items.
+
+    With J the factors' features side by side, the best V is J W for a small W. The factors then need only
+    J'V = (J'J) W and V'V, so after J'J a round costs the same for any number of items.
+    """
+
+    def __init__(self, factors: Iterable[Factor], gamma: float) -> None:
+        super().__init__(factors, gamma)
+        self.joined = JoinedViews(factor.features for factor in self.factors)
+
+    def pull(self) -> Floats:
+        """W G, where the best V is J W."""
+        return np.concatenate([factor.pull() for factor in self.factors])
+
+    def refit_to_moments(self, moments: Floats, latent_gram: Floats) -> None:
+        """Minimise over everything but V, given J'V and V'V."""
+        # Rounding can leave this V'V with negative eigenvalues, which no ridge is sure to outweigh.
+        values, axes = np.linalg.eigh(latent_gram)
+        self._latent_gram = axes * np.maximum(values, 0) @ axes.T
+        for factor, own in zip(self.factors, self.joined.columns, strict=True):
+            factor.refit_to_moments(moments[own], self._latent_gram)
+
+    def sweep(self) -> None:
+        """Minimise over V, and then over everything else."""
+        self._weights = divide_right(self.pull(), self.curvature())
+        moments = self.joined.gram_times(self._weights)
+        self.refit_to_moments(moments, self._weights.T @ moments)
+
+    def latent(self) -> Floats:
+        """The V of the last sweep."""
+        return self.joined @ self._weights
 
 
 def divide_right(targets: Floats, curvature: Floats) -> Floats:
     """R G^-1. G is small, and one product with its inverse is quicker than n triangular solves."""
-    return targets @ solve_regularised(curvature, np.eye(len(curvature)), 0.0)
+    return targets @ solve_regularised(curvature, np.eye(len(curvature)), 0.0).astype(targets.dtype)
 
 
 def squared_norm(matrix: Floats) -> float:
-    return float(np.vdot(matrix, matrix))
+    """The sum of the squared entries."""
+    return inner(matrix, matrix)
+
+
+def inner(left: Floats, right: Floats) -> float:
+    """tr(left' right). Only each row's sum is in the matrices' own precision."""
+    return float(np.einsum("ij,ij->i", left, right).sum(dtype=np.float64))

@@ -1,14 +1,16 @@
-"""Squared distances to a few points, and the Gaussian kernel on anchors."""
+"""Anchors: a few points that stand for the training items, the distances to them, and their kernel."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import DTypeLike
 
-from hashbench.core.arrays import Floats, Indices, Matrix, dense, squared_lengths
+from hashbench.core.arrays import Floats, Indices, Matrix, dense, row_blocks, squared_lengths
 from hashbench.core.linalg import Features
 from hashbench.core.transforms import Chain, Transform
+from hashbench.methods.blocks.graphs import directed_graph
 
 
 def squared_distances(rows: Matrix, others: Matrix) -> Floats:
@@ -33,10 +35,21 @@ class GaussianKernel(Transform):
     anchors: Floats
     width: float
 
-    def __call__(self, features: Matrix) -> Floats:
-        exponents = squared_distances(features, self.anchors)
-        exponents *= -1 / self.width
-        return np.exp(exponents, out=exponents)
+    def __call__(self, features: Matrix, dtype: DTypeLike = np.float64) -> Floats:
+        values = np.empty((features.shape[0], len(self.anchors)), dtype)
+        # Distances ignore a shift, and about the anchors' mean a dense product cancels few digits.
+        origin = self.anchors.mean(axis=0) if isinstance(features, np.ndarray) else 0.0
+        scale = 1 / np.sqrt(self.width)
+        anchors = ((self.anchors - origin) * scale).astype(dtype)
+        weights, offsets = np.ascontiguousarray(2 * anchors.T), squared_lengths(anchors)
+        for block in row_blocks(len(values), 512):  # each stays in the cache for all its steps
+            rows = features[block] - origin if isinstance(features, np.ndarray) else features[block]
+            rows = (rows * scale).astype(dtype, copy=False)
+            exponents = rows @ weights
+            exponents -= offsets
+            exponents -= squared_lengths(rows)[:, None]
+            np.exp(np.minimum(exponents, 0, out=exponents), out=values[block])
+        return values
 
 
 def draw_rows(n_items: int, count: int, rng: Generator) -> Indices:
@@ -51,12 +64,41 @@ def anchor_kernel(features: Matrix, count: int, rng: Generator, *, spread: float
 
 
 def kernel_features(
-    views: dict[str, Matrix], counts: Iterable[int | None], rng: Generator
+    views: dict[str, Matrix], counts: Iterable[int | None], rng: Generator, dtype: DTypeLike = np.float64
 ) -> tuple[dict[str, Transform], dict[str, Features]]:
-    """Each view's anchor kernel, and its centred training features. A count of None leaves a view linear."""
+    """Each view's anchor kernel, and its centred training features. A count of None leaves a view linear.
+
+    `dtype` is that of the kernels' features.
+    """
     kernels: dict[str, Transform] = {}
     features = {}
     for (name, rows), count in zip(views.items(), counts, strict=False):
-        kernels[name] = Chain() if count is None else anchor_kernel(rows, count, rng)
-        features[name] = Features(kernels[name](rows), overwrite=count is not None)
+        if count is None:
+            kernels[name], features[name] = Chain(), Features(rows)
+        else:
+            kernels[name] = kernel = anchor_kernel(rows, count, rng)
+            features[name] = Features(kernel(rows, dtype), overwrite=True)
     return kernels, features
+
+
+def nearest_anchors(rows: Matrix, anchors: Floats, count: int) -> tuple[Indices, Floats]:
+    """Each row's nearest anchors in order, and its squared distances to them."""
+    indices, distances = np.empty((rows.shape[0], count), np.intp), np.empty((rows.shape[0], count))
+    for block in row_blocks(rows.shape[0], 1024):
+        table = squared_distances(rows[block], anchors)
+        items = np.arange(len(table))
+        for rank in range(count):
+            indices[block, rank] = nearest = table.argmin(axis=1)
+            distances[block, rank] = table[items, nearest]
+            table[items, nearest] = np.inf
+    return indices, distances
+
+
+def k_means(rows: Matrix, count: int, rounds: int, rng: Generator) -> Floats:
+    """Lloyd's algorithm from random rows. A centre that loses all its items is dropped."""
+    centres = dense(rows[draw_rows(rows.shape[0], count, rng)])
+    for _ in range(rounds):
+        members = directed_graph(nearest_anchors(rows, centres, 1)[0], n_columns=len(centres))
+        sizes = members.sum(axis=0)
+        centres = dense(members.T @ rows)[sizes > 0] / sizes[sizes > 0, None]
+    return centres

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hashbench.core.arrays import Floats, Indices
+from hashbench.core.arrays import Floats, Indices, Singles
 from hashbench.core.compiling import compiled
 
 SPLITTER = 2.0**20 + 1  # Veltkamp's splitting with this constant rounds a double to 33 bits
@@ -77,34 +77,51 @@ def search_inverted_index(
     """Visit only the rows that share a column with an item. Of the others, the shortest are the nearest."""
     (row_starts, row_columns, row_values), (column_starts, column_rows, column_values) = rows, columns
     n_items, k = indices.shape
-    products, met_by, met = (
-        np.zeros(n_items),
-        np.full(n_items, -1, np.int32),
-        np.empty(n_items + 1, np.uint32),
-    )
+    products, everyone = np.zeros(n_items), np.arange(n_items).astype(np.uint32)
     for i in range(n_items):
-        met_by[i], count = i, 0
+        visits = 0
         for entry in range(row_starts[i], row_starts[i + 1]):
             column, value = row_columns[entry], row_values[entry]
-            for position in range(column_starts[column], column_starts[column + 1]):
-                j = column_rows[position]
-                products[j] += value * column_values[position]
-                met[count] = j
-                count += met_by[j] != i
-                met_by[j] = i
-        products[i], enough = 0.0, count + k
+            first, last = column_starts[column], column_starts[column + 1]
+            others, values = column_rows[first:last], column_values[first:last]
+            for position in range(len(others)):
+                products[others[position]] += value * values[position]
+            visits += last - first
+        products[i], wanted, limit = 0.0, k, np.inf
         for j in shortest_first:
-            if count == enough:
-                break
-            met[count] = j
-            count += met_by[j] != i
-        limit = np.inf
-        for j in met[:count]:
-            both = lengths[i] + lengths[j]
-            distance = _settled(both - 2 * products[j], rounding * both)
-            products[j] = 0.0
-            if distance <= limit:
-                limit = _insert(indices, distances, i, np.intp(j), distance)
+            if j != i and products[j] == 0:
+                limit = _insert(indices, distances, i, j, ten_digits(lengths[i] + lengths[j]))
+                wanted -= 1
+                if not wanted:
+                    break
+        if visits > n_items:
+            _offer_products(i, everyone, products, lengths, rounding, limit, indices, distances)
+            continue
+        for column in row_columns[row_starts[i] : row_starts[i + 1]]:
+            others = column_rows[column_starts[column] : column_starts[column + 1]]
+            limit = _offer_products(i, others, products, lengths, rounding, limit, indices, distances)
+
+
+@compiled
+def _offer_products(
+    i: int,
+    others: Any,
+    products: Floats,
+    lengths: Floats,
+    rounding: float,
+    limit: float,
+    indices: Indices,
+    distances: Floats,
+) -> float:
+    """Offer item i those `others` that have a product with it, and clear that. Returns the new limit."""
+    own = lengths[i]
+    for position in range(len(others)):
+        j = others[position]
+        product, both = products[j], own + lengths[j]
+        products[j] = 0.0
+        if both * (1 - 1e-9) - 2 * product <= limit and product != 0:
+            limit = _insert(indices, distances, i, np.intp(j), _settled(both - 2 * product, rounding * both))
+    return limit
 
 
 @partial(compiled, fastmath={"reassoc", "contract"})
@@ -124,3 +141,21 @@ def offer_candidates(
         for j in candidates[position]:
             if j >= 0 and j != i:
                 _insert(indices, distances, i, j, ten_digits(_squared_distance(rows, i, j)))
+
+
+@compiled
+def offer_cell(tile: Singles, items: Indices, members: Indices, indices: Indices, distances: Singles) -> None:
+    """Offer each of `items` all the `members`, at its row of `tile`. Its list is a heap, farthest first."""
+    size = indices.shape[1]
+    for row, item in enumerate(items):
+        heap, names = distances[item], indices[item]
+        for column, distance in enumerate(tile[row]):
+            if distance < heap[0]:
+                place, child = 0, 1
+                while child < size:
+                    child += child + 1 < size and heap[child + 1] > heap[child]
+                    if heap[child] <= distance:
+                        break
+                    heap[place], names[place] = heap[child], names[child]
+                    place, child = child, 2 * child + 1
+                heap[place], names[place] = distance, members[column]

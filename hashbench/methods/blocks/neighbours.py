@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
-from hashbench.core.arrays import Floats, Indices, Matrix, dense, row_blocks, squared_lengths
+from hashbench.core.arrays import Floats, Indices, Matrix, Singles, dense, row_blocks, squared_lengths
 from hashbench.core.linalg import Features, in_fastest_form
-from hashbench.methods.blocks.kernels import squared_distances
+from hashbench.methods.blocks.graphs import directed_graph
+from hashbench.methods.blocks.kernels import draw_rows, k_means, nearest_anchors, squared_distances
 from hashbench.methods.blocks.sharing import shared
 
 EXACT_UP_TO = 10_000  # dense rows
@@ -22,6 +22,7 @@ SKETCH_AXES = 63
 AXES_SAMPLE = 2000  # rows from which those axes are found
 CELL_SIZE = 256
 CELLS_SEARCHED = 12
+LARGEST_CELL = 16 * CELL_SIZE
 
 
 class Neighbours(NamedTuple):
@@ -91,36 +92,51 @@ def _approximate_neighbours(rows: Floats, k: int) -> Neighbours:
     from hashbench.methods.blocks.neighbour_loops import offer_candidates
 
     found = _empty_lists(len(rows), k)
-    for items, candidates in _candidate_blocks(rows, 4 * k + 40):
-        offer_candidates(rows, items, candidates, *found)
+    by_cell, candidates = _candidates(_sketch(rows), 4 * k + 40)
+    # Items of one cell have much the same candidates, which then stay in the processor's cache.
+    offer_candidates(rows, by_cell, candidates[by_cell], *found)
     # An item whose nearest cells are almost empty, such as an outlier, is compared with all the others.
     for item in np.flatnonzero(np.isinf(found.distances[:, -1])):
         found.distances[item] = np.inf
-        offer_candidates(rows, np.array([item]), np.arange(len(rows))[None], *found)
+        offer_candidates(rows, np.array([item]), np.arange(len(rows), dtype=np.int32)[None], *found)
     return found
 
 
-def _candidate_blocks(rows: Floats, count: int) -> Iterator[tuple[Indices, Indices]]:
-    """Some items at a time, each with up to `count` candidates and then -1. Every run gives the same."""
-    import faiss
+def _candidates(points: Singles, count: int) -> tuple[Indices, Indices]:
+    """The items in the order of their cells, and for each item up to `count` likely neighbours and then -1.
 
-    points = _sketch(rows)
+    The points are cut into cells by k-means. An item meets the members of the cells nearest to it.
+    """
+    from hashbench.methods.blocks.neighbour_loops import offer_cell
+
+    rng, n_cells = np.random.default_rng(0), max(len(points) // CELL_SIZE, 1)
+    sample = points[draw_rows(len(points), 40 * n_cells, rng)]
+    centres = k_means(sample, n_cells, 5, rng).astype(np.float32)
     queries = points * (np.arange(points.shape[1]) > 0)
-    cells = faiss.IndexFlatL2(points.shape[1])
-    index = faiss.IndexIVFFlat(cells, points.shape[1], max(len(rows) // CELL_SIZE, 1))
-    index.cp.niter, index.cp.max_points_per_centroid = 5, 40
-    index.nprobe = CELLS_SEARCHED
-    index.max_codes = 4 * CELLS_SEARCHED * CELL_SIZE  # copies of one row can fill a cell of any size
-    with threadpool_limits(1):
-        index.train(points)
-        index.add(points)
-        # Items of one cell have much the same candidates, which then stay in the processor's cache.
-        by_cell = np.argsort(cells.assign(queries, 1).ravel(), kind="stable")
-        for block in row_blocks(len(rows), 8192):
-            yield by_cell[block], index.search(queries[by_cell[block]], count)[1]
+    homes = nearest_anchors(points, centres, 1)[0]
+    visits = nearest_anchors(queries, centres, min(CELLS_SEARCHED, len(centres)))[0]
+    members = directed_graph(homes, n_columns=len(centres)).tocsc()
+    lengths = squared_lengths(points)
+    found = np.full((len(points), count), -1, np.int32)
+    distances = np.full(found.shape, np.inf, np.float32)
+    # The nearest cells go first, so that few of the later members displace a candidate.
+    for ranks in np.array_split(visits, [1, 3], axis=1):
+        visitors = directed_graph(ranks, n_columns=len(centres)).tocsc()
+        for cell in range(len(centres)):
+            inside = _column(members, cell)[:LARGEST_CELL]  # copies of one row can fill a cell of any size
+            asking, others = _column(visitors, cell), -2 * points[inside].T
+            for block in row_blocks(len(asking), TILE):
+                tile = queries[asking[block]] @ others
+                tile += lengths[inside]
+                offer_cell(tile, asking[block], inside, found, distances)
+    return np.argsort(visits[:, 0], kind="stable"), found
 
 
-def _sketch(rows: Floats) -> Floats:
+def _column(matrix: sparse.csc_array, column: int) -> Indices:
+    return matrix.indices[matrix.indptr[column] : matrix.indptr[column + 1]].astype(np.intp)
+
+
+def _sketch(rows: Floats) -> Singles:
     """The length of what the leading principal axes leave out of a row, and then its place on those axes.
 
     Two rows' remainders are taken to be orthogonal. A query with its first entry zeroed then ranks the

@@ -1,6 +1,5 @@
 """Work that the trials of a grid have in common, such as a neighbour graph, is done once in each process."""
 
-import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from hashbench.core.arrays import digest
+from hashbench.core.clock import work_seconds
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -23,12 +23,11 @@ class SharedWork:
     """The latest results of `@shared` functions, each with the seconds that it took."""
 
     results: OrderedDict[str, tuple[Any, float]] = field(default_factory=OrderedDict)
-    seconds_saved: float = (
-        0.0  # a trial adds these to its own, so that reported times are those of a lone fit
-    )
+    seconds_saved: float = 0.0  # a trial adds these to its own, so that its time is that of a lone fit
 
     @contextmanager
     def active(self) -> Iterator[None]:
+        """Inside this context, `@shared` functions keep their results here."""
         token = _ACTIVE.set(self)
         try:
             yield
@@ -52,9 +51,9 @@ def shared(function: Callable[P, R]) -> Callable[P, R]:
             work.results.move_to_end(key)
             work.seconds_saved += work.results[key][1]
         else:
-            start = time.thread_time() + work.seconds_saved
+            start = work_seconds() + work.seconds_saved
             result = function(*args, **kwargs)
-            work.results[key] = result, time.thread_time() + work.seconds_saved - start
+            work.results[key] = result, work_seconds() + work.seconds_saved - start
             if len(work.results) > KEPT_RESULTS:
                 work.results.popitem(last=False)
         kept: R = work.results[key][0]

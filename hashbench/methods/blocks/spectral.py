@@ -20,9 +20,7 @@ def symmetric_operator(size: int, apply: Any) -> LinearOperator:
 
 def minus_low_rank(matrix: Any, *factors: Matrix) -> LinearOperator:
     """matrix - F F' - G G' - ..., for dense or sparse factors F, G, ..."""
-    # Stored by column, a hypergraph's factor reads and writes its hyperedges in order, sparing the cache.
-    stored = [factor if isinstance(factor, np.ndarray) else factor.tocsc() for factor in factors]
-    pairs = [(factor, factor.T) for factor in stored]
+    pairs = [(factor, factor.T) for factor in factors]
 
     def apply(vectors: Floats) -> Floats:
         product = matrix @ vectors

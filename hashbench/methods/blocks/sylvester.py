@@ -5,8 +5,7 @@ from scipy import linalg, sparse
 
 from hashbench.core.arrays import Floats, Matrix, reciprocal, squared_lengths
 from hashbench.core.linalg import column_dots
-from hashbench.methods.blocks.factorisation import divide_right
-from hashbench.methods.blocks.spectral import minus_low_rank
+from hashbench.methods.blocks.factorisation import divide_right, inner, squared_norm
 
 MAX_STEPS = 2000
 
@@ -15,15 +14,19 @@ class Laplacian:
     """S - F F', with S sparse and F sparse or thin. It is positive semi-definite, and maps constants to 0."""
 
     def __init__(self, sparse_part: sparse.csr_array, factor: Matrix) -> None:
-        self._operator = minus_low_rank(sparse_part, factor)
+        self._sparse_part = sparse_part
+        # Stored by column, a hypergraph's factor reads and writes its hyperedges in order, sparing the cache.
+        self._factor = factor if isinstance(factor, np.ndarray) else factor.tocsc()
         self.diagonal: Floats = np.maximum(sparse_part.diagonal() - squared_lengths(factor), 0)
 
     def __matmul__(self, vectors: Floats) -> Floats:
-        return self._operator @ vectors
+        product = self._sparse_part @ vectors
+        product -= self._factor @ (self._factor.T @ vectors)
+        return product
 
     def cost(self, vectors: Floats) -> float:
         """tr(V' L V)."""
-        return float(np.vdot(vectors, self @ vectors))
+        return inner(vectors, self._sparse_part @ vectors) - squared_norm(self._factor.T @ vectors)
 
 
 def solve_sylvester(
@@ -38,16 +41,25 @@ def solve_sylvester(
 
     A column's mean is solved directly, as L maps constants to 0. That removes the smallest eigenvalue
     from the iteration. The result is never worse than `start`, so an alternating method still descends.
+    The work is in the precision of `targets`.
     """
     if weight == 0:
         return divide_right(targets, curvature)
     shifts, basis = linalg.eigh(curvature, check_finite=False)
     shifts = np.maximum(shifts, np.finfo(float).eps * shifts[-1])
-    rotated = targets @ basis
-    means = rotated.mean(axis=0)
-    guess = np.zeros_like(rotated) if start is None else (start - start.mean(axis=0)) @ basis
-    solution = _conjugate_gradients(laplacian, shifts / weight, (rotated - means) / weight, guess, tolerance)
-    return (solution + (means / shifts - solution.mean(axis=0))) @ basis.T
+    dtype = targets.dtype
+    rotated = targets @ (basis / weight).astype(dtype)
+    rotated -= (means := _column_means(rotated))
+    guess = np.zeros_like(rotated) if start is None else start @ basis.astype(dtype)
+    guess -= _column_means(guess)
+    shifts = (shifts / weight).astype(dtype)
+    solution = _conjugate_gradients(laplacian, shifts, rotated, guess, tolerance)
+    solution += means / shifts - _column_means(solution)
+    return solution @ basis.T.astype(dtype)
+
+
+def _column_means(matrix: Floats) -> Floats:
+    return np.full(len(matrix), 1 / len(matrix), matrix.dtype) @ matrix
 
 
 def _conjugate_gradients(
@@ -56,24 +68,23 @@ def _conjugate_gradients(
     """Solves (L + shift_k I) v_k = r_k among centred vectors. Jacobi's preconditioner evens out the hubs."""
     preconditioner = 1 / (laplacian.diagonal[:, None] + shifts)
     enough = tolerance**2 * column_dots(targets, targets * preconditioner)
-    averaging = np.full(len(targets), 1 / len(targets))
 
     # The first step is along the guess, which scales it to fit: between rounds it may be far too long.
-    solution, residual, direction = np.zeros_like(targets), targets.copy(), guess
+    solution, residual, direction = np.zeros_like(targets), targets, guess
     size, scratch = column_dots(residual, guess), np.empty_like(targets)
     for step in range(MAX_STEPS):
         image = laplacian @ direction
         image += np.multiply(direction, shifts, out=scratch)
-        length = size * reciprocal(column_dots(direction, image))
+        length = (size * reciprocal(column_dots(direction, image))).astype(size.dtype)
         solution += np.multiply(direction, length, out=scratch)
         residual -= np.multiply(image, length, out=scratch)
-        residual -= averaging @ residual  # no step could remove a mean that rounding leaves here
+        residual -= _column_means(residual)  # no step could remove a mean that rounding leaves here
         descent = np.multiply(residual, preconditioner, out=scratch)
         previous, size = size, column_dots(residual, descent)
         if (size <= enough).all():
             break
         size[size <= enough] = 0  # a finished column rests, or rounding would lead it astray
-        descent -= averaging @ descent
-        direction *= size * reciprocal(previous) if step else 0
+        descent -= _column_means(descent)
+        direction *= (size * reciprocal(previous)).astype(size.dtype) if step else 0
         direction += descent
     return solution

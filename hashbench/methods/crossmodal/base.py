@@ -1,23 +1,30 @@
 """What the built-in cross-modal methods declare in common, and the loop of CMFH and its descendants."""
 
 from collections.abc import Mapping
-from typing import Annotated, TypeAlias
+from typing import Protocol
 
 from numpy.random import Generator
-from pydantic import Field
 
+from hashbench.core.arrays import Floats
 from hashbench.methods.base import Hasher
-from hashbench.methods.blocks.factorisation import Factorisation, HashedFactor, Lambda
+from hashbench.methods.blocks.factorisation import HashedFactor, Lambda
 from hashbench.methods.parameters import Count, NonNegative, Positive
-
-SampleSize: TypeAlias = Annotated[int, Field(ge=2)] | None
 
 
 class CrossModalHasher(Hasher):
+    """Hashes two or more views into one space, and learns codes for its training items."""
+
     cross_modal = True
     min_views = 2
     learns_codes = True
     accepts_sparse = True
+
+
+class _Alternation(Protocol):
+    def start_uniform(self, n_bits: int, rng: Generator) -> None: ...
+    def sweep(self) -> None: ...
+    def cost(self) -> float: ...
+    def latent(self) -> Floats: ...
 
 
 class CollectiveHasher(CrossModalHasher):
@@ -32,15 +39,15 @@ class CollectiveHasher(CrossModalHasher):
     tolerance: NonNegative = 1e-4
     rounds: Count = 500
 
-    def _descend(self, factors: Mapping[str, HashedFactor], model: Factorisation, rng: Generator) -> None:
+    def _descend(self, factors: Mapping[str, HashedFactor], model: _Alternation, rng: Generator) -> None:
         model.start_uniform(self.n_bits, rng)
         objective = self.objective_
         for _ in range(self.rounds):
-            self.codes_ = model.best_latent()
-            model.refit(self.codes_)
+            model.sweep()
             objective.append(model.cost())
             if len(objective) > 1 and objective[-2] - objective[-1] <= self.tolerance * objective[-1]:
                 break
         else:
             self.notes_.append(f"its objective was still falling after {self.rounds:,} rounds")
+        self.codes_ = model.latent()
         self.functions_ = {name: factor.hash_function() for name, factor in factors.items()}

@@ -7,14 +7,14 @@ from scipy import linalg, optimize, sparse
 from hashbench.core.arrays import Floats, Matrix, reciprocal, unit_rows
 from hashbench.core.linalg import factor_regularised
 from hashbench.core.transforms import UnitRows
-from hashbench.methods.base import Standing, Views
+from hashbench.methods.base import SampleSize, Standing, Views
 from hashbench.methods.blocks.graphs import normalised_laplacian, undirected_graph
 from hashbench.methods.blocks.joined import JoinedViews
 from hashbench.methods.blocks.neighbours import Neighbours, nearest_neighbours
 from hashbench.methods.blocks.sharing import shared
 from hashbench.methods.blocks.spectral import lowest_eigenpairs, symmetric_operator
 from hashbench.methods.blocks.thresholds import above_median, cut_at_median
-from hashbench.methods.crossmodal.base import CrossModalHasher, SampleSize
+from hashbench.methods.crossmodal.base import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 

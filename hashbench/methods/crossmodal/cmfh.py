@@ -5,7 +5,7 @@ from numpy.random import Generator
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features
 from hashbench.methods.base import Standing, Views
-from hashbench.methods.blocks.factorisation import Factorisation, HashedFactor, view_weights
+from hashbench.methods.blocks.factorisation import GramFactorisation, HashedFactor, view_weights
 from hashbench.methods.crossmodal.base import CollectiveHasher
 
 
@@ -36,4 +36,4 @@ class CMFH(CollectiveHasher):
             name: HashedFactor(Features(views[name]), weight, self.gamma, self.mu, ridge)
             for name, weight in view_weights(self.lam, views).items()
         }
-        self._descend(factors, Factorisation(factors.values(), self.gamma), rng)
+        self._descend(factors, GramFactorisation(factors.values(), self.gamma), rng)

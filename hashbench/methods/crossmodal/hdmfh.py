@@ -1,14 +1,25 @@
 """Hypergraph based discrete matrix factorisation hashing."""
 
+from collections.abc import Iterable
+from itertools import repeat
+
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import DTypeLike
 from scipy import sparse
 
-from hashbench.core.arrays import Floats
-from hashbench.core.linalg import Features, Ridge, random_rotation, signs
+from hashbench.core.arrays import Floats, Matrix
+from hashbench.core.linalg import Features, Ridge, random_rotation, signs, training_precision
 from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.discrete import best_rotation
-from hashbench.methods.blocks.factorisation import Factor, Factorisation, Lambda, squared_norm, view_weights
+from hashbench.methods.blocks.factorisation import (
+    Factor,
+    Factorisation,
+    Lambda,
+    inner,
+    squared_norm,
+    view_weights,
+)
 from hashbench.methods.blocks.graphs import hypergraph_factor, neighbourhood_incidence
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sylvester import Laplacian, solve_sylvester
@@ -55,6 +66,7 @@ class HDMFH(CrossModalHasher):
     k: Count = 10
     max_overlap: Share = 0.8
     rounds: Count = 15
+    tolerance: Positive | None = None  # of the V step's residual: 1e-3, or 1e-2 in single precision
 
     def _check_parameters(self) -> None:
         if self.alpha == 0 and self.beta == 0:
@@ -63,57 +75,68 @@ class HDMFH(CrossModalHasher):
             )
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
-        beta, gamma, theta = (
-            default if (given := getattr(self, name)) is None else given
-            for name, default in (TWO_VIEWS if len(views) == 2 else MORE_VIEWS).items()
-        )
-        weights = view_weights(LAMBDA_BY_VIEW_COUNT.get(len(views)) if self.lam is None else self.lam, views)
-        features = {name: Features(matrix) for name, matrix in views.items()}
-        model = Factorisation(
-            [Factor(features[name], weights[name], gamma) for name in views], gamma
-        )  # Eq. 2
-        label_model = Ridge(Features(labels, centre=False), gamma / (beta or 1.0))  # Eq. 5
-        self.codes_ = self._alternate(model, self._hypergraphs(views), label_model, beta, rng)
-        self.functions_ = {
-            name: Ridge(x, theta).projection(self.codes_) for name, x in features.items()
-        }  # Eq. 8
+        lam, beta, gamma, theta = self._weights(views)
+        dtype = training_precision(views.values())
+        features = (Features(rows.astype(dtype), overwrite=True) for rows in views.values())
+        factors = Factorisation(map(Factor, features, lam.values(), repeat(gamma)), gamma)  # Eq. 2
+        hypergraph = summed_laplacian(views.values(), self.k if self.mu else 0, dtype, self.notes_)  # Eq. 3
+        classes = Features(labels.astype(dtype), centre=False)
+        label_model = Ridge(classes, gamma / (beta or 1.0))  # Eq. 5
 
-    def _hypergraphs(self, views: Views) -> Laplacian:
-        """Eq. 3. The Laplacians of several hypergraphs sum to that of all their hyperedges together."""
-        k = self.k if self.mu else 0
-        found = [nearest_neighbours(matrix, k, self.notes_).indices for matrix in views.values()]
-        degrees, factor = hypergraph_factor(
-            sparse.hstack(list(map(neighbourhood_incidence, found)), format="csr")
-        )
-        return Laplacian(sparse.diags_array(degrees, format="csr"), factor)
-
-    def _alternate(
-        self, model: Factorisation, graph: Laplacian, label_model: Ridge, beta: float, rng: Generator
-    ) -> Floats:
-        shape = label_model.features.n_items, self.n_bits
-        latent, codes = rng.standard_normal(shape), signs(rng.standard_normal(shape))
-        codes -= codes.mean(axis=0)  # or, with few classes, many bits would start constant
-        rotation = random_rotation(self.n_bits, rng)
-        model.refit(latent)
+        latent, codes, rotation = random_start(len(labels), self.n_bits, dtype, rng)
+        factors.refit(latent)
         for round_number in range(self.rounds):
-            label_map = label_model.weights(codes) * (beta > 0)
-            curvature, targets = model.normal_equations()
-            curvature += self.alpha * np.eye(self.n_bits)
-            targets += codes @ (self.alpha * rotation.T)
-            latent = solve_sylvester(curvature, graph, self.mu, targets, start=latent)
-            rotation = best_rotation(latent, codes, rotation)
-            from_views, from_labels = latent @ rotation, label_model.features @ label_map
-            best = signs(self.alpha * from_views + beta * from_labels)
-            codes = update_distinct_bits(codes, best, self.max_overlap) if round_number else best
-            model.refit(latent)
-            self.objective_.append(
-                model.cost()
-                + self.mu * graph.cost(latent)
-                + self.alpha * squared_norm(codes - from_views)
-                + beta * squared_norm(codes - from_labels)
-                + model.gamma * squared_norm(label_map)
+            label_map = label_model.weights(codes) if beta else np.zeros((classes.n_dims, self.n_bits))  # G
+            latent = self._best_latent(factors, hypergraph, codes, rotation, latent)  # V
+            rotation = best_rotation(latent, codes, rotation)  # R
+            pull = latent @ (self.alpha * rotation).astype(dtype) + classes @ (beta * label_map)
+            codes = update_distinct_bits(codes, signs(pull, dtype), self.max_overlap if round_number else 1)
+            factors.refit(latent)  # U_t
+            self.objective_.append(  # Eq. 6, with the two squares in B multiplied out
+                factors.cost()
+                + self.mu * hypergraph.cost(latent)
+                + self.alpha * (codes.size + squared_norm(latent))
+                + beta * (codes.size + inner(label_map, classes.gram @ label_map))
+                - 2 * inner(codes, pull)
+                + gamma * squared_norm(label_map)
             )
-        return codes
+        self.codes_ = codes
+        self.functions_ = {t: Ridge(Features(views[t]), theta).projection(codes) for t in views}  # Eq. 8
+
+    def _weights(self, views: Views) -> tuple[dict[str, float], float, float, float]:
+        """Each view's lambda, beta, gamma and theta: as given, or else the paper's for that many views."""
+        papers = TWO_VIEWS if len(views) == 2 else MORE_VIEWS
+        return (
+            view_weights(LAMBDA_BY_VIEW_COUNT.get(len(views)) if self.lam is None else self.lam, views),
+            papers["beta"] if self.beta is None else self.beta,
+            papers["gamma"] if self.gamma is None else self.gamma,
+            papers["theta"] if self.theta is None else self.theta,
+        )
+
+    def _best_latent(
+        self, factors: Factorisation, hypergraph: Laplacian, codes: Floats, rotation: Floats, last: Floats
+    ) -> Floats:
+        """Solves V A + mu L V = sum_t lambda_t X_t U_t' + alpha B R', for the other terms' curvature A."""
+        curvature, targets = factors.normal_equations()
+        curvature += self.alpha * np.eye(self.n_bits)
+        targets += codes @ (self.alpha * rotation.T).astype(codes.dtype)
+        tolerance = self.tolerance or (1e-2 if targets.dtype == np.float32 else 1e-3)
+        return solve_sylvester(curvature, hypergraph, self.mu, targets, last, tolerance)
+
+
+def summed_laplacian(views: Iterable[Matrix], k: int, dtype: DTypeLike, notes: list[str]) -> Laplacian:
+    """The sum of the views' hypergraph Laplacians, which is that of all their hyperedges together."""
+    incidences = [neighbourhood_incidence(nearest_neighbours(rows, k, notes).indices) for rows in views]
+    degrees, factor = hypergraph_factor(sparse.hstack(incidences, format="csr"))
+    return Laplacian(sparse.diags_array(degrees, format="csr").astype(dtype), factor.astype(dtype))
+
+
+def random_start(
+    n_items: int, n_bits: int, dtype: DTypeLike, rng: Generator
+) -> tuple[Floats, Floats, Floats]:
+    """V, B and R. B is centred, or with few classes many bits would start constant."""
+    latent, codes = rng.standard_normal((n_items, n_bits)), signs(rng.standard_normal((n_items, n_bits)))
+    return latent.astype(dtype), (codes - codes.mean(axis=0)).astype(dtype), random_rotation(n_bits, rng)
 
 
 def update_distinct_bits(codes: Floats, proposed: Floats, limit: float) -> Floats:
@@ -122,6 +145,8 @@ def update_distinct_bits(codes: Floats, proposed: Floats, limit: float) -> Float
     A column stays as it is in `codes` if the mean product of the new one with another bit, or with 1,
     would pass `limit` in size.
     """
+    if limit >= 1 or np.array_equal(codes, proposed):
+        return proposed
     n_items, n_bits = codes.shape
     overlap = np.abs(proposed.T @ codes) / n_items
     overlap_if_taken = np.abs(proposed.T @ proposed) / n_items
@@ -132,4 +157,4 @@ def update_distinct_bits(codes: Floats, proposed: Floats, limit: float) -> Float
         if overlap[bit].max() <= limit:
             taken[bit] = True
             overlap[:, bit] = overlap_if_taken[:, bit]
-    return np.where(taken, proposed, codes)
+    return proposed if taken.all() else np.where(taken, proposed, codes)

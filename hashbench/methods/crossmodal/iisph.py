@@ -9,12 +9,12 @@ from scipy import linalg, sparse
 
 from hashbench.core.arrays import Floats, Matrix, dense, row_blocks
 from hashbench.core.linalg import Features, factor_regularised
-from hashbench.methods.base import Standing, Views
-from hashbench.methods.blocks.factorisation import Factorisation, HashedFactor, view_weights
+from hashbench.methods.base import SampleSize, Standing, Views
+from hashbench.methods.blocks.factorisation import GramFactorisation, HashedFactor, view_weights
 from hashbench.methods.blocks.graphs import directed_graph, laplacian, undirected_graph
 from hashbench.methods.blocks.kernels import mean_squared_distance
 from hashbench.methods.blocks.neighbours import nearest_neighbours
-from hashbench.methods.crossmodal.base import CollectiveHasher, SampleSize
+from hashbench.methods.crossmodal.base import CollectiveHasher
 from hashbench.methods.parameters import Count, NonNegative
 
 
@@ -52,7 +52,7 @@ class IISPH(CollectiveHasher):
                 dense(views[name]) - factor.features.mean, graph, similarity, self.b, factors.values()
             )
             factors[name] = factor
-        self._descend(factors, Factorisation(factors.values(), self.gamma), rng)
+        self._descend(factors, GramFactorisation(factors.values(), self.gamma), rng)
 
 
 def shrunk_graph(rows: Matrix, labels: Floats, k: int, notes: list[str]) -> sparse.csr_array:

@@ -8,13 +8,13 @@ from scipy import sparse
 
 from hashbench.core.arrays import Floats, Indices, Matrix
 from hashbench.core.linalg import Features, Ridge
-from hashbench.methods.base import Standing, Views
+from hashbench.methods.base import SampleSize, Standing, Views
 from hashbench.methods.blocks.graphs import directed_graph, laplacian
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sharing import shared
 from hashbench.methods.blocks.spectral import lowest_eigenpairs, symmetric_operator
 from hashbench.methods.blocks.thresholds import above_median, cut_at_median
-from hashbench.methods.crossmodal.base import CrossModalHasher, SampleSize
+from hashbench.methods.crossmodal.base import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 

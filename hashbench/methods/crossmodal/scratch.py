@@ -4,18 +4,18 @@ from itertools import repeat
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import DTypeLike
 
 from hashbench.core.arrays import Floats
-from hashbench.core.linalg import Features, random_rotation, signs
+from hashbench.core.linalg import Features, Ridge, random_rotation, signs, training_precision
 from hashbench.methods.base import Standing, Views
-from hashbench.methods.blocks.discrete import best_rotation
+from hashbench.methods.blocks.discrete import flips, rotation_for
 from hashbench.methods.blocks.factorisation import (
     Factor,
-    Factorisation,
+    GramFactorisation,
     HashedFactor,
     Lambda,
     divide_right,
-    squared_norm,
     view_weights,
 )
 from hashbench.methods.blocks.kernels import kernel_features
@@ -34,6 +34,11 @@ class SCRATCH(CrossModalHasher):
 
     The learned codes are B, and a new item's are sgn(f P_t R). `anchors: null` uses the features as they
     are, which is the like-for-like rival of a method with linear hash functions.
+
+    Departure: a kernel with nearly as many anchors as items can fit any V, so V keeps its random start, and
+    long codes are mostly noise. Where the share s of the items that are anchors is over 1/3, gamma is
+    multiplied by (3 s)^4, and the hash functions are then fitted to B with the usual ridge.
+    `guard_small_sets: false` gives the original.
     """
 
     standing = Standing.CHECKED
@@ -46,30 +51,67 @@ class SCRATCH(CrossModalHasher):
     gamma: Positive = 5.0
     anchors: Count | None = 500
     rounds: Count = 20
+    guard_small_sets: bool = True
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
-        kernels, features = kernel_features(views, repeat(self.anchors), rng)
+        precision = training_precision(views.values()) if self.anchors else np.float64
+        kernels, features = kernel_features(views, repeat(self.anchors), rng, precision)
+        stiffening = self._stiffening(len(labels))
+        gamma = self.gamma * stiffening
         factors = {
-            name: HashedFactor(features[name], weight, self.gamma, self.mu)
+            name: HashedFactor(features[name], weight, gamma, self.mu)
             for name, weight in view_weights(self.lam, views).items()
         }
-        label_factor = Factor(Features(labels, centre=False), self.alpha, self.gamma)
-        rotation = self._alternate(
-            Factorisation([*factors.values(), label_factor], self.gamma), len(labels), rng
-        )
-        self.functions_ = {
-            name: kernels[name].then(factor.features.projection(factor.projection @ rotation))
-            for name, factor in factors.items()
-        }
+        label_factor = Factor(Features(labels.astype(precision), centre=False), self.alpha, gamma)
+        model = GramFactorisation([*factors.values(), label_factor], gamma)
+        self.codes_, rotation = self._alternate(model, len(labels), precision, rng)
+        self.functions_ = {}
+        for name, x in features.items():
+            if stiffening > 1:
+                weights = Ridge(x, self.gamma / self.mu).weights(self.codes_)
+            else:
+                weights = factors[name].projection @ rotation
+            self.functions_[name] = kernels[name].then(x.projection(weights))
 
-    def _alternate(self, model: Factorisation, n_items: int, rng: Generator) -> Floats:
-        latent, rotation = rng.standard_normal((n_items, self.n_bits)), random_rotation(self.n_bits, rng)
-        for _ in range(self.rounds):
-            rotated = latent @ rotation
-            self.codes_ = codes = signs(rotated)
-            model.refit(latent)
-            self.objective_.append(model.cost() + squared_norm(codes - rotated))
-            curvature, targets = model.normal_equations()
-            latent = divide_right(targets + codes @ rotation.T, curvature + np.eye(self.n_bits))
-            rotation = best_rotation(latent, codes, rotation)
-        return rotation
+    def _stiffening(self, n_items: int) -> float:
+        """The factor on gamma. It rises from 1, where a third of the items are anchors, to 81."""
+        if self.anchors is None or not self.guard_small_sets or n_items >= 3 * self.anchors:
+            return 1.0
+        self.notes_.append("over a third of its training items are anchors, so its penalty was raised")
+        return (3 * min(self.anchors / n_items, 1)) ** 4
+
+    def _alternate(
+        self, model: GramFactorisation, n_items: int, precision: DTypeLike, rng: Generator
+    ) -> tuple[Floats, Floats]:
+        """B and R. With J = [F_1, ..., F_M, Y], the best V is J W + B A for small W and A.
+
+        So V is never formed. A round reads the items once, for the signs of V R, and then corrects J'B for
+        the bits that flipped.
+        """
+        joined, eye = model.joined, np.eye(self.n_bits)
+        start, rotation = rng.standard_normal((n_items, self.n_bits)), random_rotation(self.n_bits, rng)
+        bits = start @ rotation > 0
+        codes = signs(bits, precision)
+        moments, latent_gram, agreement = joined.cross(start), start.T @ start, start.T @ codes
+        code_moments = joined.cross(codes)
+        for rounds_left in reversed(range(self.rounds)):
+            model.refit_to_moments(moments, latent_gram)  # U_t, P_t and G
+            quantisation = codes.size + np.trace(latent_gram) - 2 * np.vdot(agreement, rotation)
+            self.objective_.append(model.cost() + float(quantisation))
+
+            inverse = divide_right(eye, model.curvature() + eye)
+            w, a = model.pull() @ inverse, rotation.T @ inverse  # V
+            agreement = w.T @ code_moments + a.T @ (codes.T @ codes)  # V'B
+            rotation = rotation_for(agreement, rotation)  # R
+            if rounds_left:
+                moments = joined.gram_times(w) + code_moments @ a
+                latent_gram = moments.T @ w + agreement @ a
+                rotated = joined @ (w @ rotation)
+                rotated += codes @ (a @ rotation).astype(precision)
+                previous, bits = bits, rotated > 0  # B
+                change = flips(previous, bits)
+                step = joined.cross(change)
+                code_moments += step
+                agreement += w.T @ step + a.T @ (change.T @ codes).T
+                codes = signs(bits, precision)
+        return codes, rotation

@@ -13,10 +13,10 @@ from hashbench.core.arrays import Floats, dense, reciprocal, squared_lengths, un
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import column_dots, factor_regularised, signs
 from hashbench.core.transforms import Affine
-from hashbench.methods.base import Standing, Views
+from hashbench.methods.base import SampleSize, Standing, Views
 from hashbench.methods.blocks.kernels import GaussianKernel, draw_rows, mean_squared_distance
 from hashbench.methods.blocks.neighbours import upper_tiles
-from hashbench.methods.crossmodal.base import CrossModalHasher, SampleSize
+from hashbench.methods.crossmodal.base import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 RATE, MOMENTUM, START_DEVIATION = 500.0, 0.5, 1e-4

@@ -62,9 +62,12 @@ class _Smoothed(Factorisation):
         super().refit(latent)
         self._latent = latent
 
-    def best_latent(self) -> Floats:
+    def sweep(self) -> None:
         curvature, targets = self.normal_equations()
-        return solve_sylvester(curvature, self._graph, self._nu, targets, start=self._latent)
+        self.refit(solve_sylvester(curvature, self._graph, self._nu, targets, start=self._latent))
+
+    def latent(self) -> Floats:
+        return self._latent
 
     def cost(self) -> float:
         return super().cost() + self._nu * self._graph.cost(self._latent)

@@ -8,16 +8,17 @@ from numpy.random import Generator
 from pydantic import Field
 from scipy import sparse
 
-from hashbench.core.arrays import Floats, Indices, Matrix, dense, reciprocal, row_blocks
+from hashbench.core.arrays import Floats, Indices, Matrix, dense, reciprocal
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import leading_eigenpairs
 from hashbench.core.transforms import Affine, Transform
 from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.graphs import directed_graph
-from hashbench.methods.blocks.kernels import draw_rows, squared_distances
+from hashbench.methods.blocks.kernels import k_means, nearest_anchors
 from hashbench.methods.blocks.thresholds import constant_bits_note
 from hashbench.methods.parameters import Count
 
+ANCHORS = 300
 TRIVIAL = 0.999  # each component of the graph has an eigenvalue of 1; the original drops all from here up
 NEGLIGIBLE = 1e-10
 TIE_BREAK = 1e-9  # far above an eigenvector's rounding error, and far below its real entries
@@ -58,8 +59,11 @@ class AGH(Hasher):
     graph. It minimises tr(Y'(I - A) Y) over centred, uncorrelated Y. With two layers, each eigenvector
     gives a second bit, which splits both sides of the first again.
 
-    Departure: where an eigenvector is zero, as on another component of the graph, the seed decides
-    the bit. The original leaves it to the sign of the rounding error.
+    Departures:
+    - With few items to an anchor the graph falls apart. So by default there is at most one anchor for
+      four items, or two for each bit if that is more.
+    - Where an eigenvector is zero, as on another component of the graph, the seed decides the bit. The
+      original leaves it to the sign of the rounding error.
     """
 
     standing = Standing.CHECKED
@@ -67,14 +71,15 @@ class AGH(Hasher):
     accepts_sparse = True
 
     layers: Literal[1, 2] = 1
-    anchors: Annotated[int, Field(ge=2)] = 300  # m; at most one for each item
+    anchors: Annotated[int, Field(ge=2)] | None = None  # m: 300, or fewer for under 1,200 items
     s: Annotated[int, Field(ge=2)] = 2
     kmeans_rounds: Count = 5
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         rows = views[self.view_]
-        count = self._eigenvector_count(min(self.anchors, rows.shape[0]))
-        anchors = k_means(rows, self.anchors, self.kmeans_rounds, rng)
+        wanted = self.anchors or min(ANCHORS, max(rows.shape[0] // 4, 2 * self.n_bits))
+        count = self._eigenvector_count(min(wanted, rows.shape[0]))
+        anchors = k_means(rows, wanted, self.kmeans_rounds, rng)
         indices, distances = nearest_anchors(rows, anchors, min(self.s, len(anchors)))
         to_anchors = AnchorWeights(anchors, indices.shape[1], np.sqrt(distances[:, -1]).mean() ** 2 or 1.0)
         z = to_anchors.from_nearest(indices, distances)
@@ -94,29 +99,6 @@ class AGH(Hasher):
         if count >= n_anchors:
             raise Unsupported(f"cannot make {self.n_bits} bits from {n_anchors} anchors")
         return count
-
-
-def nearest_anchors(rows: Matrix, anchors: Floats, count: int) -> tuple[Indices, Floats]:
-    """Each row's nearest anchors in order, and its squared distances to them."""
-    indices, distances = np.empty((rows.shape[0], count), np.intp), np.empty((rows.shape[0], count))
-    for block in row_blocks(rows.shape[0], 1024):
-        table = squared_distances(rows[block], anchors)
-        items = np.arange(len(table))
-        for rank in range(count):
-            indices[block, rank] = nearest = table.argmin(axis=1)
-            distances[block, rank] = table[items, nearest]
-            table[items, nearest] = np.inf
-    return indices, distances
-
-
-def k_means(rows: Matrix, count: int, rounds: int, rng: Generator) -> Floats:
-    """Lloyd's algorithm from random rows. A centre that loses all its items is dropped."""
-    centres = dense(rows[draw_rows(rows.shape[0], count, rng)])
-    for _ in range(rounds):
-        members = directed_graph(nearest_anchors(rows, centres, 1)[0], n_columns=len(centres))
-        sizes = members.sum(axis=0)
-        centres = dense(members.T @ rows)[sizes > 0] / sizes[sizes > 0, None]
-    return centres
 
 
 def eigenfunctions(z: sparse.csr_array, count: int, rng: Generator) -> Floats:

@@ -5,12 +5,12 @@ from typing import Annotated
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
-from scipy import sparse
 
 from hashbench.core.arrays import Floats
 from hashbench.core.linalg import Features, polar, random_rotation, signs
 from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.axes import leading_axes
+from hashbench.methods.blocks.discrete import flips
 
 
 class ITQ(Hasher):
@@ -43,11 +43,8 @@ class ITQ(Hasher):
             rotation = polar(agreement)
             self.objective_.append(float(bits.size + energy - 2 * np.vdot(agreement, rotation)))
             previous, bits = bits, singles @ rotation.astype(np.float32) > 0
-            flipped = np.flatnonzero(bits != previous)
-            if not flipped.size:
+            change = flips(previous, bits)
+            if not change.size:
                 break
-            change = sparse.coo_array(
-                (2 * signs(bits.ravel()[flipped]), divmod(flipped, self.n_bits)), bits.shape
-            )
-            agreement += (change.T @ components).T
+            agreement += components.T @ change
         return rotation

@@ -11,10 +11,10 @@ from hashbench.core.arrays import Floats, Matrix, dense, reciprocal
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import Features, leading_eigenpairs, solve_regularised
 from hashbench.core.transforms import Affine, Chain, Transform, UnitRows
-from hashbench.methods.base import Standing, Views
+from hashbench.methods.base import SampleSize, Standing, Views
 from hashbench.methods.blocks.factorisation import divide_right
 from hashbench.methods.blocks.kernels import squared_distances
-from hashbench.methods.crossmodal.base import CrossModalHasher, SampleSize
+from hashbench.methods.crossmodal.base import CrossModalHasher
 from hashbench.methods.parameters import Count, Positive
 
 
