@@ -11,15 +11,16 @@ assumptions:
 seeds: [0, 1, 2, 3, 4]
 tune_by: map@100
 methods:
-  - {name: mgh, label: MGH, tune: &search {alpha: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]}}
-  - {name: uhgh, label: UHGH}
-  - {name: phgh, label: PHGH}
-  - {name: mhgh, label: MHGH, tune: *search}
-  - {name: mgh, label: MGH graph only, params: {reading: graph_only}, tune: *search}
-  - {name: uhgh, label: UHGH graph only, params: {reading: graph_only}}
-  - {name: phgh, label: PHGH graph only, params: {reading: graph_only}}
-  - {name: mhgh, label: MHGH graph only, params: {reading: graph_only}, tune: *search}
-  - {name: thh, label: THH}
+  - {name: mgh, label: MGH, params: &paper {gamma: 1e-4},
+     tune: &search {alpha: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]}}
+  - {name: uhgh, label: UHGH, params: *paper}
+  - {name: phgh, label: PHGH, params: *paper}
+  - {name: mhgh, label: MHGH, params: *paper, tune: *search}
+  - {name: mgh, label: MGH graph only, params: {gamma: 1e-4, reading: graph_only}, tune: *search}
+  - {name: uhgh, label: UHGH graph only, params: {gamma: 1e-4, reading: graph_only}}
+  - {name: phgh, label: PHGH graph only, params: {gamma: 1e-4, reading: graph_only}}
+  - {name: mhgh, label: MHGH graph only, params: {gamma: 1e-4, reading: graph_only}, tune: *search}
+  - {name: thh, label: THH, params: *paper}
 report:
   claims:
     - {statement: The topic hypergraph beats four other graphs, better: THH, than: [MGH, UHGH, PHGH, MHGH]}

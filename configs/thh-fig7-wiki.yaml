@@ -4,8 +4,8 @@ assumptions:
   - Those of thh-table3-wiki hold here too.
   - The figure's values were not available to us, so none is shown beside ours.
 methods:
-  - {name: thh, label: THH-VisualOnly, params: {visual_only: true}}
-  - {name: thh, label: THH}
+  - {name: thh, label: THH-VisualOnly, params: {gamma: 1e-4, visual_only: true}}
+  - {name: thh, label: THH, params: {gamma: 1e-4}}
 report:
   claims: [{statement: Text helps THH, better: THH, than: THH-VisualOnly}]
   figures: [bits]

@@ -11,4 +11,4 @@ methods:
   - {name: thh, label: THH (a), grid: {mu: [1e4], beta: &range [1e-4, 1e-2, 1, 1e2, 1e4], gamma: *range}}
   - {name: thh, label: THH (b), grid: {beta: [1e-2], mu: *range, gamma: *range}}
   - {name: thh, label: THH (c), grid: {gamma: [1e-4], mu: *range, beta: *range}}
-  - {name: thh, label: THH (d), grid: {topics_per_item: [1, 2, 4, 6, 8, 10, 12]}}
+  - {name: thh, label: THH (d), params: {gamma: 1e-4}, grid: {topics_per_item: [1, 2, 4, 6, 8, 10, 12]}}

@@ -3,8 +3,8 @@ title: THH Table VI, the l2,1 norm on Wiki
 assumptions:
   - Those of thh-table3-wiki hold here too.
 methods:
-  - {name: thh, label: THH-F, params: {norm: frobenius}}
-  - {name: thh, label: THH}
+  - {name: thh, label: THH-F, params: {gamma: 1e-4, norm: frobenius}}
+  - {name: thh, label: THH, params: {gamma: 1e-4}}
 report:
   printed: thh-norm
   claims: [{statement: "The l2,1 norm helps THH", better: THH, than: THH-F}]

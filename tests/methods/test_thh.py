@@ -33,7 +33,7 @@ def both_discoveries(matrices, rounds, updates, literal_updates, **options):
     """Ours and the paper's, from the same start."""
     starts = []
     for position, rows in enumerate(matrices):
-        basis, relations = plain_factors(rows, 6, 5, position)
+        basis, relations, _ = plain_factors(rows, 6, 5, position)
         starts.append((basis.astype(float) * Factorisation(rows).scale, relations.T.astype(float)))
     ours = discover_topics(matrices, 6, start_updates=5, rounds=rounds, updates=updates, seed=0, **options)
     xs = [sparse.csr_array(rows).toarray().T for rows in matrices]

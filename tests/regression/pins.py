@@ -29,6 +29,7 @@ CASES = {name: (name, {}) for name in BUILT_IN} | {
         ("agh", {"layers": 2}),
         *((name, {"reading": "graph_only"}) for name in ("mgh", "uhgh", "phgh", "mhgh")),
         ("thh", {"mu": 0.1}),
+        ("thh", {"gamma": 1e-4}),
         ("hdmfh", {"alpha": 10, "mu": 1}),
     ]
 }

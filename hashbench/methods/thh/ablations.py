@@ -1,6 +1,7 @@
 """THH's four graph ablations. Each puts a Laplacian of its own in place of THH's."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated, Literal
 
 import numpy as np
@@ -34,7 +35,7 @@ from hashbench.methods.blocks.spectral import (
     symmetric_operator,
 )
 from hashbench.methods.parameters import Count, Share
-from hashbench.methods.thh.thh import TopicHasher
+from hashbench.methods.thh.thh import TopicHasher, cross_validated_ridge
 
 MAX_STEPS = 2000
 
@@ -61,19 +62,21 @@ class GraphAblation(TopicHasher):
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         ordered = self._hashed_view_first(views)
         features, laplacian = Features(ordered[0], centre=False), self._laplacian(ordered)
+        topics = cache(lambda: self._discover_topics(ordered, rng))  # `graph_only` may need none
+        gamma = self.gamma or cross_validated_ridge(ordered[0], topics())
         shifted = laplacian + self.beta * sparse.eye_array(features.n_items)
-        cost = minus_low_rank(shifted, np.sqrt(self.beta) * ridge_factor(features, self.gamma))  # Delta'
+        cost = minus_low_rank(shifted, np.sqrt(self.beta) * ridge_factor(features, gamma))  # Delta'
         if self.reading == "literal":
-            relaxed_codes = self._smooth(self._discover_topics(ordered, rng), cost, features)
+            relaxed_codes = self._smooth(topics(), cost, features, gamma)
         else:
             skipped, _ = connected_components(laplacian != 0, directed=False)
             relaxed_codes = lowest_eigenpairs(cost, skipped + self.n_bits)[1][:, skipped:]
-        self._keep(relaxed_codes, Ridge(features, self.gamma).weights(relaxed_codes), ordered[0])
+        self._keep(relaxed_codes, Ridge(features, gamma).weights(relaxed_codes), ordered[0])
 
-    def _smooth(self, topics: Floats, cost: LinearOperator, features: Features) -> Floats:
+    def _smooth(self, topics: Floats, cost: LinearOperator, features: Features, gamma: float) -> Floats:
         """Eq. 28 by conjugate gradients. The preconditioner is exact for Delta = I, whatever beta is."""
         ratio = self.beta / (1 + self.mu)
-        ridge = Ridge(features, (1 + ratio) * self.gamma)
+        ridge = Ridge(features, (1 + ratio) * gamma)
 
         def on_columns(apply: Callable[[Floats], Floats]) -> LinearOperator:
             return symmetric_operator(topics.size, lambda flat: apply(flat.reshape(topics.shape)).ravel())

@@ -7,20 +7,25 @@ from numpy.random import Generator
 from pydantic import Field
 from scipy import sparse
 
-from hashbench.core.arrays import Floats, Matrix, dense, stored_values
+from hashbench.core.arrays import Floats, Matrix, dense, squared_lengths, stored_values
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import Features, solve_regularised
-from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.base import Hasher, SampleSize, Standing, Views
+from hashbench.methods.blocks.factorisation import squared_norm
 from hashbench.methods.blocks.graphs import directed_graph, normalised_hypergraph_factor
+from hashbench.methods.blocks.sharing import shared
 from hashbench.methods.blocks.thresholds import cut_at_mean
 from hashbench.methods.parameters import Count, NonNegative, ParameterError, Positive
 from hashbench.methods.thh.topics import discover_topics
+
+RIDGES = np.logspace(-4, 1.5, 23)  # the candidates for gamma, in units of the mean eigenvalue of X'X
+VALIDATION_ITEMS = 3000
 
 
 class TopicHasher(Hasher):
     """What THH and its graph ablations share: the topics T, and the weights of Eq. 25.
 
-    The defaults of mu, beta and gamma are the paper's for Wiki. It gives no iteration counts.
+    The defaults of mu and beta are the paper's for Wiki. It gives no iteration counts.
     """
 
     citation = "zhu2017thh"
@@ -30,14 +35,13 @@ class TopicHasher(Hasher):
 
     mu: Positive = 1e4  # keeps the relaxed codes near the topics
     beta: NonNegative = 1e-2  # keeps them near a linear function of the hashed view
-    gamma: Positive = 1e-4  # that function's ridge penalty
+    gamma: Positive | None = None  # that function's ridge penalty; by default, cross-validation chooses it
     norm: Literal["l21", "frobenius"] = "l21"  # THH-F is "frobenius"
-    xi: Annotated[float, Field(gt=1)] | None = (
-        None  # learn the views' weights by Eq. 13; None keeps them equal
-    )
+    xi: Annotated[float, Field(gt=1)] | None = None  # if given, Eq. 13 learns the views' weights
     start_updates: Count = 20  # passes of the plain factorisation that gives the start
     rounds: Count = 20  # of Algorithm 1's outer loop
     updates: Count = 2  # passes of its inner loop; a pass applies Eqs. 6 and 7 several times each
+    basis_items: SampleSize = 10_000  # past this many, a sample defines the topics, which all items then get
 
     def _hashed_view_first(self, views: Views) -> list[Matrix]:
         return [views[self.view_], *(features for name, features in views.items() if name != self.view_)]
@@ -53,6 +57,7 @@ class TopicHasher(Hasher):
             start_updates=self.start_updates,
             rounds=self.rounds,
             updates=self.updates,
+            basis_items=self.basis_items,
             seed=int(rng.integers(2**62)),
         )
         return topics
@@ -71,8 +76,12 @@ class THH(TopicHasher):
 
         tr(Z' Delta Z) + mu |Z - T|^2 + beta (|Z - X P|^2 + gamma |P|^2).
 
-    Departures, each explained in docs/thh.md: the minimum is found exactly and not by Algorithm 2; the
-    views keep equal weights unless `xi` is given; signed features are split for the factorisation.
+    Departures:
+    - Unless gamma is given, cross-validation on the training items chooses it. The paper searches a grid.
+    - The minimum is found exactly, and not by Algorithm 2.
+    - The views keep equal weights unless `xi` is given.
+    - Signed features are split into positive and negative parts to find the topics.
+    - Past `basis_items` items, the topics are defined on a sample, and then applied to all.
     """
 
     standing = Standing.PAPER
@@ -95,7 +104,8 @@ class THH(TopicHasher):
         topics = self._discover_topics([images] if self.visual_only else [images, *texts], rng)  # Algorithm 1
         incidence = strongest_topics(topics, self.topics_per_item)  # Eq. 14
         factor = normalised_hypergraph_factor(incidence)  # Eq. 21 is I - A A'
-        relaxed_codes, weights = smooth(topics, factor, images, self.mu, self.beta, self.gamma)  # Eqs. 26, 28
+        gamma = self.gamma or cross_validated_ridge(images, topics)
+        relaxed_codes, weights = smooth(topics, factor, images, self.mu, self.beta, gamma)  # Eqs. 26, 28
         self._keep(relaxed_codes, weights, images)
 
 
@@ -103,6 +113,31 @@ def strongest_topics(topics: Floats, per_item: int) -> sparse.csr_array:
     """Items x topics, with a 1 at each item's largest entries. Ties go to the earlier topic."""
     strongest = np.argsort(-topics, axis=1, kind="stable")[:, :per_item]
     return directed_graph(strongest, n_columns=topics.shape[1])
+
+
+def cross_validated_ridge(images: Matrix, topics: Floats) -> float:
+    """The gamma at which the images best predict the topics of unseen items, by generalised cross-validation.
+
+    Topics that come from text are mostly noise to the images, and too small a ridge hashes that noise. The
+    best ridge hardly depends on the number of items, so some evenly spaced ones are enough to find it.
+    """
+    rows = np.linspace(0, len(topics) - 1, min(len(topics), VALIDATION_ITEMS), dtype=np.intp)
+    spreads, left_vectors = _singular_pairs(images[rows])
+    if not spreads.size:
+        return 1.0
+    targets = topics[rows] - topics[rows].mean(axis=0)
+    ridges = RIDGES * spreads.sum() / images.shape[1]
+    kept = spreads / (spreads + ridges[:, None])  # the share of each direction that a ridge keeps
+    errors = squared_norm(targets) - (2 * kept - kept**2) @ squared_lengths(left_vectors.T @ targets)
+    return float(ridges[np.argmin(errors / (len(rows) - 1 - kept.sum(axis=1)) ** 2)])
+
+
+@shared
+def _singular_pairs(rows: Matrix) -> tuple[Floats, Floats]:
+    """The squared singular values of the centred rows, and their left singular vectors."""
+    features = Features(rows)
+    spreads, axes = features.spectrum(features.n_dims)
+    return spreads, features @ (axes / np.sqrt(spreads))
 
 
 def smooth(

@@ -5,12 +5,13 @@ so they run in single precision, at twice the speed. The products with X cost th
 several updates of one factor. Every update still lowers the objective.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from hashbench.core.arrays import Floats, Matrix, Singles, dense, squared_lengths, stored_values
+from hashbench.core.arrays import Floats, Matrix, Singles, dense, row_blocks, squared_lengths, stored_values
 from hashbench.core.linalg import in_fastest_form
 from hashbench.methods.blocks.sharing import shared
 
@@ -19,11 +20,15 @@ RELATION_REPEATS = 2
 SMALLEST = np.float32(1e-12)  # an entry at zero could never grow again, and subnormal numbers are slow
 RESIDUAL_FLOOR = 1e-3  # of a typical row's length; single precision cannot measure a smaller residual
 STRONGEST_PULL = 1e20
+STRIDE = 4  # passes between the bases that followers see
+FOLLOWERS_TOGETHER = 1024  # their work then stays in the cache
 
 
 class Topics(NamedTuple):
+    """What Algorithm 1 gives."""
+
     relations: Floats  # T: items x topics
-    objective: list[float]  # Eq. 3 after each round
+    objective: list[float]  # Eq. 3 after each round, over the items that fitted B
 
 
 def non_negative(features: Matrix) -> Matrix:
@@ -39,14 +44,17 @@ def non_negative(features: Matrix) -> Matrix:
 class Factorisation:
     """One view's X = T_m B'. X is held divided by `scale`, so that any unit fits single precision."""
 
-    def __init__(self, features: Matrix) -> None:
+    def __init__(self, features: Matrix, scale: float | None = None) -> None:
         features = in_fastest_form(non_negative(features))
         lengths = squared_lengths(features)
-        self.scale = float(np.sqrt(lengths.mean())) or 1.0
+        self.scale = scale or float(np.sqrt(lengths.mean())) or 1.0
         self.squared_lengths = lengths / self.scale**2
         self.rows = (features / self.scale).astype(np.float32)
+        self.passes = 0
+        self.history: list[Singles] = []  # B after every STRIDE passes
 
     def start(self, basis: Singles, relations: Singles) -> None:
+        """Take these as B and T_m."""
         self.basis, self.relations = basis, relations
         self._project()
 
@@ -62,6 +70,9 @@ class Factorisation:
         for _ in range(np.clip(affordable, *BASIS_REPEATS)):
             _rescale(self.basis, moments, self.basis @ gram)
         self._project()
+        self.passes += 1
+        if self.passes % STRIDE == 0:
+            self.history.append(self.basis.copy())
 
     def update_relations(self, pull: Singles | None = None, common: Singles | float = 0.0) -> None:
         """Eq. 7 divided through by Lambda, so that the pull towards T is alpha / Lambda."""
@@ -72,10 +83,31 @@ class Factorisation:
                 denominator += pull * self.relations
             _rescale(self.relations, numerator, denominator)
 
+    def run_plain(self, passes: int) -> None:
+        """Ordinary non-negative factorisation, with no weights and no pull."""
+        for _ in range(passes):
+            self.update_basis()
+            self.update_relations()
+
     def residual_lengths(self) -> Floats:
         """|x - B t| for each item, in units of `scale`, from products that the updates already made."""
         gap = self.relations @ self._basis_gram - 2 * self._projected
         return np.sqrt(np.maximum(self.squared_lengths + np.einsum("ij,ij->i", gap, self.relations), 0))
+
+
+class Follower(Factorisation):
+    """Items that take no part in fitting B. They update their T_m against the bases that `leader` had."""
+
+    def __init__(self, features: Matrix, leader: Factorisation) -> None:
+        super().__init__(features, leader.scale)
+        self._bases = iter([*leader.history, leader.basis])
+        self.relations = np.full((features.shape[0], leader.basis.shape[1]), 0.5, np.float32)
+
+    def update_basis(self, weights: Singles | None = None) -> None:
+        """Move to the leader's next basis, if one is due."""
+        if self.passes % STRIDE == 0:
+            self.start(next(self._bases), self.relations)
+        self.passes += 1
 
 
 def _rescale(factor: Singles, numerator: Singles, denominator: Singles) -> None:
@@ -86,15 +118,15 @@ def _rescale(factor: Singles, numerator: Singles, denominator: Singles) -> None:
 
 
 @shared
-def plain_factors(features: Matrix, n_topics: int, updates: int, seed: int) -> tuple[Singles, Singles]:
-    """B and T_m of ordinary non-negative factorisation, from which the paper starts."""
+def plain_factors(
+    features: Matrix, n_topics: int, updates: int, seed: int
+) -> tuple[Singles, Singles, list[Singles]]:
+    """B, T_m and B's history, in the ordinary non-negative factorisation from which the paper starts."""
     rng = np.random.default_rng(seed)
     view = Factorisation(features)
     view.start(*(1 - rng.random((size, n_topics), dtype=np.float32) for size in view.rows.shape[::-1]))
-    for _ in range(updates):
-        view.update_basis()
-        view.update_relations()
-    return view.basis, view.relations
+    view.run_plain(updates)
+    return view.basis, view.relations, view.history
 
 
 @shared
@@ -108,14 +140,37 @@ def discover_topics(
     rounds: int,
     updates: int,
     seed: int,
+    basis_items: int | None = None,
 ) -> Topics:
-    """Minimises the sum over views of |X - T_m B'|_2,1 + alpha_m |T_m - T|^2; or |.|_F^2 if not `robust`."""
-    parts = []
+    """Minimises the sum over views of |X - T_m B'|_2,1 + alpha_m |T_m - T|^2; or |.|_F^2 if not `robust`.
+
+    With more than `basis_items` items, a sample of that many settles the bases B, and the others follow it.
+    """
+    views = [non_negative(features) for features in views]
+    order = np.random.default_rng(seed).permutation(views[0].shape[0])
+    sample, others = map(np.sort, np.split(order, [basis_items or len(order)]))
+    leaders = []
     for position, features in enumerate(views):
-        factors = plain_factors(features, n_topics, start_updates, seed + position)
-        parts.append(Factorisation(features))
-        parts[-1].start(*factors)
-    alpha = np.full(len(parts), 1 / len(parts))
+        basis, relations, history = plain_factors(features[sample], n_topics, start_updates, seed + position)
+        leader = Factorisation(features[sample])
+        leader.start(basis, relations)
+        leader.history, leader.passes = history, start_updates
+        leaders.append(leader)
+    topics, equal = np.empty((len(order), n_topics)), np.full(len(views), 1 / len(views))
+    topics[sample], alpha, objective = _alternate(leaders, equal, robust, xi, rounds, updates)
+    for block in row_blocks(len(others), FOLLOWERS_TOGETHER):
+        rows = others[block]
+        followers = [Follower(x[rows], leader) for x, leader in zip(views, leaders, strict=True)]
+        for follower in followers:
+            follower.run_plain(start_updates)
+        topics[rows] = _alternate(followers, alpha, robust, None, rounds, updates)[0]
+    return Topics(topics, objective)
+
+
+def _alternate(
+    parts: Sequence[Factorisation], alpha: Floats, robust: bool, xi: float | None, rounds: int, updates: int
+) -> tuple[Singles, Floats, list[float]]:
+    """Algorithm 1's outer loop. It gives T, the views' weights, and Eq. 3 after each round."""
     common = _weighted_mean(parts, alpha)
     residuals = [part.residual_lengths() for part in parts]
     objective = []
@@ -132,7 +187,7 @@ def discover_topics(
             _loss(residual, part.scale, robust) for part, residual in zip(parts, residuals, strict=True)
         ]
         objective.append(float(sum(losses) + alpha @ gaps))
-    return Topics(common.astype(np.float64), objective)
+    return common, alpha, objective
 
 
 def _refine(
@@ -150,7 +205,7 @@ def _refine(
         part.update_relations(pull, common)
 
 
-def _weighted_mean(parts: list[Factorisation], alpha: Floats) -> Singles:
+def _weighted_mean(parts: Sequence[Factorisation], alpha: Floats) -> Singles:
     """Eq. 9."""
     return np.sum(
         [np.float32(share) * part.relations for part, share in zip(parts, alpha, strict=True)], axis=0
