@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hashbench.methods.base import Hasher as Hasher
     from hashbench.methods.base import OnlineHasher as OnlineHasher
     from hashbench.methods.contract import check_hasher as check_hasher
+    from hashbench.methods.neural.base import NeuralHasher as NeuralHasher
     from hashbench.metrics import evaluate as evaluate
     from hashbench.report.comparison import compare_results as compare_results
     from hashbench.report.document import load_report as load_report
@@ -30,6 +31,7 @@ _NAMES = {
     "datasets": ["Dataset", "load_dataset"],
     "methods.base": ["Hasher", "OnlineHasher"],
     "methods.contract": ["check_hasher"],
+    "methods.neural.base": ["NeuralHasher"],
     "metrics": ["evaluate"],
     "report.comparison": ["compare_results"],
     "report.document": ["load_report"],
