@@ -57,7 +57,7 @@ def _put_mat73(file, group, name, value):
 
 @pytest.fixture
 def write(tmp_path):
-    """Saves variables as the name ends: .mat, .z.mat (compressed), .v73.mat, .npz or .h5."""
+    """Saves variables as the name ends: .mat, .z.mat (compressed), .v4.mat, .v73.mat, .npz, .fvecs or .h5."""
 
     def save(name, **variables):
         path = tmp_path / name
@@ -68,6 +68,11 @@ def write(tmp_path):
                     _put_mat73(file, file, key, value)
             with path.open("r+b") as stream:
                 stream.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+        elif name.endswith(".v4.mat"):
+            savemat(path, variables, format="4")
+        elif name.endswith("vecs"):  # which holds only the first variable
+            values = next(iter(variables.values())).astype({"f": "<f4", "i": "<i4", "b": "u1"}[name[-5]])
+            path.write_bytes(b"".join(len(row).to_bytes(4, "little") + row.tobytes() for row in values))
         elif name.endswith(".mat"):
             savemat(path, variables, do_compression=name.endswith(".z.mat"))
         elif name.endswith(".npz"):

@@ -4,14 +4,17 @@ import json
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 
+import h5py
 import numpy as np
 import pytest
 from scipy.io import loadmat
 
 from hashbench.core.files import data_folder
-from hashbench.datasets import Split, load_dataset, save_dataset
+from hashbench.datasets import Split, library, load_dataset, save_dataset
 from hashbench.datasets.library import present_datasets
 from hashbench.datasets.splits import DrawnSplit, resolve_split
 
@@ -102,3 +105,54 @@ def test_export_gives_the_split_that_a_config_draws(small, cli, tmp_path, same):
     assert same(saved["rows_db"].ravel(), split.database + 1)
     assert "--replace" in cli("data", "export", "small", out).stderr
     assert ".mat or .npz" in cli("data", "export", "small", tmp_path / "out.csv").stderr
+
+
+def test_export_replaces_only_its_own_file(small, cli, write, tmp_path):
+    save_dataset(small)
+    before = (features := write("features.npz", X=np.eye(3))).read_bytes()
+    assert "did not write it" in cli("data", "export", "small", features, "--replace").stderr
+    assert features.read_bytes() == before
+    for _ in range(2):
+        assert cli("data", "export", "small", tmp_path / "out.npz", "--replace").exit_code == 0
+
+
+@pytest.mark.parametrize("step", ["Dataset.__getitem__", "Group.create_dataset"])
+def test_ctrl_c_keeps_the_old_dataset_though_h5py_swallows_it(small, cli, write, monkeypatch, step):
+    before, path = (
+        save_dataset(small).read_bytes(),
+        write("a.h5", X=np.eye(12, 3) / 2, labels=np.arange(12) % 2),
+    )
+    original = attrgetter(step)(h5py)
+
+    def interrupted(*arguments, **options):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+        return original(*arguments, **options)
+
+    monkeypatch.setattr(f"h5py.{step}", interrupted)
+    assert cli("data", "import", path, "--name", "small", "--replace").exit_code
+    assert [file.read_bytes() for file in data_folder().iterdir()] == [before]
+
+
+def test_of_two_imports_under_one_name_the_later_is_refused(small, cli, write, monkeypatch):
+    path, write_dataset = write("a.npz", X=np.eye(12, 3) / 2, labels=np.arange(12) % 2), library.write_dataset
+    command = [sys.executable, "-m", "hashbench", "data", "import", path, "--name", "small"]
+    others = []
+
+    def write_beside_another_import(*arguments):
+        others.append(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
+        others[0].stderr.readline()  # that it waits, or nothing once it has ended
+        write_dataset(*arguments)
+
+    monkeypatch.setattr(library, "write_dataset", write_beside_another_import)
+    save_dataset(small)
+    assert "already exists" in others[0].communicate()[1]
+    assert load_dataset("small").fingerprint == small.fingerprint
+
+
+def test_import_refuses_copied_queries_until_told_what_to_do(cli, write):
+    image, labels = np.random.default_rng(0).normal(size=(80, 6)), np.arange(80) % 4
+    path = write("a.npz", I_tr=image, L_tr=labels, I_te=image[:20], L_te=labels[:20])
+    assert "--copies drop" in cli("data", "import", path, "--name", "mine").stderr
+    cli("data", "import", path, "--name", "mine", "--copies", "drop")
+    assert load_dataset("mine").splits["standard"].sizes() == {"train": 60, "query": 20, "database": 60}

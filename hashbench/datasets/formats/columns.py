@@ -23,6 +23,9 @@ _CLASS_NUMBER = re.compile(r"[-+]?\d+(,0+|(\.\d*)?([eE][-+]?\d+)?)")
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE]-\d+|[eE]\+?0+)?")
 _LIST = re.compile(r"(?:c|set|list|array|frozenset)?[\[({](.*)[\])}]", re.DOTALL)
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
+_MARKS = {
+    mark: mark[0] in "1Tt" for mark in ("0", "1", "0.", "1.", "0.0", "1.0", "False", "True", "false", "true")
+}
 _FEWEST_ROWS = 10  # in fewer, a feature may count the rows or follow the labels by chance
 _FEWEST_SCATTERED_IDS = 50  # the same, for whole numbers that merely all differ
 
@@ -102,6 +105,7 @@ def read_table(
             table.variables[name] = _column_values(values, name, f"{file}: column {heading or column + 1}")
             if column == chosen:
                 table.label_column = name
+                table.notes.append(f"{file}: the labels are column {column + 1} of {len(layout.is_text)}.")
     return table
 
 
@@ -177,9 +181,9 @@ def parse_labels(cells: Sequence[str], place: str) -> list[list[str]]:
     parsed = {cell: _list_entries(text) if are_lists else _entries(text) for cell, text in spellings.items()}
     lengths = {len(names) for names in parsed.values()}
     classes = {name for names in parsed.values() for name in names}
-    if len(lengths) == 1 and (width := max(lengths)) > 1 and classes <= {"0", "1", "0.", "1.", "0.0", "1.0"}:
+    if len(lengths) == 1 and (width := max(lengths)) > 1 and classes <= _MARKS.keys():
         digits = len(str(width - 1))  # so that the classes sort as their columns do
-        return [[f"{at:0{digits}}" for at, mark in enumerate(parsed[cell]) if float(mark)] for cell in cells]
+        return [[f"{at:0{digits}}" for at, mark in enumerate(parsed[cell]) if _MARKS[mark]] for cell in cells]
     if missing := sorted(name for name in classes if name.lower() in _NOT_CLASSES):
         raise InputError(
             f"{place}: {sum(missing[0] in parsed[cell] for cell in cells):,} items have the label "

@@ -10,6 +10,7 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import prod
 from typing import IO, Any, TypeAlias
 
 import h5py
@@ -28,6 +29,7 @@ _OBJECT = Unreadable("a MATLAB object, such as a table or a string; save it as a
 _COMPLEX = Unreadable("complex numbers")
 # From MathWorks' "MAT-File Format": the types of elements, and the classes of arrays.
 _HEADER_BYTES, _MATRIX, _COMPRESSED, _COMPLEX_FLAG = 128, 14, 15, 0x800
+_CELLS_AND_TEXT, _OPAQUE = (1, 2, 3, 4), 17
 _VALUE_TYPES = {*range(1, 8), 9, 12, 13, 16, 17, 18}
 _VALUE_ELEMENTS = {4: 1, 5: 3} | dict.fromkeys(range(6, 16), 1)  # of text, sparse and numeric arrays
 _BYTES_PER_VISIT = (
@@ -114,17 +116,18 @@ def _check_array(data: memoryview, order: str, depth: int) -> None:
             raise Damaged(f"an array has the unknown type {kind}")
         kinds.append(kind)
         rest = rest[8 + length + -length % 8 :]
-    if not kinds:
+    if not kinds or (array_class := (flags := _tag(data[16:], order)[0]) & 0xFF) == _OPAQUE:
         return
-    flags, _ = _tag(data[16:], order)
-    if values := _VALUE_ELEMENTS.get(flags & 0xFF):  # they follow its flags, shape and name
+    kind, length = _tag(data[24:], order)
+    if kind not in (5, 6) or length < 8 or length % 4:
+        raise Damaged("an array has no proper shape")
+    if values := _VALUE_ELEMENTS.get(array_class):  # they follow its flags, shape and name
         if _MATRIX in kinds or len(kinds) != 3 + values + bool(flags & _COMPLEX_FLAG):
             raise Damaged("an array lacks its values")
-    elif (
-        flags & 0xFF in (1, 2, 3) and len(kinds) > 1
-    ):  # a cell, struct or object, which SciPy allocates first
-        shape = np.frombuffer(data[32 : 32 + _tag(data[24:], order)[1] // 4 * 4], f"{order}u4")
-        check_expansion(8 * int(np.prod(shape[:32], dtype=object)), size)
+    if array_class in _CELLS_AND_TEXT:  # which SciPy allocates before it reads them
+        shape = np.frombuffer(data[32 : 32 + length], f"{order}u4")[:32].tolist()
+        if prod(filter(None, shape)) > max(size, 2**16):
+            raise Damaged("an array declares more entries than it holds")
 
 
 def _load(stream: IO[bytes], **options: str) -> Variables:

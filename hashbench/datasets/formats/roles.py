@@ -103,8 +103,12 @@ def _agree(one: View, other: View) -> bool:
         pairs = [(mine, theirs) for mine in readings(loaded(one)) for theirs in readings(loaded(other))]
     except InputError:
         return False
-    # Under the same names the classes must be the same: two files may each be sorted by class, in another order.
-    return any(a == b if names == others else sorted(a) == sorted(b) for (a, names), (b, others) in pairs)
+    # In one form they must number classes alike: two files may each be sorted by class, in another order.
+    one_form = is_vector(one) == is_vector(other)
+    return any(
+        mine == theirs if one_form and names == other_names else sorted(mine) == sorted(theirs)
+        for (mine, names), (theirs, other_names) in pairs
+    )
 
 
 class Roles:

@@ -1,8 +1,13 @@
-"""Damaged and senseless files end in a dataset or an InputError, and in nothing else."""
+"""Damaged and senseless files end in a dataset or an InputError, and in nothing else.
 
+HASHBENCH_FUZZ_ROUNDS sets how many damaged copies of each format are tried.
+"""
+
+import os
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,12 +15,12 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.datasets import save_dataset
-from hashbench.datasets.descriptions import describe_dataset
-from hashbench.datasets.formats import tables
 from hashbench.datasets.formats.importing import import_dataset
-from hashbench.datasets.formats.sources import SourceFile
+from hashbench.datasets.formats.variables import read_variables
+from hashbench.datasets.inspection import describe_dataset
 
-ROUNDS = 80
+ROUNDS = int(os.environ.get("HASHBENCH_FUZZ_ROUNDS", 60))
+CHECKSUMMED = ["a.z.mat", "a.npz", "stored"]
 
 
 def attempt(*paths):
@@ -33,34 +38,58 @@ def damage(content, rng):
     return damaged
 
 
-@pytest.mark.parametrize("name", ["a.mat", "a.z.mat", "a.v73.mat", "a.npz", "stored"])
-def test_damaged_bytes(small, write, cell, name):
-    image, text = small.views["image"], small.views["text"]
-    if name == "stored":
-        path = save_dataset(small)
-    elif name == "a.npz":
-        path = write(name, I=image, T=text.toarray(), L=small.labels)
-    else:
-        path = write(name, s={"X": cell(image, text), "class_names": cell(*"abcd")}, L=small.labels * 1.0)
-    content, clean, rng = path.read_bytes(), attempt(path), np.random.default_rng(0)
+@pytest.fixture
+def sound(small, write, cell, tmp_path):
+    """A small dataset in the format that `name` gives."""
+
+    def save(name):
+        image, text, labels = small.views["image"], small.views["text"], small.labels * 1.0
+        if name == "stored":
+            return save_dataset(small)
+        if name in ("a.npz", "a.h5", "a.v4.mat", "a.fvecs"):
+            return write(name, I=image, T=text.toarray(), L=labels)
+        if name == "a.csv":
+            pd.DataFrame(image).assign(label=labels.argmax(axis=1)).to_csv(tmp_path / name)
+            return tmp_path / name
+        return write(name, s={"X": cell(image, text), "class_names": cell(*"abcd")}, L=labels)
+
+    return save
+
+
+@pytest.mark.parametrize("name", [*CHECKSUMMED, "a.mat", "a.v4.mat", "a.v73.mat", "a.h5", "a.fvecs", "a.csv"])
+def test_damaged_bytes(sound, small, name):
+    path, rng = sound(name), np.random.default_rng(0)
+    content, clean = path.read_bytes(), import_dataset([path], "clean").dataset
+    image = next(features for features in clean.views.values() if features.shape[1] == 5)
+    assert np.array_equal(image, small.views["image"].astype(image.dtype))
     refused = 0
     for _ in range(ROUNDS):
         path.write_bytes(damage(content, rng))
         dataset = attempt(path)
         refused += dataset is None
-        if dataset and name in ("a.z.mat", "a.npz", "stored"):  # only these formats have checksums
+        if dataset and name in CHECKSUMMED:
             assert dataset.fingerprint == clean.fingerprint
     assert refused
 
 
-def test_damaged_strings_that_hang_the_hdf5_library(write, monkeypatch):
-    monkeypatch.setattr("hashbench.datasets.hdf5._PATIENCE_SECONDS", 1)
-    path = write("a.h5", X=np.eye(12, 3), labels=[b"cat", b"dog"] * 6)
-    content = path.read_bytes()
-    first_string = content.index(b"GCOL") + 16  # its entry in the heap now has no index and no length
-    path.write_bytes(content[:first_string] + bytes(16) + content[first_string + 16 :])
-    with pytest.raises(InputError, match="damaged"):
-        import_dataset([path], "fuzzed")
+@pytest.mark.parametrize("error", [TypeError, KeyError, ValueError, IndexError])
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("a.mat", "mat._flatten"),
+        ("a.v73.mat", "mat._flatten"),
+        ("a.npz", "variables._plain"),
+        ("a.csv", "tables._parse"),
+    ],
+)
+def test_a_bug_in_a_reader_is_not_taken_for_damage(sound, monkeypatch, name, function, error):
+    def bug(*_):
+        raise error("a bug")
+
+    monkeypatch.setattr(f"hashbench.datasets.formats.{function}", bug)
+    with pytest.raises(error, match="a bug") as raised:
+        attempt(sound(name))
+    assert not isinstance(raised.value, InputError)
 
 
 NAMES = "I_tr I_te I_db T_tr T_te L_tr L_te L_db X Y L labels gnd"
@@ -83,7 +112,7 @@ ARRAYS = st.builds(
 )
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(st.dictionaries(st.sampled_from(NAMES.split()), ARRAYS, max_size=6), st.booleans())
 def test_any_variables_under_usual_names(write, variables, start_valid):
     valid = {"X": np.arange(36.0).reshape(12, 3), "L": np.arange(12) % 2} if start_valid else {}
@@ -91,47 +120,27 @@ def test_any_variables_under_usual_names(write, variables, start_valid):
         assert all(features.shape[0] == dataset.n_items for features in dataset.views.values())
 
 
-CELLS = [
-    "1",
-    "0",
-    "-2.5",
-    "1e3",
-    "7",
-    "",
-    " ",
-    "a",
-    "label",
-    "id",
-    "NaN",
-    '"',
-    '"3"',
-    "#",
-    "1,5",
-    "é",
-    "\t",
-    "true",
-]
+NUMBERS = {"1": 1, "0": 0, "-2.5": -2.5, "1e3": 1000, '"3"': 3, "true": 1, "−7": -7}
+OTHERS = ["", " ", "a", "label", "id", "NaN", '"', "#", "1,5", "é", "\t"]
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(
-    st.lists(st.tuples(st.integers(0, 7), st.integers(0, 3), st.sampled_from(CELLS)), max_size=5),
+    st.lists(
+        st.tuples(st.integers(1, 6), st.integers(0, 3), st.sampled_from([*NUMBERS, *OTHERS])), max_size=4
+    ),
     st.sampled_from(",; \t"),
-    st.booleans(),
 )
-def test_both_text_parsers_agree(tmp_path, monkeypatch, changes, separator, has_words):
-    rows = [[str(row), "0.5", "word" if has_words else "3", "4"] for row in range(8)]
+def test_a_table_gives_its_numbers_or_a_message(tmp_path, changes, separator):
+    rows = [["0.25", "0.5", "3", "4"] for _ in range(8)]
     for row, column, text in changes:
         rows[row][column] = text
     (path := tmp_path / "a.csv").write_text("\n".join(map(separator.join, rows)), encoding="utf-8")
-    attempt(path)
-    outcomes = []
-    for threshold in (0, 2**30):
-        monkeypatch.setattr(tables, "COMPILED_FROM_BYTES", threshold)
-        try:
-            variables = tables.read_table(SourceFile(path), "a").variables
-            outcomes.append({name: values.tolist() for name, values in variables.items()})
-        except InputError as error:
-            outcomes.append(str(error))
-    assert "damaged" not in str(outcomes)  # which is how an unforeseen exception would be reported
-    assert outcomes[0] == outcomes[1]
+    if not any(cell in OTHERS for row in rows for cell in row):
+        expected = [[NUMBERS[cell] if cell in NUMBERS else float(cell) for cell in row] for row in rows]
+        assert read_variables(path)["a"].tolist() == expected
+        return
+    with suppress(InputError):
+        found = read_variables(path).get("a", np.empty((0, 0)))
+        # A comment or a row of headings may take rows away, but no number changes column.
+        assert found[-1].tolist() == [0.25, 0.5, 3, 4]

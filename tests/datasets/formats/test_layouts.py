@@ -178,3 +178,33 @@ def test_large_matrices_shrink_without_changing(order, same):
     assert (compact(counts).dtype, compact(decimals).dtype) == (np.float32, np.float64)
     assert sparse.issparse(compact(tags))
     assert all(same(compact(matrix), matrix) for matrix in (counts, tags, decimals))
+
+
+def test_labs_are_labels_beside_tags(write):
+    named = {"img_{}": IMAGE, "txt_{}": (TEXT > 0.5) * 1.0, "{}_labs": HOT}
+    parts = {"train": TRAIN, "test": QUERY}
+    dataset = read(write("a.npz", **{key.format(p): m[parts[p]] for p in parts for key, m in named.items()}))
+    assert np.array_equal(dataset.labels, HOT)
+    assert np.array_equal(dataset.views["text"], TEXT > 0.5)
+
+
+def test_suggested_options_never_contradict_a_name_or_guess(write):
+    with pytest.raises(InputError, match=r"--view text=txt --view image=img --labels ann$"):
+        read(write("a.npz", txt=(TEXT > 0.5) * 1.0, img=IMAGE, ann=HOT))
+    with pytest.raises(InputError, match=r"--view image=img --labels VARIABLE$"):
+        read(write("a.npz", bow=(TEXT > 0.5) * 1.0, img=IMAGE, ann=HOT))
+
+
+@pytest.mark.parametrize("copy", [HOT, HOT[:, ::-1].T, np.array(["c", "a", "b"])[CLASSES], CLASSES + 1])
+def test_labels_that_are_stored_twice_and_agree(write, copy):
+    assert_whole(read(write("a.npz", I=IMAGE, T=TEXT, gnd=CLASSES, labels=copy)), with_split=False)
+
+
+def test_pooled_features_and_version_4(write):
+    assert_whole(read(write("a.npz", I=IMAGE[:, :, None, None], T=TEXT[:, None], L=HOT)), with_split=False)
+    assert_whole(read(write("a.v4.mat", I=IMAGE, T=TEXT, L=HOT)), with_split=False)
+
+
+def test_raw_pixels_are_called_that(write):
+    with pytest.raises(InputError, match=r"(?s)pixels.*data extract"):
+        read(write("a.mat", IAll=np.zeros((40, 3, 8, 8), np.uint8), YAll=TEXT, LAll=HOT))

@@ -41,6 +41,7 @@ def test_nus_wide(tmp_path, same):
     top = np.argsort(-labels.sum(axis=0), kind="stable")[:10]
     kept = labels[:, top].any(axis=1)
     assert dataset.class_names == [f"c{column:02}" for column in top]
+    assert dataset.release == "nus-wide"
     assert same(dataset.labels, labels[kept][:, top])
     assert same(dataset.views["image"], counts[kept])
     assert same(dataset.views["text"], tags[kept])
@@ -80,7 +81,8 @@ def test_xmedia_is_paired_within_class_in_file_order(write):
         assert np.array_equal(features[:, 0], dataset.labels.argmax(axis=1) + 1.5)
         assert features[:, 1].tolist() == [*range(40)] * 20 + [*range(10)] * 20
     assert "k-th image" in dataset.variant
-    assert read(path, views={"image": "I_tr_CNN"}).dimensions["image"] == 5
+    other = read(path, views={"image": "I_tr_CNN"})
+    assert (dataset.release, other.release, other.dimensions["image"]) == ("xmedia", "", 5)
 
 
 def test_pascal_vocs_development_kit(tmp_path, write):
@@ -93,7 +95,10 @@ def test_pascal_vocs_development_kit(tmp_path, write):
         for part in ("trainval", "test", "val")
     }
     rows = np.arange(24.0).reshape(12, 2)
-    dataset = read(zipped(tmp_path / "voc.zip", texts), write("a.mat", I_tr=rows, I_te=-rows))
+    later = {name.replace("2007", "2012"): text.replace("-1", " 1") for name, text in texts.items()}
+    with pytest.raises(InputError, match="another year"):
+        read(zipped(tmp_path / "voc.zip", later))
+    dataset = read(zipped(tmp_path / "voc.zip", texts | later), write("a.mat", I_tr=rows, I_te=-rows))
     assert np.array_equal(dataset.views["image"], np.vstack([rows[::2], -rows[::2]]))
     assert (dataset.class_names, dataset.labels.argmax(axis=1).tolist()) == (["cat", "dog"], [0, 1] * 6)
 

@@ -168,3 +168,47 @@ def test_what_a_small_file_declares_is_refused_before_it_is_allocated(tmp_path, 
         assert tracemalloc.get_traced_memory()[1] < 2**23
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "kind"),
+    [
+        ("a.parquet", b"PAR1\x15\x04\x15\0", "Parquet"),
+        ("a.safetensors", struct.pack("<Q", 128) + b'{"x":{"dtype":"F32"}}', "safetensors"),
+        ("a.feather", b"ARROW1\0\0", "Arrow"),
+    ],
+)
+def test_other_formats_are_named_with_a_way_to_convert_them(tmp_path, name, start, kind):
+    (tmp_path / name).write_bytes(start)
+    for source in (tmp_path / name, tmp_path):
+        with pytest.raises(InputError, match=f"{kind}.* Convert it"):
+            read_variables(source)
+
+
+def test_a_long_cell_of_file_names_beside_text_of_variable_length(write, cell):
+    names = [f"{row}.jpg" for row in range(300)]
+    path = write("a.v73.mat", s={"files": cell(*names)})
+    with h5py.File(path, "r+") as file:
+        file["s"].attrs["MATLAB_fields"] = ["files"]
+    assert read_variables(path)["s.files"].tolist() == names
+
+
+def test_codes_in_text_keep_every_bit(tmp_path):
+    words = np.random.default_rng(0).integers(0, 2**64, (20, 2), dtype=np.uint64) >> np.uint64([0, 2])
+    np.savetxt(tmp_path / "unsigned.csv", words, fmt="%d", delimiter=",")
+    np.savetxt(tmp_path / "signed.txt", words.view(np.int64), fmt="%d")
+    (tmp_path / "digits.txt").write_text("".join(f"{word:064b}\n" for word in words[:, 1].tolist()))
+    found = read_variables(tmp_path)
+    assert found["unsigned"].tolist() == found["signed"].view(np.uint64).tolist() == words.tolist()
+    assert np.packbits(found["digits"], axis=1).view(">u8").ravel().tolist() == words[:, 1].tolist()
+
+
+@pytest.mark.parametrize(("offset", "value"), [(48, 0), (48, 14), (17, 8), (28, 2)])
+def test_damage_that_would_crash_scipy(write, cell, offset, value):
+    """Of a text in a cell: its type, a flag that says it is complex, and the length of its shape."""
+    content = bytearray((path := write("a.mat", C=cell("letters", "more"))).read_bytes())
+    start = content.index(b"letters") - 56
+    content[start + offset] = value
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        read_variables(path)
