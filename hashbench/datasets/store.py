@@ -18,7 +18,7 @@ from hashbench.core.memory import memory_limit
 from hashbench.datasets.catalogue import release_of_version_1
 from hashbench.datasets.damage import reading
 from hashbench.datasets.dataset import ROLES, Dataset, Split
-from hashbench.datasets.hdf5 import CSR_PARTS, is_csr, open_hdf5, read_array, read_csr
+from hashbench.datasets.formats.hdf5 import CSR_PARTS, is_csr, open_hdf5, read_array, read_csr
 
 FORMAT_VERSION = 2
 _CHUNK_BYTES = 2**20

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.core.transforms import Transform
-from hashbench.datasets.hdf5 import checked_sparse, read_array
+from hashbench.datasets.formats.hdf5 import checked_sparse, read_array
 
 
 def write_state(group: h5py.Group, state: dict[str, Any]) -> None:

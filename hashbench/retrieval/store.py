@@ -10,7 +10,7 @@ import numpy as np
 
 from hashbench.core.errors import InputError
 from hashbench.core.files import check_output, write_output
-from hashbench.datasets.hdf5 import open_hdf5
+from hashbench.datasets.formats.hdf5 import open_hdf5
 from hashbench.methods.base import Hasher
 from hashbench.methods.plugins import changed_sources, sources_of
 from hashbench.methods.registry import find_method, method_names, registered_name

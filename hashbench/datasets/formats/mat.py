@@ -20,8 +20,8 @@ from scipy import sparse
 
 from hashbench.core.arrays import Matrix
 from hashbench.datasets.damage import Damaged, Unreadable
+from hashbench.datasets.formats.hdf5 import checked_sparse, declared_bytes, read_array, sparse_shape
 from hashbench.datasets.formats.sources import SourceFile
-from hashbench.datasets.hdf5 import checked_sparse, declared_bytes, read_array, sparse_shape
 from hashbench.datasets.sizes import check_depth, check_expansion, check_unpacked
 
 _MOST_VIEWS = 32  # a cell with more entries has one for each item, not one for each view

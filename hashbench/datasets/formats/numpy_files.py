@@ -15,8 +15,8 @@ from hashbench.core.arrays import View
 from hashbench.core.errors import InputError
 from hashbench.datasets.damage import Damaged, Unreadable, reading
 from hashbench.datasets.formats.file_rows import leave_in_file
+from hashbench.datasets.formats.hdf5 import CSR_PARTS, checked_sparse, sparse_shape
 from hashbench.datasets.formats.sources import SourceFile
-from hashbench.datasets.hdf5 import CSR_PARTS, checked_sparse, sparse_shape
 from hashbench.datasets.sizes import check_fits, check_unpacked
 
 VECS_TYPES = {".fvecs": "<f4", ".ivecs": "<i4", ".bvecs": "u1"}
