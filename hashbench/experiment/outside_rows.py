@@ -93,7 +93,7 @@ def _cell(row: Row, key: CellKey, setup: Setup, workspace: Workspace, threads: i
         if _varies_by(row, "bits") or n_bits not in config.bits:
             raise InputError(f"{path} has codes of {n_bits} bits, not {key.bits}.")
         return CellOutcome("skipped", f"its codes have {n_bits} bits")
-    evidence = _evidence_of_split(given, options, split, problem.labels)
+    evidence = _evidence_of_split(given, split, problem.labels)
     if wrong := [name for name, agrees in evidence.items() if not agrees]:
         raise InputError(
             f"{wrong[0]} in {path} is not that of seed {key.seed}'s split, so its rows are other items or "
@@ -128,17 +128,15 @@ def _as_codes(given: OutsideCodes, key: CellKey, whole: Split, kept: Split) -> C
     )
 
 
-def _evidence_of_split(
-    codes: OutsideCodes, options: ReadOptions, split: Split, labels: Matrix
-) -> dict[str, bool]:
+def _evidence_of_split(codes: OutsideCodes, split: Split, labels: Matrix) -> dict[str, bool]:
     """For each variable of labels or row numbers in the file, whether it is that of this split."""
     evidence = {}
     for rows, own_name, part in [
-        (split.query, options.query_labels, "te"),
-        (split.database, options.database_labels, "db"),
+        (split.query, codes.sides[0].labels, "te"),
+        (split.database, codes.sides[1].labels, "db"),
     ]:
-        for name in codes.variables.keys() & {own_name, f"L_{part}"}:
-            given = dense(codes.variables[name])
+        for name in codes.variables.keys() & {own_name or "", f"L_{part}"}:
+            given = dense(codes.variables[name][:])
             multi_hot, _ = as_multi_hot(given if len(given) == len(rows) else given.T, name)
             evidence[name] = len(multi_hot) == len(rows) and _members(multi_hot) == _members(
                 dense(labels[rows])

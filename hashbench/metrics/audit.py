@@ -137,6 +137,8 @@ def _other_forms(metric: Metric, tallies: dict[Ties, Tallies]) -> Iterator[Readi
         size = metric.cutoff.size
         values = {ties: each.score(metric, "length").value for ties, each in tallies.items()}
         yield Reading(f"{metric}, divided by the list's length of {size}", [], [], values)
+        if size >= tallies["index"].relevant.max():
+            continue  # the next form is then full mAP
         # Only code that sorts has this form, so it is not averaged over the orders of ties.
         values = {ties: each.score(first_hits).value for ties, each in tallies.items() if ties != "expected"}
         yield Reading(f"AP of the first {size} relevant items, wherever they rank", [], [], values)

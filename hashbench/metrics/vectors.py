@@ -94,7 +94,7 @@ def true_neighbours(
             "Both need a row for each item and the same dimensions."
         )
     if not isinstance(k, Integral) or not 1 <= k <= len(database):
-        raise InputError(f"neighbours must number from 1 to the database's {len(database):,}, not {k!r}.")
+        raise InputError(f"k must be from 1 to the database's {len(database):,} items, not {k!r}.")
 
     def nearest(_: int, keys: Indices) -> Indices:
         near = np.flatnonzero(keys <= np.partition(keys, k - 1)[k - 1])

@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from sklearn.metrics import average_precision_score
 
 from hashbench.core.errors import InputError
 from hashbench.metrics import evaluate
@@ -92,3 +93,31 @@ def test_a_claim_is_as_precise_as_its_digits(text, value, tolerance):
 def test_bad_claims(text):
     with pytest.raises(InputError, match="not a score"):
         ClaimedScore.parse(text)
+
+
+def test_a_claim_is_traced_to_an_unusual_cutoff(audit):
+    value = evaluate(**variables(BITS), metrics="map@70")["map@70"]
+    assert "map@70, ap_divisor: hits" in audit(BITS, "--claimed", f"{value:.6f}").stdout
+    assert "map@20" in {row["metric"] for row in audit(BITS, "--json")["conventions"]}  # the size of a class
+
+
+def test_the_other_forms_of_published_code(audit):
+    distances, relevant = (BITS[:30, None] != BITS[30:]).sum(axis=2), CLASSES[:30, None] == CLASSES[30:]
+    by_length, first_hits, *areas = audit(BITS, "--json", "-m", "map@7", "-m", "map")["other_forms"]
+    for ties, second in {"index": 0 * relevant, "optimistic": ~relevant, "pessimistic": relevant}.items():
+        ranked = np.take_along_axis(relevant, np.lexsort((second, distances)), axis=1)
+        precisions = ranked.cumsum(axis=1) / np.arange(1, 201)
+        assert by_length["values"][ties] == pytest.approx((precisions * ranked)[:, :7].mean())
+        assert first_hits["values"][ties] == pytest.approx(precisions[ranked].reshape(30, 20)[:, :7].mean())
+
+    within = distances <= np.arange(7)[:, None, None]
+    items, hits = within.sum(axis=2), (within & relevant).sum(axis=2)
+    precision, recall = hits / np.maximum(items, 1), hits.mean(axis=1) / 20
+    assert [area["values"]["expected"] for area in areas] == pytest.approx(
+        [
+            np.trapezoid(precision.sum(axis=1) / (items > 0).sum(axis=1), recall),
+            np.trapezoid(precision.mean(axis=1), recall),
+            np.trapezoid(hits.sum(axis=1) / items.sum(axis=1), recall),
+            np.mean([average_precision_score(*each) for each in zip(relevant, -distances, strict=True)]),
+        ]
+    )

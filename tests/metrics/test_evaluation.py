@@ -118,6 +118,14 @@ def spoilt(value, count=3):
         (np.packbits(draw(12), axis=1, bitorder="little"), {"packed_bits": 12}, "bits set past the 12"),
         (np.full((200, 2), 256), {"packed_bits": 16}, "not bytes"),
         (draw(16), {"packed_bits": 16, "threshold": 0}, "only one"),
+        (np.full((200, 1), 2.0**60), {"packed_bits": 64}, "not words"),
+        (np.full((200, 1), 2**20 - 1, np.uint32), {"packed_bits": 18}, "use 20 bits"),
+        (draw(16), {"distance": "cosine"}, "Choose from: hamming"),
+        (draw(16), {"distance": "euclidean", "threshold": 0}, "binary codes"),
+        (draw(16), {"distance": "euclidean", "metrics": "map@radius2"}, "no Hamming radius"),
+        (spoilt(np.inf), {"distance": "euclidean"}, "database_codes: row 177"),
+        (draw(16), {"neighbours": [[0]] * 20}, "in place of both"),
+        (draw(16), {"copies": "leave"}, "copies must be"),
         (draw(16), {"threshold": np.nan}, "finite"),
         (np.zeros(200), {}, r"shape \(20,\)"),
         (np.zeros((200, 0)), {}, "not empty"),
@@ -134,6 +142,40 @@ def spoilt(value, count=3):
 def test_bad_input(codes, options, message):
     with pytest.raises(InputError, match=message):
         score(codes, **options)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [([0, 180], "such as 180"), ([-1, 2], "such as -1"), ([0.5, 2], "such as 0.5"), ([3, 3], "twice")],
+)
+def test_bad_neighbours(row, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(draw(16)[:20], draw(16)[20:], neighbours=[row] * 20)
+
+
+def test_codes_as_numbers_and_sparse_labels_of_many_classes():
+    bits, labels = (
+        draw(48),
+        sparse.csr_array((np.ones(200, bool), (np.arange(200), CLASSES * 3000)), (200, 10_000)),
+    )
+    assert dict(score(bits @ 2 ** np.arange(48), labels, packed_bits=48)) == dict(score(bits))
+
+
+def test_queries_in_the_database_are_refused_or_marked():
+    codes = draw(64)
+    with pytest.raises(InputError, match="20 in the database"):
+        evaluate(codes[:20], codes, CLASSES[:20], CLASSES)
+    with pytest.warns(UserWarning, match="copies were kept"):
+        assert evaluate(codes[:20], codes, CLASSES[:20], CLASSES, "hit@1", copies="keep")["hit@1"] == 1
+
+
+def test_equal_vectors_tie_exactly_wherever_they_are():
+    rng = np.random.default_rng(0)
+    queries, kinds = rng.normal(size=(9, 333)), rng.normal(size=(3, 333)).astype(np.float32)
+    order, labels = rng.integers(3, size=1001), rng.integers(2, size=1001)
+    result = evaluate(queries, kinds[order], [1] * 9, labels, "precision@1", distance="inner-product")
+    shares = np.array([labels[order == kind].mean() for kind in range(3)])
+    np.testing.assert_allclose(result.per_query["precision@1"], shares[(queries @ kinds.T).argmax(axis=1)])
 
 
 def test_a_change_from_zeros_to_minus_ones_far_down_is_seen():

@@ -137,3 +137,12 @@ def test_radius_curve():
         curve.precision, [1, (2 / 3 + 0) / 2, (3 / 4 + 1 / 3) / 2, (3 / 4 + 1 / 4) / 2]
     )
     np.testing.assert_allclose(curve.recall, [1 / 6, 1 / 3, 1, 1])
+
+
+def test_graded_and_radius_metrics():
+    names = ["map@radius2", "precision@radius2", "ndcg@3", "hit@1", "map@r", "acg@3", "wmap@3"]
+    labels = [1, 0, 1, 0, 0, 1, 1, 1]
+    result = evaluate([[0] * 7], np.tri(8, 7, -1), [1], labels, names)
+    assert list(result.values()) == pytest.approx([5 / 6, 2 / 3, 0.7039, 1, 1 / 3, 2 / 3, 5 / 6], abs=5e-5)
+    result = score("00:ab", "00:a 01:c 11:ab", ["acg@3", "wmap", "ndcg"])
+    assert list(result.values()) == pytest.approx([1, 1, (1 + 3 / 2) / (3 + 1 / np.log2(3))])

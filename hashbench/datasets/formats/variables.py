@@ -52,6 +52,11 @@ def read_variables(*paths: Path | str) -> dict[str, Matrix]:
     named after its file, and a table's labels or ids are `file.heading`. What is not plain data is left out,
     with a warning. The arrays may be read-only.
     """
+    return {name: loaded(value) for name, value in read_contents(*paths).variables.items()}
+
+
+def read_contents(*paths: Path | str) -> Contents:
+    """As `read_variables`, with what is known of each variable's table. Large arrays stay in their files."""
     with ExitStack() as stack:
         contents = gather(list_files(map(Path, paths), stack), ", ".join(map(str, paths)))
     for name, value in contents.unreadable.items():
@@ -60,7 +65,7 @@ def read_variables(*paths: Path | str) -> dict[str, Matrix]:
         )
     for note in contents.notes:
         logging.getLogger(__name__).info(note)
-    return {name: loaded(value) for name, value in contents.variables.items()}
+    return contents
 
 
 def is_data_file(file: SourceFile) -> bool:
