@@ -1,14 +1,10 @@
 """Facts about datasets that bear on their scores, as JSON and for a terminal."""
 
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from scipy import sparse
-from xxhash import xxh3_64_intdigest
 
-from hashbench.core.arrays import Indices, Matrix, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.core.files import data_folder
 from hashbench.core.leaks import CopyCount
@@ -18,19 +14,6 @@ from hashbench.datasets.library import how_to_get, load_dataset, present_dataset
 from hashbench.datasets.splits import check_leaks
 
 _CLASSES_SHOWN = 24
-
-
-def row_hashes(features: Matrix, rows: Indices) -> Iterator[int]:
-    """A number for each of `rows`, which is the same for equal features."""
-    for block in row_blocks(len(rows), 1024):
-        part = features[rows[block]]
-        if isinstance(part, np.ndarray):
-            yield from map(xxh3_64_intdigest, np.add(part, 0.0, order="C"))  # adding 0 turns -0.0 into 0.0
-        else:
-            part.eliminate_zeros()
-            entries = np.column_stack([part.indices, part.data]).tobytes()
-            bounds = part.indptr.astype(np.int64) * (len(entries) // max(part.nnz, 1))
-            yield from (xxh3_64_intdigest(entries[start:stop]) for start, stop in pairwise(bounds.tolist()))
 
 
 def summarise(dataset: Dataset) -> dict[str, Any]:

@@ -206,7 +206,14 @@ def settle_copies(dataset: Dataset, copies: Copies = "refuse") -> tuple[Dataset,
     checked = {name: check_leaks(dataset, split, copies=copies) for name, split in dataset.splits.items()}
     notes = [count["note"] for _, count in checked.values() if count["action"] != "none"]
     splits = {name: split for name, (split, _) in checked.items()}
-    return replace(dataset, splits=splits, copies=dataset.copies if copies == "refuse" else copies), notes
+    # Neighbours are positions in the database, so they no longer hold once it has lost rows.
+    neighbours = {
+        name: positions
+        for name, positions in dataset.neighbours.items()
+        if len(splits[name].database) == len(dataset.splits[name].database)
+    }
+    choice = dataset.copies if copies == "refuse" else copies
+    return replace(dataset, splits=splits, neighbours=neighbours, copies=choice), notes
 
 
 def split_warnings(dataset: Dataset, split: Split, views: Iterable[str]) -> list[str]:

@@ -145,3 +145,9 @@ def test_worked_examples_and_balanced_class_codes_are_not_copies():
     stairs, classes = np.tri(8, 7, -1, dtype=bool), np.arange(40) % 4
     assert check_codes(stairs[:1], stairs, [0], classes[:8])[1]["action"] == "none"
     assert check_codes(stairs[classes], stairs[classes[::-1]], classes, classes[::-1])[1]["action"] == "none"
+
+
+@pytest.mark.parametrize(("into", "kept"), [(TRAIN, ["standard"]), (DATABASE, [])])
+def test_stored_neighbours_go_when_the_database_loses_rows(into, kept):
+    dataset = replace(with_copies(into), neighbours={"standard": np.zeros((100, 1), dtype=int)})
+    assert list(settle_copies(dataset, "drop")[0].neighbours) == kept

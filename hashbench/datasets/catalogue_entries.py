@@ -1,4 +1,0 @@
-"""Moved."""
-
-# ruff: noqa: F401
-from hashbench.datasets.catalogue import Download, Entry

@@ -1,4 +1,0 @@
-"""Moved."""
-
-# ruff: noqa: F401
-from hashbench.datasets.inspection import describe_dataset, describe_library

@@ -1,4 +1,0 @@
-"""Moved."""
-
-# ruff: noqa: F401
-from hashbench.datasets.splits import DrawnSplit
