@@ -17,6 +17,8 @@ class OriginalRun:
     dataset: str
     bits: int
     seconds: float
+    seeds: int
+    tolerances: dict  # for each cell, its own least tolerance or None
     scores: dict  # for each cell, the mean and the deviation of one run
 
     def our_model(self, seed):
@@ -32,4 +34,5 @@ def original_runs():
         for dataset, runs in entry["datasets"].items():
             for place, (bits, seconds) in enumerate(zip(runs["bits"], runs["seconds"], strict=True)):
                 scores = {cell: tuple(values[place]) for cell, values in runs["scores"].items()}
-                yield OriginalRun(*method, dataset, bits, seconds, scores)
+                tolerances = dict.fromkeys(scores, entry.get("tolerance")) | entry.get("cell_tolerances", {})
+                yield OriginalRun(*method, dataset, bits, seconds, runs.get("seeds", 3), tolerances, scores)

@@ -1,6 +1,6 @@
 # Scores of the methods' original code, or of the nearest copy that circulates, with ties in database order.
-# A score is [mean, deviation of one run] over 3 seeds, for each code length; 0 if the method is deterministic.
-# `seconds` is the processor time of one fit on one thread.
+# A score is [mean, deviation of one run] for each code length, over 3 seeds unless noted; 0 if deterministic.
+# `seconds` is the processor time of one fit on one thread. `tolerance` replaces the usual least tolerance.
 
 - label: LSH
   method: lsh
@@ -340,3 +340,201 @@
         image->text learned map: [[0.3465, 0.0081], [0.3608, 0.0143], [0.3761, 0.0125]]
         text->image encoded map: [[0.3851, 0.0079], [0.4273, 0.0039], [0.4521, 0.0029]]
         text->image learned map: [[0.7330, 0.0109], [0.7466, 0.0032], [0.7512, 0.0033]]
+- label: KSH
+  method: ksh
+  tolerance: 0.01
+  repository: ColumbiaDVMM/Supervised-Hashing-with-Kernels
+  commit: "b0acf3b1a83dbea4f4961d731a2a6b13ef441c55"
+  datasets:
+    wiki:
+      bits: [16, 32, 64]
+      seconds: [8.13, 18.55, 36.67]
+      scores:
+        image->image encoded map: [[0.1649, 0.0024], [0.1779, 0.0031], [0.1911, 0.0016]]
+        image->image encoded map@100: [[0.2209, 0.0010], [0.2361, 0.0046], [0.2471, 0.0025]]
+- label: SDH
+  method: sdh
+  tolerance: 0.02
+  repository: bd622/DiscretHashing
+  commit: "bfaafc13dddf9440c2b0a8637f0ba06a270e9aae"
+  datasets:
+    wiki:
+      seeds: 5
+      bits: [16, 32, 64]
+      seconds: [0.74, 0.99, 1.23]
+      scores:
+        image->image encoded map: [[0.2229, 0.0092], [0.2337, 0.0044], [0.2434, 0.0066]]
+        image->image encoded map@100: [[0.2521, 0.0092], [0.2624, 0.0050], [0.2719, 0.0083]]
+        image->image learned map: [[0.3427, 0.0070], [0.3616, 0.0045], [0.3728, 0.0073]]
+        image->image learned map@100: [[0.2478, 0.0067], [0.2653, 0.0045], [0.2727, 0.0076]]
+- label: JIMFH
+  method: jimfh
+  repository: Wangdi-Xidian/JIMFH
+  commit: "6da3f6d642a9ec6351d29a041891194ee3a46291"
+  datasets:
+    wiki:
+      seeds: 5
+      bits: [16, 32, 64]
+      seconds: [0.52, 0.59, 1.01]
+      scores:
+        image->text encoded map: [[0.2320, 0.0048], [0.2437, 0.0069], [0.2534, 0.0028]]
+        image->text learned map: [[0.2304, 0.0057], [0.2441, 0.0068], [0.2529, 0.0027]]
+        text->image encoded map: [[0.2095, 0.0037], [0.2303, 0.0041], [0.2448, 0.0035]]
+        text->image learned map: [[0.5175, 0.0096], [0.5291, 0.0065], [0.5494, 0.0022]]
+- label: LCMFH
+  method: lcmfh
+  repository: Wangdi-Xidian/LCMFH
+  commit: "1eaeb078beb293438dd4b74de75ddfb727a391ca"
+  datasets:
+    wiki:
+      seeds: 5
+      bits: [16, 32, 64]
+      seconds: [0.12, 0.11, 0.15]
+      scores:
+        image->text encoded map: [[0.2386, 0.0083], [0.2549, 0.0032], [0.2534, 0.0037]]
+        image->text learned map: [[0.3137, 0.0268], [0.3467, 0.0079], [0.3558, 0.0130]]
+        text->image encoded map: [[0.2351, 0.0035], [0.2510, 0.0031], [0.2579, 0.0029]]
+        text->image learned map: [[0.6856, 0.0075], [0.7122, 0.0063], [0.7307, 0.0147]]
+- label: SRLCH
+  method: srlch
+  repository: llcing/Cross-modal-hashing-SRLCH
+  commit: "93a0b7b97b7fddcc045b4293307e0b577e19968f"
+  datasets:
+    wiki:
+      seeds: 5
+      bits: [16, 32, 64]
+      seconds: [0.28, 0.26, 0.33]
+      scores:
+        image->text encoded map: [[0.2526, 0.0173], [0.2768, 0.0077], [0.2878, 0.0059]]
+        image->text learned map: [[0.3277, 0.0205], [0.3637, 0.0044], [0.3733, 0.0059]]
+        text->image encoded map: [[0.3840, 0.0127], [0.4239, 0.0084], [0.4413, 0.0078]]
+        text->image learned map: [[0.7222, 0.0105], [0.7279, 0.0075], [0.7420, 0.0066]]
+- label: FDDH
+  method: fddh
+  repository: starxliu/FDDH
+  commit: "cfab0182165582b8a3fc5813a65b422954cf0d50"
+  datasets:
+    wiki:
+      seeds: 5
+      bits: [16, 32, 64]
+      seconds: [0.53, 0.51, 0.53]
+      scores:
+        image->text encoded map: [[0.2630, 0.0048], [0.2755, 0.0054], [0.2842, 0.0045]]
+        image->text learned map: [[0.3376, 0.0063], [0.3546, 0.0082], [0.3667, 0.0066]]
+        text->image encoded map: [[0.5304, 0.0101], [0.5625, 0.0040], [0.5822, 0.0061]]
+        text->image learned map: [[0.7427, 0.0077], [0.7488, 0.0053], [0.7494, 0.0051]]
+- label: ALECH
+  method: alech
+  repository: czhangnju/ALECH
+  commit: "bee3b566e0906398719085de35781373d630c0b7"
+  datasets:
+    wiki:
+      seeds: 5
+      bits: [16, 32, 64]
+      seconds: [0.60, 0.61, 0.69]
+      scores:
+        image->text encoded map: [[0.2835, 0.0075], [0.2957, 0.0073], [0.3029, 0.0050]]
+        image->text learned map: [[0.3495, 0.0074], [0.3668, 0.0088], [0.3713, 0.0064]]
+        text->image encoded map: [[0.4331, 0.0076], [0.4596, 0.0037], [0.4754, 0.0069]]
+        text->image learned map: [[0.7410, 0.0076], [0.7404, 0.0050], [0.7415, 0.0044]]
+- label: AMSH
+  method: amsh
+  repository: LKYLKYZ/AMSH
+  commit: "84070c9cac84c89aee39f608b5b3006ff1e8e91e"
+  datasets:
+    wiki:
+      bits: [16, 32, 64]
+      seconds: [6.35, 6.45, 6.94]
+      scores:
+        image->text encoded map: [[0.2473, 0.0025], [0.2650, 0.0040], [0.2796, 0.0018]]
+        image->text learned map: [[0.3192, 0.0031], [0.3471, 0.0088], [0.3666, 0.0065]]
+        text->image encoded map: [[0.3756, 0.0043], [0.4218, 0.0052], [0.4505, 0.0030]]
+        text->image learned map: [[0.7036, 0.0052], [0.7114, 0.0038], [0.7255, 0.0050]]
+- label: HCCH
+  method: hcch
+  cell_tolerances: {text->image encoded map: 0.04}
+  repository: sunyuan-cs/HCCH
+  commit: "a332e6f5ca698acb2af6d652715534105352d243"
+  datasets:
+    wiki:
+      bits: [16, 32, 64]
+      seconds: [37.18, 37.30, 38.44]
+      scores:
+        image->text encoded map: [[0.2929, 0.0056], [0.2956, 0.0104], [0.3018, 0.0060]]
+        image->text learned map: [[0.3528, 0.0088], [0.3655, 0.0114], [0.3715, 0.0062]]
+        text->image encoded map: [[0.4199, 0.0197], [0.4425, 0.0090], [0.4590, 0.0074]]
+        text->image learned map: [[0.7433, 0.0064], [0.7469, 0.0049], [0.7485, 0.0072]]
+- label: HCCH, exact
+  method: hcch
+  params: {exact: true}
+  repository: sunyuan-cs/HCCH
+  commit: "a332e6f5ca698acb2af6d652715534105352d243"
+  datasets:
+    wiki:
+      bits: [16, 32, 64]
+      seconds: [6.53, 7.09, 8.22]
+      scores:
+        image->text encoded map: [[0.3350, 0.0069], [0.3467, 0.0022], [0.3551, 0.0050]]
+        image->text learned map: [[0.3617, 0.0074], [0.3741, 0.0053], [0.3848, 0.0031]]
+        text->image encoded map: [[0.6409, 0.0028], [0.6458, 0.0020], [0.6579, 0.0036]]
+        text->image learned map: [[0.7449, 0.0044], [0.7418, 0.0064], [0.7482, 0.0100]]
+- label: LEMON, chunks of 500
+  method: lemon
+  params: {chunk: 500}
+  repository: yxinwang/LEMON-MM2020
+  commit: "80989e4c5e8fd2df655274acb74e1971ccd54bec"
+  datasets:
+    wiki:
+      seeds: 5
+      bits: [16, 32, 64]
+      seconds: [0.02, 0.03, 0.06]
+      scores:
+        image->text encoded map: [[0.2142, 0.0125], [0.2280, 0.0119], [0.2255, 0.0067]]
+        image->text learned map: [[0.3041, 0.0103], [0.3216, 0.0164], [0.3244, 0.0098]]
+        text->image encoded map: [[0.1969, 0.0058], [0.2088, 0.0034], [0.2193, 0.0013]]
+        text->image learned map: [[0.6923, 0.0123], [0.7006, 0.0143], [0.7063, 0.0036]]
+- label: LEMON, chunks of 500, centred
+  method: lemon
+  params: {chunk: 500, centre: true}
+  repository: yxinwang/LEMON-MM2020
+  commit: "80989e4c5e8fd2df655274acb74e1971ccd54bec"
+  datasets:
+    wiki:
+      seeds: 5
+      bits: [16, 32, 64]
+      seconds: [0.02, 0.03, 0.06]
+      scores:
+        image->text encoded map: [[0.2514, 0.0076], [0.2608, 0.0045], [0.2649, 0.0054]]
+        image->text learned map: [[0.3352, 0.0067], [0.3582, 0.0069], [0.3635, 0.0104]]
+        text->image encoded map: [[0.2074, 0.0046], [0.2194, 0.0018], [0.2237, 0.0020]]
+        text->image learned map: [[0.6925, 0.0103], [0.7067, 0.0090], [0.7156, 0.0092]]
+- label: DOCH, chunks of 500
+  method: doch
+  params: {chunk: 500}
+  repository: yw-zhan/DOCH
+  commit: "555641abf120151a826d105d2ec528404787f5ea"
+  datasets:
+    wiki:
+      seeds: 5
+      bits: [16, 32, 64]
+      seconds: [0.88, 1.95, 4.22]
+      scores:
+        image->text encoded map: [[0.2295, 0.0067], [0.2418, 0.0050], [0.2552, 0.0060]]
+        image->text learned map: [[0.2669, 0.0074], [0.2740, 0.0105], [0.2803, 0.0052]]
+        text->image encoded map: [[0.2174, 0.0067], [0.2423, 0.0040], [0.2576, 0.0049]]
+        text->image learned map: [[0.6546, 0.0134], [0.6752, 0.0060], [0.6773, 0.0040]]
+- label: OCMFH, chunks of 500
+  method: ocmfh
+  params: {chunk: 500}
+  repository: Wangdi-Xidian/OCMFH
+  commit: "18e0754c5f75951166b0c2ea47f2cc8b423b3e9d"
+  datasets:
+    wiki:
+      seeds: 5
+      bits: [16, 32, 64]
+      seconds: [0.09, 0.13, 0.22]
+      scores:
+        image->text encoded map: [[0.2169, 0.0056], [0.2289, 0.0054], [0.2448, 0.0028]]
+        image->text learned map: [[0.2093, 0.0063], [0.2168, 0.0050], [0.2280, 0.0027]]
+        text->image encoded map: [[0.1978, 0.0064], [0.2146, 0.0040], [0.2302, 0.0028]]
+        text->image learned map: [[0.4903, 0.0087], [0.5048, 0.0126], [0.5182, 0.0079]]

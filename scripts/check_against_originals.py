@@ -46,12 +46,20 @@ EXPLANATIONS = {
 INTRODUCTION = """\
 # Scores beside the original code
 
-`python scripts/check_against_originals.py` writes this page. It needs `wiki/wikiData.mat` under the folder that
-`HASHBENCH_TEST_DATA` names. The originals' scores are recorded in `benchmarks/original_scores.yaml`.
-
+Is a baseline here as good as its authors' code? This page sets the two side by side, on the same data and split.
 **{matched} of {total} scores are within tolerance.** Each miss is in bold, and is explained under its table.
 
-## Protocol
+A cell such as `0.353 / 0.349 ± 0.020` gives our mean, the original's mean and the tolerance. To compute the page again:
+
+```console
+HASHBENCH_TEST_DATA=FOLDER python scripts/check_against_originals.py
+```
+
+`FOLDER` must hold `wiki/wikiData.mat`. The originals are not run: their scores are recorded in
+`benchmarks/original_scores.yaml`. [Methods](methods.md) says where ours depart from them, and which have no code to
+compare with.
+
+## How they are compared
 
 | | |
 |---|---|
@@ -59,18 +67,22 @@ INTRODUCTION = """\
 | digits | scikit-learn's 64-d pixels. The 300 rows whose index divides by 6 are queries, and the other 1,497 are training set and database. |
 | Scoring | Hamming ranking with `ties: index`. Items of one class are relevant to each other. |
 | Parameters | The defaults, except where a heading names one |
-| Seeds | 3 for the originals. Ours have 10 for random uni-modal methods and 3 for cross-modal ones. The random streams differ. |
-| A cell | ours / original ± tolerance |
+| Database | `learned` searches the codes that training gave the items, and `encoded` hashes them anew. |
+| Online methods | The training rows come in file order, and the score is taken after the last chunk. OCMFH's original was given the ridge that its objective has, since it collapses at 64 bits without it. |
+| Seeds | 3 or 5 for the originals. Ours have as many, or 10 for random unsupervised uni-modal methods. The random streams differ. |
 
 | Methods | Tolerance |
 |---|---|
 | PCAH, SPH, LSI, STH | 0.003 |
 | LSH, SKLSH, AGH, ITQ | Two deviations of one run of the original, and at least 0.003. On digits the deviation comes from 30 seeds, except at s = 5. |
-| Cross-modal | Two such deviations, and at least 0.02 |
+| KSH | Two such deviations, and at least 0.01 |
+| All others | Two such deviations, and at least 0.02; 0.04 for HCCH's encoded text->image, which varies that much between runs |
 
 Wiki's images alone cannot certify a uni-modal method: chance is 0.145 mAP@100, and Euclidean ranking without hashing
-reaches 0.187. That is why digits is here. Several originals are third parties' copies of the authors' code. Methods
-with no code to compare with are marked in [methods.md](methods.md).
+reaches 0.187. That is why digits is here. Several originals are third parties' copies of the authors' code.
+
+Wiki has one label for each item, so it tests little of how supervised methods learn codes. The test suite also checks
+the updates and objectives of the methods from KSH onwards against their formulas, on multi-label data.
 """  # noqa: E501
 
 
@@ -84,7 +96,8 @@ class Comparison:
     def tolerance(self):
         if self.run.method in DETERMINISTIC_UNI_MODAL:
             return 0.003
-        return max(2 * self.run.scores[self.cell][1], 0.02 if self.run.our_model(0).cross_modal else 0.003)
+        least = self.run.tolerances[self.cell] or (0.02 if self.run.our_model(0).cross_modal else 0.003)
+        return max(2 * self.run.scores[self.cell][1], least)
 
     @property
     def missed(self):
@@ -100,7 +113,9 @@ class Comparison:
 
 
 def compare(run, problem):
-    seeds = range(1 if run.method in DETERMINISTIC_UNI_MODAL else 3 if run.our_model(0).cross_modal else 10)
+    model = run.our_model(0)
+    is_seed_bound = not model.cross_modal and not model.supervised  # cheap, and varying much with the seed
+    seeds = range(1 if run.method in DETERMINISTIC_UNI_MODAL else 10 if is_seed_bound else run.seeds)
     models = [problem.fit(run.our_model(seed)) for seed in seeds]
     return [
         Comparison(run, cell, [problem.score(model, cell, "index") for model in models])

@@ -14,5 +14,12 @@ METHODS = {
     "dlfh": "dlfh:DLFH",
     "batch": "batch:BATCH",
     "seph": "seph:SePH",
+    "jimfh": "jimfh:JIMFH",
+    "lcmfh": "lcmfh:LCMFH",
+    "srlch": "srlch:SRLCH",
+    "fddh": "fddh:FDDH",
+    "alech": "alech:ALECH",
+    "amsh": "amsh:AMSH",
+    "hcch": "hcch:HCCH",
     "hdmfh": "hdmfh:HDMFH",
 }

@@ -1,3 +1,7 @@
 """Methods that learn from a stream, a chunk at a time."""
 
-METHODS: dict[str, str] = {}
+METHODS = {
+    "lemon": "lemon:LEMON",
+    "doch": "doch:DOCH",
+    "ocmfh": "ocmfh:OCMFH",
+}

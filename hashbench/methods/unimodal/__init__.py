@@ -10,4 +10,6 @@ METHODS = {
     "srh": "srh:SRH",
     "sth": "sth:STH",
     "itq": "itq:ITQ",
+    "ksh": "ksh:KSH",
+    "sdh": "sdh:SDH",
 }
