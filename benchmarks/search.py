@@ -6,7 +6,7 @@ import faiss
 import numpy as np
 from harness import best_seconds, print_table
 
-from hashbench.metrics.hamming.nearest import nearest
+from hashbench.metrics.hamming import nearest
 
 TOP = 100
 

@@ -7,6 +7,7 @@ is not bool, names each item's class by number or by text. A list of lists or se
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -187,7 +188,8 @@ def _from_collections(entries: list[Any], name: str) -> Memberships:
             if isinstance(label, bytes):
                 label = label.decode(errors="backslashreplace")
             if isinstance(label, str):
-                label = label.strip() or None  # MATLAB pads the rows of a character matrix
+                # MATLAB pads the rows of a character matrix, and macOS writes accents apart from their letters.
+                label = normalize("NFC", label.strip()) or None
             if label is not None:
                 items.append(item)
                 classes.append(label)

@@ -283,7 +283,7 @@ def count_copies(
         raise InputError(
             f"{finding} ({evidence}). That inflates scores. Give --copies drop to {dropping}, or "
             "--copies keep to score as it is, marked in every table. In a config, write `copies: drop` or "
-            "`copies: keep`."
+            f"`copies: keep`{'; in Python, pass it as `copies`' if are_codes else ''}."
         )
     if copies == "drop":
         return count | {"action": "dropped", "note": f"{finding.capitalize()}. The copies were dropped."}

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from hashbench.core.arrays import Indices
 from hashbench.core.errors import InputError
-from hashbench.core.labels import Memberships
+from hashbench.core.labels import Memberships, share_classes
 
 MAX_GRADE = 512  # the gain 2^grade - 1, summed over a database, must fit a double
 
@@ -27,6 +27,16 @@ class Relevance:
     database: Memberships
     by_labels: bool = True
     top_grade: int = 1  # higher grades count as this one
+
+    @classmethod
+    def of_labels(cls, query_labels: Any, database_labels: Any) -> "Relevance":
+        """From labels in any usual form."""
+        query, database = share_classes(query_labels, database_labels)
+        if (names := query.names) is not None and database.names is not None:
+            _check_named_alike(
+                *(names[np.flatnonzero(np.bincount(side.classes))] for side in (query, database))
+            )
+        return cls(query, database)
 
     @classmethod
     def of_neighbours(cls, neighbours: Any, n_queries: int, n_items: int) -> "Relevance":
@@ -76,6 +86,23 @@ class Relevance:
         """The grade of items[k] for queries[k]."""
         shared = self.query_classes[queries].multiply(_as_matrix(self.database)[items]).sum(axis=1)
         return np.minimum(shared, self.top_grade)
+
+
+def _check_named_alike(query: NDArray[Any], database: NDArray[Any]) -> None:
+    """Refuse each side's classes, in order, if they are the same ones under other numbers or spellings."""
+    if query.dtype.kind == "U":
+        by_lower_case = {name.lower(): name for name in np.setdiff1d(database, query).tolist()}
+        for name in np.setdiff1d(query, database).tolist():
+            if twin := by_lower_case.get(name.lower()):
+                raise InputError(
+                    f"the queries have the class {name!r} and the database {twin!r}. Spell them alike."
+                )
+    elif len(query) == len(database) > 2 and {query[0], database[0]} == {0, 1}:
+        if np.array_equal(query - query[0], database - database[0]):
+            raise InputError(
+                f"the queries' classes run from {query[0]} to {query[-1]} and the database's from {database[0]} "
+                f"to {database[-1]}. Number both sides alike or, if that is meant, give 0/1 matrices."
+            )
 
 
 def _as_matrix(labels: Memberships) -> sparse.csr_array:

@@ -8,7 +8,6 @@ import numpy as np
 
 from hashbench.core.arrays import Indices
 from hashbench.core.errors import InputError
-from hashbench.core.labels import share_classes
 from hashbench.core.leaks import Copies, CopyCount, check_codes, count_copies
 from hashbench.core.limits import MAX_DATABASE_ITEMS
 from hashbench.metrics import hamming
@@ -69,7 +68,7 @@ class RetrievalTask:
         if neighbours is not None and not any(has_labels):
             relevance = Relevance.of_neighbours(neighbours, len(query), len(database))
         elif neighbours is None and all(has_labels):
-            relevance = Relevance(*share_classes(query_labels, database_labels))
+            relevance = Relevance.of_labels(query_labels, database_labels)
         else:
             raise InputError("Give query_labels and database_labels, or else neighbours in place of both.")
         for side, codes, labels in [

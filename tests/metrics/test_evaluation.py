@@ -67,9 +67,19 @@ def test_items_without_labels_are_not_relevant_to_each_other():
     assert (result["map"], result.queries_without_hit["map"]) == (0, 1)
 
 
-def test_classes_numbered_differently_on_each_side_draw_a_warning():
+def test_a_class_that_the_database_lacks_draws_a_warning():
     with pytest.warns(UserWarning, match="5 of 20 queries share no label"):
-        evaluate(draw(8, 20), draw(8), CLASSES[:20], CLASSES + 1, copies=None)
+        evaluate(draw(8, 20), draw(16)[:, 8:], CLASSES[:20], CLASSES % 3)
+
+
+def test_classes_named_differently_on_each_side():
+    codes = draw(64)[:20], draw(64)[20:]
+    with pytest.raises(InputError, match="from 0 to 3 and the database's from 1 to 4"):
+        evaluate(*codes, CLASSES[:20], CLASSES[20:] + 1)
+    names = np.array(["caf\u00e9", "sea", "sky", "sun"]), np.array(["cafe\u0301", "sea", "sky", "sun"])
+    assert evaluate(*codes, names[0][CLASSES[:20]], names[1][CLASSES[20:]], METRICS) == score(draw(64))
+    with pytest.raises(InputError, match="Spell them alike"):
+        evaluate(*codes, names[0][CLASSES[:20]], np.char.title(names[0])[CLASSES[20:]])
 
 
 def test_equal_codes_score_at_chance_even_in_a_sorted_file():

@@ -1,5 +1,3 @@
-import sys
-
 import faiss
 import numpy as np
 import pytest
@@ -7,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hashbench.core.errors import InputError
-from hashbench.metrics.hamming import nearest, scanning
+from hashbench.metrics.hamming import nearest, scanning, search
 
 
 def draw(seed, n_rows, n_bytes, below=256):
@@ -23,7 +21,7 @@ def draw(seed, n_rows, n_bytes, below=256):
     st.integers(1, 5),
 )
 def test_equals_a_stable_sort(monkeypatch, n_queries, n_items, n_bytes, below, top, threads):
-    monkeypatch.setattr(sys.modules[nearest.__module__], "_BYTES_A_THREAD", 1)
+    monkeypatch.setattr(search, "_BYTES_A_THREAD", 1)
     monkeypatch.setattr(scanning, "_PAIRS_WORTH_PLANES", 0)
     monkeypatch.setattr(scanning, "_PLANE_TILE_BYTES", 1)
     queries, database = draw(0, n_queries, n_bytes), draw(n_items, n_items, n_bytes, below)
