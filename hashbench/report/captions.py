@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from hashbench.experiment.results import Record
 from hashbench.metrics.conventions import parse_metric
 from hashbench.report.scoreboard import OUTSIDE_STANDING, Column, Condition, Measure, Scoreboard
 from hashbench.report.statistics import describe_test
@@ -144,12 +145,15 @@ def caveats(board: Scoreboard, datasets: Iterable[str] = ()) -> list[str]:
     """The counts of duplicated and copied queries, which stand under every table in every format."""
     found = []
     for name in datasets or board.datasets:
-        record = board.datasets[name]
-        # Version 1 of the format had the counts only among its warnings.
-        notes = [warning for warning in record["warnings"] if "have a duplicate in" in warning]
-        notes.append((record.get("copies") or {}).get("note", ""))
-        found += [f"{name}: {note}" if len(board.datasets) > 1 else note for note in notes if note]
-    return list(dict.fromkeys(found))
+        notes = _copy_notes(board.datasets[name])
+        found += [f"{name}: {note}" if len(board.datasets) > 1 else note for note in notes]
+    return found
+
+
+def _copy_notes(record: Record) -> list[str]:
+    if "copies" not in record:  # version 1 of the format had the counts only among its warnings
+        return [warning for warning in record["warnings"] if "have a duplicate in" in warning]
+    return [note] if (note := record["copies"]["note"]) else []
 
 
 def describe_seeds(board: Scoreboard, statistic: str = "Mean") -> str:
@@ -274,9 +278,8 @@ def protocol_paragraphs(board: Scoreboard, cited: Mapping[str, str]) -> dict[str
     for name, record in board.datasets.items():
         items, classes = record["dataset"]["items"], record["dataset"]["classes"]
         size = joined(f"{items:,} items", f"{classes:,} classes" if classes else "", by=" in ")
-        about = joined(_describe_dataset(board, name), describe_database(board, [name]))
+        about = joined(_describe_dataset(board, name), describe_database(board, [name]), *_copy_notes(record))
         data += [(f" The dataset {name}", cited.get(name, "")), (f" has {size}. {about}", "")]
-    data.append((joined(" ", *caveats(board)), ""))
 
     groups = {row.group: row for row in board.contenders.values() if row.quoted is None}
     methods = [(" We compare", "")]
@@ -335,9 +338,6 @@ def row_notes(board: Scoreboard, label: str) -> tuple[str, ...]:
         standing: standing and not (row.own and label in board.ours),
         f"Ranked by {_DISTANCES.get(row.distance)}, not by Hamming distance.": row.distance != "hamming",
         "A reference whose size does not follow the code length, so it is not ranked.": not row.has_length,
-        "Trains only on the items that have every view.": "missing" in board.condition_names
-        and trains
-        and not row.missing,
         "Not online: refitted on all items so far at each round.": board.streams
         and trains
         and not row.online,

@@ -19,7 +19,7 @@ from hashbench.report import escaping
 if TYPE_CHECKING:
     from hashbench.report.tables.model import Table, TableCell, TableRow
 
-PROSE_WIDTH = 100
+PROSE_WIDTH, TABLE_WIDTH = 100, 160
 _GAP = "  "
 _RANK_MARKS = {0: "", 1: " **", 2: " *"}
 _ESCAPES = {".html": escaping.html, ".md": escaping.markdown, ".tex": escaping.latex}
@@ -66,40 +66,42 @@ def _environment(suffix: str, math: bool) -> Environment:
 
 
 def as_text(table: "Table") -> str:
-    """For a terminal."""
+    """For a terminal. Groups of columns that would make a line too long go on below."""
     shown = partial(escaping.terminal, math=table.options.math)
-    columns = [_aligned([table.stub, *(shown(row.shown) + _marks(table, row) for row in table.rows)], "<")]
-    for position, heading in enumerate(table.headings):
-        cells = [row.cells[position] for row in table.rows]
-        texts = [shown(text) for text in (heading.title, *(cell.text for cell in cells))]
-        tails = _aligned(["", *(_tail(table, cell) for cell in cells)], "<")
-        aligned = _aligned(texts, "<" if heading.prose else ">")
-        columns.append([text + tail for text, tail in zip(aligned, tails, strict=True)])
-    lines = _group_line(table, columns)
-    header, *body = (_GAP.join(parts) for parts in zip(*columns, strict=True))
-    lines.append(header)
-    rule = "-" * _width(header)
-    for block, rows in table.blocks:
-        title = f"-- {shown(block)} " if block else ""
-        lines.append(title + rule[_width(title) :])
-        lines += body[: len(rows)]
-        del body[: len(rows)]
-    prose = [" ".join(filter(None, [table.caption, table.legend("**", "*"), table.details])), *table.caveats]
-    lines += [rule, *(_wrapped(shown(text)) for text in prose if text)]
-    lines += [_wrapped(shown(note), f"({mark}) ") for note, mark in table.footnotes.items()]
-    return "\n".join(line.rstrip() for line in [shown(table.title), "", *lines])
-
-
-def _group_line(table: "Table", columns: list[list[str]]) -> list[str]:
-    """The line of spanning headings, if any. It widens the columns under one that is too long."""
-    titles, start = [" " * _width(columns[0][0])], 1
-    for group, span in table.groups:
-        title = escaping.terminal(group, table.options.math)
-        width = _width(_GAP.join(column[0] for column in columns[start : start + span]))
-        columns[start] = [" " * (_width(title) - width) + line for line in columns[start]]
-        titles.append(title.center(width))
+    labels = _aligned(["", table.stub, *(shown(row.shown) + _marks(table, row) for row in table.rows)], "<")
+    grids, start = [labels], 0
+    for group, span in table.groups or [("", len(table.headings))]:
+        columns = [_column(table, position) for position in range(start, start + span)]
+        body = [_GAP.join(parts) for parts in zip(*columns, strict=True)]
+        lines = _aligned([shown(group).center(_width(body[0])), *body], ">")
+        if start and _width(grids[-1][0] + lines[0]) > TABLE_WIDTH:
+            grids.append(labels)
+        grids[-1] = [left + _GAP + right for left, right in zip(grids[-1], lines, strict=True)]
         start += span
-    return [_GAP.join(titles)] if table.groups else []
+    lines = [shown(table.title)]
+    for groups, header, *body in grids:
+        rule = "-" * _width(header)
+        lines += ["", groups, header] if table.groups else ["", header]
+        for block, rows in table.blocks:
+            title = f"-- {shown(block)} " if block else ""
+            lines += [title + rule[_width(title) :], *body[: len(rows)]]
+            del body[: len(rows)]
+        lines.append(rule)
+    prose = [" ".join(filter(None, [table.caption, table.legend("**", "*"), table.details])), *table.caveats]
+    lines += [_wrapped(shown(text)) for text in prose if text]
+    lines += [_wrapped(shown(note), f"({mark}) ") for note, mark in table.footnotes.items()]
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _column(table: "Table", position: int) -> list[str]:
+    heading, cells = table.headings[position], [row.cells[position] for row in table.rows]
+    texts = [
+        escaping.terminal(text, table.options.math) for text in (heading.title, *(c.text for c in cells))
+    ]
+    tails = _aligned(["", *(_tail(table, cell) for cell in cells)], "<")
+    return [
+        text + tail for text, tail in zip(_aligned(texts, "<" if heading.prose else ">"), tails, strict=True)
+    ]
 
 
 def _marks(table: "Table", part: "TableRow | TableCell") -> str:

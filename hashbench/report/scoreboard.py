@@ -71,7 +71,6 @@ class Contender:
     distance: str = "hamming"
     has_length: bool = True
     online: bool = False
-    missing: bool = False  # whether it trains on items that lack a view
     source: str = ""
     quoted: Mapping[str, Any] | None = None
 

@@ -302,10 +302,8 @@ class _ChartMaker:
                     )
                 bits = self._sampled_bits(dataset, labels, task)
                 subject = f"Top results for {captions.arrow(task)} at {bits} bits"
-                caption = "The query is on the left. A tick marks a relevant result, and a cross any other."
-                details = (
-                    "Each item is shown by its photo, whichever view was searched. Ties are broken at random."
-                )
+                caption = "Items are shown by their photos, the query first. A tick marks a relevant result."
+                details = "Ties are broken at random."
                 name = captions.slug(f"top-results-{dataset}-{task}")
                 chart = Chart(
                     name, captions.title(self.board, subject, datasets=[dataset]), panels, caption, details
@@ -322,7 +320,7 @@ class _ChartMaker:
             for label in labels:
                 points, classes = (self._sample(dataset, label, task, what) for what in ("points", "classes"))
                 names = sorted(set(classes.tolist()))
-                looks = assign_looks(names, chance=[""])
+                looks = {name: look._replace(hollow=False) for name, look in assign_looks(names, chance=[""]).items()}
                 lines = [
                     Line(name or "other", looks[name], *points[classes == name].T.tolist()) for name in names
                 ]

@@ -135,7 +135,7 @@ def compose(chart: Chart) -> Figure:
         if isinstance(first, PhotoPanel)
         else float(np.clip(0.72 * width, 1.15, 2.1))
     )
-    titles = [_wrapped(chart, panel.title, (width + min(gap, 2 * _GAP)) / _CHARACTER) for panel in panels]
+    titles = [_wrapped(chart, panel.title, (width + min(gap, 3 * _GAP)) / _CHARACTER) for panel in panels]
     above = 0.12 + _LINE * max(len(title.splitlines()) for title in titles)
     pitch = above + height + below
     page_height = (
@@ -164,11 +164,14 @@ def compose(chart: Chart) -> Figure:
 
 
 def _wrapped(chart: Chart, text: str, characters: float) -> str:
-    """On at most two lines. The tables and the CSV file have the whole text."""
+    """On at most three lines. The tables and the CSV file have the whole text."""
     if chart.options.math and "$" in text:
         return mathtext(text, math=True)
-    lines = textwrap.wrap(plain(text), max(8, int(characters)), max_lines=2, placeholder="…")
-    return "\n".join(map(mathtext, lines))
+    width, phrases = max(8, int(characters)), plain(text).split(", ")
+    if max(map(len, phrases)) < width:  # then lines break only at commas
+        phrases = [phrase.replace(" ", "\N{NO-BREAK SPACE}") for phrase in phrases]
+    lines = textwrap.wrap(", ".join(phrases), width, max_lines=3, placeholder="…", break_on_hyphens=False)
+    return "\n".join(mathtext(line.replace("\N{NO-BREAK SPACE}", " ")) for line in lines)
 
 
 def _add_legend(figure: Figure, chart: Chart) -> float:
@@ -345,7 +348,7 @@ def _photo_height(panel: PhotoPanel, width: float) -> float:
 
 def _draw_photos(axes: Axes, chart: Chart, panel: PhotoPanel, with_names: bool) -> None:
     """As one picture, which is far quicker to draw than an image for each photo."""
-    side, frame = 128, 7
+    side, frame = 96, 5
     n_columns, n_rows = 1 + max(map(len, panel.found.values())), len(panel.found)
     mosaic = Image.new("RGB", (side * n_columns, side * n_rows), "white")
     marks = defaultdict(list)
@@ -360,7 +363,7 @@ def _draw_photos(axes: Axes, chart: Chart, panel: PhotoPanel, with_names: bool) 
                 if item in panel.photos
                 else Image.new("RGB", (1, 1), "#DDDDDD")
             )
-            framed = ImageOps.expand(photo.resize((side - 4 * frame + 8,) * 2), frame, colour)
+            framed = ImageOps.expand(photo.resize((side - 2 * frame - 6,) * 2), frame, colour)
             mosaic.paste(framed, (side * column + 3, side * row + 3))
             marks[colour].append((column + 0.78, row + 0.78))
         if with_names:

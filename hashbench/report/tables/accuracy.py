@@ -31,7 +31,6 @@ def score_tables(board: Scoreboard, measure: Measure) -> Iterator[Table]:
     for layout in side_by_side(board, measure):
         rows = method_rows(board, layout.blocks, partial(_score_cells, board), with_notes=True)
         marked = any(cell.significant for row in rows for cell in row.cells)
-        gridded = any(row.grid for row in board.contenders.values())
         yield Table(
             captions.file_stem(board, measure.metric, protocol=measure.protocol),
             captions.title(board, captions.metric_name(measure.metric), measure.protocol, layout.datasets),
@@ -43,8 +42,13 @@ def score_tables(board: Scoreboard, measure: Measure) -> Iterator[Table]:
                 _describe_misses(board, measure),
                 f"† is by a {describe_test(board, _FAMILY)}." if marked else "",
             ),
-            [*captions.caveats(board, layout.datasets), *([captions.GRID_CAVEAT] if gridded else [])],
+            _score_caveats(board, layout.datasets),
         )
+
+
+def _score_caveats(board: Scoreboard, datasets: list[str]) -> list[str]:
+    gridded = any(row.grid for row in board.contenders.values())
+    return captions.caveats(board, datasets) + ([captions.GRID_CAVEAT] if gridded else [])
 
 
 def _short_caption(board: Scoreboard, datasets: list[str]) -> str:
@@ -220,7 +224,7 @@ def leaderboard_table(board: Scoreboard, measure: Measure) -> Table:
         rows,
         captions.joined(_short_caption(board, list(board.datasets)), "Rows are in order of mean rank."),
         captions.joined(captions.describe_protocol(board, measure), describe_times(board)),
-        captions.caveats(board),
+        _score_caveats(board, list(board.datasets)),
     )
 
 

@@ -1,6 +1,7 @@
 """Which column of results goes where in a table."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from hashbench.report import captions
@@ -21,20 +22,21 @@ class Layout(NamedTuple):
 
 
 class _Group(NamedTuple):
-    """Neighbouring columns: a dataset's code lengths, under one condition or under each block's."""
+    """Neighbouring columns: a dataset's code lengths. Each block of rows gives the rest of the condition."""
 
     title: str
     dataset: str
-    condition: Condition | None
+    condition: Condition = ()
 
 
 def side_by_side(board: Scoreboard, measure: Measure) -> list[Layout]:
-    """As papers set scores: datasets across, or else one dataset's conditions. One for each page width."""
+    """Datasets across, as papers set them, or else one dataset's last condition. One for each page width."""
     if len(board.datasets) > 1:
-        groups = [_Group(dataset, dataset, None) for dataset in board.datasets]
+        groups = [_Group(dataset, dataset) for dataset in board.datasets]
     else:
         ((dataset, conditions),) = board.conditions.items()
-        groups = [_Group(captions.condition_name(condition), dataset, condition) for condition in conditions]
+        across = dict.fromkeys(condition[-1:] for condition in conditions)
+        groups = [_Group(captions.condition_name(last), dataset, last) for last in across]
     pages: list[list[_Group]] = [[]]
     for group in groups:
         if pages[-1] and sum(len(board.bits[held.dataset]) for held in [*pages[-1], group]) > MOST_COLUMNS:
@@ -47,26 +49,21 @@ def _across(board: Scoreboard, measure: Measure, groups: list[_Group]) -> Layout
     datasets = list(dict.fromkeys(group.dataset for group in groups))
     places = [(group, bits) for group in groups for bits in board.bits[group.dataset]]
     down = dict.fromkeys(
-        condition
+        condition[:-1] if group.condition else condition
         for group in groups
-        if group.condition is None
         for condition in board.conditions[group.dataset]
     )
     blocks: dict[str, list[Column | None]] = {}
-    for condition in down or [()]:
-        for line in board.task_lines:
-            if tasks := {dataset: line[dataset] for dataset in datasets if dataset in line}:
-                blocks[
-                    captions.joined(task_line_name(tasks), captions.condition_name(condition), by=", ")
-                ] = [
-                    Column(measure, group.dataset, group.condition or condition, tasks[group.dataset], bits)
-                    if group.dataset in tasks
-                    else None
-                    for group, bits in places
-                ]
-    return Layout(
-        datasets, [Heading(captions.counted(bits, "bit"), group.title) for group, bits in places], blocks
-    )
+    for condition, line in product(down, board.task_lines):
+        if tasks := {dataset: line[dataset] for dataset in datasets if dataset in line}:
+            blocks[captions.joined(task_line_name(tasks), captions.condition_name(condition), by=", ")] = [
+                Column(measure, group.dataset, condition + group.condition, tasks[group.dataset], bits)
+                if group.dataset in tasks
+                else None
+                for group, bits in places
+            ]
+    headings = [Heading(captions.counted(bits, "bit"), group.title) for group, bits in places]
+    return Layout(datasets, headings, blocks)
 
 
 def task_line_name(tasks: Mapping[str, str]) -> str:

@@ -127,6 +127,10 @@ class Table:
         """For formats with one line of headings."""
         return [f"{heading.group} {heading.title}".strip() for heading in self.headings]
 
+    def has_asides(self, position: int) -> bool:
+        """Whether anything stands after the numbers of this column."""
+        return any(row.cells[position].aside for row in self.rows)
+
     def legend(self, best: str, second: str) -> str:
         """What the marks mean, given how a format shows the two ranks."""
         cells = [cell for row in self.rows for cell in row.cells]
