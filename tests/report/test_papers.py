@@ -38,7 +38,15 @@ def three_datasets(make_results):
         }
         values = {"Rival": rival, "Theirs": [], MINE: mine}
         report = {"math": True, "figures": ["bits"], "claims": [{"statement": "Best", "better": MINE}]}
-        return make_results(values, bits=[16, 32, 64, 128], tasks=tasks, rows=rows, dataset={"name": name}, report=report, **settings)
+        return make_results(
+            values,
+            bits=[16, 32, 64, 128],
+            tasks=tasks,
+            rows=rows,
+            dataset={"name": name},
+            report=report,
+            **settings,
+        )
 
     usual = ["image->text", "text->image"]
     return Results.combine(
@@ -53,17 +61,28 @@ def three_datasets(make_results):
 def test_datasets_stand_side_by_side_with_their_tasks_aligned(three_datasets):
     table = Report(three_datasets).tables["map"]
     assert table.groups == [("a", 4), ("b", 4), ("c", 4)]
-    assert [block for block, _ in table.blocks] == ["image → text (c: pix → fou)", "text → image (c: fou → pix)"]
+    assert [block for block, _ in table.blocks] == [
+        "image → text (c: pix → fou)",
+        "text → image (c: fou → pix)",
+    ]
     assert [cell.text for cell in table.rows[2].cells[::4]] == ["0.8000", "0.3003", "0.6003"]
-    assert table.caption.endswith("saw the database of a. Training never saw the database of b. Training saw 25% of the database of c.")
+    assert table.caption.endswith(
+        "saw the database of a. Training never saw the database of b. Training saw 25% of the database of c."
+    )
 
 
 def test_a_quoted_row_is_marked_and_ranked_but_in_no_test(three_datasets):
     report = Report(three_datasets)
     _, quoted, mine = report.tables["map"].rows[:3]
     assert "Quoted from Table 2 of their paper" in quoted.notes[0]
-    assert [(cell.rank, cell.significant) for cell in (quoted.cells[0], *mine.cells[:2])] == [(1, False), (2, False), (1, True)]
-    assert all(row.label != "Theirs" for name in ("paired-tests", "summary") for row in report.tables[name].rows)
+    assert [(cell.rank, cell.significant) for cell in (quoted.cells[0], *mine.cells[:2])] == [
+        (1, False),
+        (2, False),
+        (1, True),
+    ]
+    assert all(
+        row.label != "Theirs" for name in ("paired-tests", "summary") for row in report.tables[name].rows
+    )
     assert [finding.verdict for finding in report.findings] == ["holds", "fails", "within noise"]
 
 
@@ -110,7 +129,9 @@ def test_the_example_papers_compile_with_no_overfull_box(three_datasets, tmp_pat
         pytest.skip(f"needs {needed}")
     publish(three_datasets, tmp_path / "runs" / "paper")
     shutil.copy(EXAMPLE / f"{style}.tex", tmp_path)
-    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", style], cwd=tmp_path, capture_output=True, errors="replace")
+    done = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", style], cwd=tmp_path, capture_output=True, errors="replace"
+    )
     assert done.returncode == 0, done.stdout[-2000:]
     assert "Overfull" not in done.stdout
     assert "too large" not in done.stdout
@@ -141,7 +162,9 @@ def test_references_are_marked_and_a_row_of_no_length_is_not_ranked(make_results
     rows = {"Exact": {"distance": "euclidean", "has_length": False}, "PQ": {"distance": "euclidean"}}
     report = {"claims": [{"statement": "Best", "better": "A"}], "leaderboard": True}
     cells = {"PQ": {"device": "cuda (A100)"}}
-    record = Report(make_results({"Exact": HIGH, "PQ": LOW, "A": MIDDLE}, rows=rows, cells=cells, report=report))
+    record = Report(
+        make_results({"Exact": HIGH, "PQ": LOW, "A": MIDDLE}, rows=rows, cells=cells, report=report)
+    )
     exact, pq, best = record.tables["map"].rows
     assert [row.cells[0].rank for row in (exact, pq, best)] == [0, 0, 1]
     assert pq.notes == ("Ranked by Euclidean distance, not by Hamming distance.",)
@@ -153,11 +176,19 @@ def test_references_are_marked_and_a_row_of_no_length_is_not_ranked(make_results
 def test_a_tuned_row_stands_beside_its_default(make_results):
     cells = {"B": lambda seed: {"tuned": {"mu": seed}}}
     tables = Report(make_results({"A": [0.5, 0.5], "B": [0.6, 0.6]}, cells=cells)).tables
-    assert [(cell.text, cell.aside) for cell in tables["tuning"].rows[0].cells] == [("0.5000", ""), ("0.6000", "+0.1000")]
+    assert [(cell.text, cell.aside) for cell in tables["tuning"].rows[0].cells] == [
+        ("0.5000", ""),
+        ("0.6000", "+0.1000"),
+    ]
     assert tables["tuned-values"].rows[0].cells[0].text == "mu = 0 (seed 0); mu = 1 (seed 1)"
 
 
-REBUILT = {"name": "mirflickr-rebuilt", "items": 16738, "classes": 24, "variant": "150-d edge histograms and 1,386 tags, extracted by hashbench"}
+REBUILT = {
+    "name": "mirflickr-rebuilt",
+    "items": 16738,
+    "classes": 24,
+    "variant": "150-d edge histograms and 1,386 tags, extracted by hashbench",
+}
 
 
 @pytest.mark.parametrize("facts", [{}, {"variant": "random numbers"}])
@@ -180,7 +211,9 @@ def test_rebuilt_features_have_verdicts_of_their_own_with_chance_beside_them(mak
 
 def test_a_users_printed_file_is_judged_on_their_own_data(make_results):
     file = b"datasets: {toy: {source: Theirs, bits: [16, 32], values: {image->image: {A: [0.505, null]}}}}"
-    results = replace(make_results({"A": [0.5]}, report={"printed": "printed.yaml"}), files={"printed.yaml": file})
+    results = replace(
+        make_results({"A": [0.5]}, report={"printed": "printed.yaml"}), files={"printed.yaml": file}
+    )
     assert list(Report(results).printed[0].tally.counts.values()) == [1, 0, 0, 0]
 
 
@@ -200,14 +233,20 @@ def test_a_faulty_printed_file_is_explained(table, message):
 
 def test_top_results_and_the_map_show_a_trials_own_codes(make_results, monkeypatch):
     labels = np.eye(2, dtype=bool)[np.arange(30) % 2]
-    dataset = hashbench.Dataset("toy", {"image": np.eye(30)}, labels, ["even", "odd"], item_ids=list(map(str, range(30))))
+    dataset = hashbench.Dataset(
+        "toy", {"image": np.eye(30)}, labels, ["even", "odd"], item_ids=list(map(str, range(30)))
+    )
     split = Split(np.arange(2, 30), np.arange(2), np.arange(2, 30))
     Image.new("RGB", (4, 4), "blue").save(jpeg := io.BytesIO(), "JPEG")
     monkeypatch.setattr(samples, "_has_photos", lambda _: True)
-    monkeypatch.setattr(samples, "_photos", lambda _, rows: [(row, np.frombuffer(jpeg.getvalue(), np.uint8)) for row in rows])
+    monkeypatch.setattr(
+        samples, "_photos", lambda _, rows: [(row, np.frombuffer(jpeg.getvalue(), np.uint8)) for row in rows]
+    )
     options, kept = {"figures": ["top-results", "code-map"], "queries": [1]}, {}
     for label, queries in (("Right", labels[:2]), ("Wrong", ~labels[:2])):
-        kept |= samples.take_samples(ReportOptions(**options), dataset, split, label, "image->image", 16, queries, labels[2:])
+        kept |= samples.take_samples(
+            ReportOptions(**options), dataset, split, label, "image->image", 16, queries, labels[2:]
+        )
     report = Report(replace(make_results({"Right": [0.9], "Wrong": [0.1]}, report=options), samples=kept))
     top, cloud = (chart.frame() for chart in report.figures.values())
     assert top.groupby("label")["relevant"].mean().to_dict() == {"Right": 1, "Wrong": 0}

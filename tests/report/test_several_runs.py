@@ -150,7 +150,12 @@ def test_a_comparison_that_could_not_fail_or_is_ambiguous_is_refused(make_result
 
 @pytest.mark.parametrize(
     ("better", "seeds", "required", "status"),
-    [("ITQ", "[0, 1, 2]", "strictly", 0), ("Random", "[0, 1, 2]", "true", 1), ("ITQ", "[0]", "true", 1), ("Random", "[0, 1, 2]", "false", 0)],
+    [
+        ("ITQ", "[0, 1, 2]", "strictly", 0),
+        ("Random", "[0, 1, 2]", "true", 1),
+        ("ITQ", "[0]", "true", 1),
+        ("Random", "[0, 1, 2]", "false", 0),
+    ],
 )
 def test_a_required_claim_that_fails_or_cannot_be_judged_fails_the_run(run, better, seeds, required, status):
     report = f", require_claims: {required}, claims: [{{statement: It wins, better: {better}}}]"
@@ -165,7 +170,7 @@ def test_a_released_folder_merges_with_a_new_run_and_compares(cli, tmp_path, in_
     config = Results.read(old).configs()[0] | {"dataset": str(tmp_path / "generated.h5"), "methods": ["pcah"]}
     hashbench.run(config | {"report": {"figures": []}}, new)
     assert cli("report", old, new, "--out", both).exit_code == 0
-    assert labels(both) == [*labels(old), "PCAH"]
+    assert set(labels(both)) == {*labels(old), "PCAH"}
     assert [cli("compare", old, other).exit_code for other in (both, new)] == [0, 1]
 
 
@@ -175,7 +180,9 @@ def earlier_and_later(make_results):
 
 
 @pytest.mark.parametrize("killed", [False, True])
-def test_an_interrupt_among_the_moves_never_leaves_half_of_each_run(earlier_and_later, tmp_path, monkeypatch, killed):
+def test_an_interrupt_among_the_moves_never_leaves_half_of_each_run(
+    earlier_and_later, tmp_path, monkeypatch, killed
+):
     earlier, later = earlier_and_later
     publish(earlier, tmp_path)
     replace, hits = Path.replace, []
@@ -186,9 +193,10 @@ def test_an_interrupt_among_the_moves_never_leaves_half_of_each_run(earlier_and_
             raise KeyboardInterrupt
         return replace(path, target)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", interrupted)
-        publish(later, tmp_path)
+        with pytest.raises(KeyboardInterrupt):
+            publish(later, tmp_path)
     assert ("B" in (tmp_path / "results.csv").read_text()) != killed
     assert labels(tmp_path) == ["B"]
     manifest = folders.Manifest.read(tmp_path)

@@ -320,7 +320,10 @@ class _ChartMaker:
             for label in labels:
                 points, classes = (self._sample(dataset, label, task, what) for what in ("points", "classes"))
                 names = sorted(set(classes.tolist()))
-                looks = {name: look._replace(hollow=False) for name, look in assign_looks(names, chance=[""]).items()}
+                looks = {
+                    name: look._replace(hollow=False)
+                    for name, look in assign_looks(names, chance=[""]).items()
+                }
                 lines = [
                     Line(name or "other", looks[name], *points[classes == name].T.tolist()) for name in names
                 ]
