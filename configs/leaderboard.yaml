@@ -1,0 +1,22 @@
+title: Leaderboard, against a database that training never saw
+assumptions:
+  - Every method has its default parameters, and the same features, splits and seeds.
+  - Neural methods train their original loss on the frozen features, and are scored at their last epoch.
+  - MIRFlickr's features are made from 128 px copies of its photos. The pretrained ones are DINOv2-small's.
+dataset:
+  - wiki
+  - {name: mirflickr-rebuilt, preprocess: {text: {pca: 500}}}
+  - {name: mirflickr-dinov2, preprocess: {image: l2, text: {pca: 500}}}
+split: unseen-database
+views: [image, text]
+tasks: [image->text, text->image, image->image]
+bits: 64
+seeds: [0, 1]  # few, since the networks take a quarter of an hour for each
+methods: [
+  random, exact, sign, pq, opq,
+  lsh, sklsh, sph, pcah, lsi, agh, srh, sth, itq, ksh, sdh, thh, mgh, uhgh, phgh, mhgh,
+  cvh, chmis, imh, cmfh, smfh, lssh, fsh, iisph, cmdh, scratch, dlfh, batch, seph, hdmfh,
+  jimfh, lcmfh, srlch, fddh, alech, amsh, hcch, lemon, doch, ocmfh,
+  dpsh, csq, orthohash, bihalf, dcmh, dcmh-adam, dsph, dnph, dnph-nospread, djsrh, jdsh, ucch,
+]
+report: {leaderboard: true, decimals: 3, figures: [time-accuracy]}
