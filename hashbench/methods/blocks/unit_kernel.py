@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import DTypeLike
 
 from hashbench.core.arrays import Floats, Matrix, dense, reciprocal, squared_lengths, unit_rows
 from hashbench.core.transforms import Transform
@@ -18,17 +19,19 @@ class UnitKernel(Transform):
     anchors: Floats
     width: float
 
-    def __call__(self, features: Matrix) -> Floats:
+    def __call__(self, features: Matrix, dtype: DTypeLike = np.float64) -> Floats:
+        """Map each row by itself. Training may ask for float32."""
         # The origin is taken from the products, so that sparse rows stay sparse.
         sizes = squared_lengths(features) + self.origin @ self.origin
         squares = sizes - 2 * (features @ self.origin)
         squares[squares <= 1e-14 * sizes] = 0
         anchors = np.vstack([self.anchors, np.zeros_like(self.origin)])
-        exponents = features @ anchors.T
-        exponents -= anchors @ self.origin
-        exponents *= (2 / self.width * reciprocal(np.sqrt(squares)))[:, None]
-        exponents -= ((squares > 0) / self.width)[:, None]
-        exponents -= squared_lengths(anchors) / self.width
+        products = features @ anchors.T
+        products -= anchors @ self.origin
+        exponents = products.astype(dtype, copy=False)
+        exponents *= (2 / self.width * reciprocal(np.sqrt(squares))).astype(dtype)[:, None]
+        exponents -= ((squares > 0) / self.width).astype(dtype)[:, None]
+        exponents -= (squared_lengths(anchors) / self.width).astype(dtype)
         exponents[:, -1] = 0
         return np.exp(exponents, out=exponents)
 

@@ -64,8 +64,7 @@ class AMSH(CrossModalHasher):
         counts = by_view(self.anchors, views)
         kernels = {view: anchor_kernel(rows, counts[view], rng) for view, rows in views.items()}
         features = {
-            view: Features(kernels[view](rows).astype(np.float32), overwrite=True)
-            for view, rows in views.items()
+            view: Features(kernels[view](rows, np.float32), overwrite=True) for view, rows in views.items()
         }
         latent = {view: principal_start(features[view], self.n_bits, rng).astype(float) for view in views}
         codes = self._alternate(latent, {view: labels[present[view]] for view in views}, rng)

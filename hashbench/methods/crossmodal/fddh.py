@@ -55,11 +55,14 @@ class FDDH(CrossModalHasher):
             view: GaussianKernel(dense(rows[pairs]), mean_squared_distance(rows, rows))
             for view, rows in views.items()
         }
-        features = {view: Features(kernels[view](rows), centre=False) for view, rows in views.items()}
-        self.codes_ = codes = self._alternate(features, labels, rng)
-        self.functions_ = {
-            view: kernels[view].then(Ridge(features[view], self.xi).projection(codes)) for view in views
+        features = {
+            view: Features(kernels[view](rows, np.float32), centre=False) for view, rows in views.items()
         }
+        self.codes_ = codes = self._alternate(features, labels, rng)
+        self.functions_ = {}
+        for view, rows in features.items():  # so weak a ridge needs its moments in double precision
+            weights = Ridge(rows, self.xi).solve(rows.covariance(Features(codes, centre=False)))
+            self.functions_[view] = kernels[view].then(rows.projection(weights))
 
     def _alternate(self, features: dict[str, Features], labels: Floats, rng: Generator) -> Floats:
         mu = by_view(self.mu, features)

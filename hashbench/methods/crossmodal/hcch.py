@@ -31,7 +31,13 @@ class ExponentialKernel(Transform):
     width: float
 
     def __call__(self, features: Matrix) -> Floats:
-        return np.exp(np.sqrt(squared_distances(features, self.anchors)) / -self.width)
+        """Map each row by itself."""
+        return self.at_distances(np.sqrt(squared_distances(features, self.anchors)))
+
+    def at_distances(self, distances: Floats) -> Floats:
+        """The kernel's values, written over `distances`."""
+        distances /= -self.width
+        return np.exp(distances, out=distances)
 
 
 class HCCH(CrossModalHasher):
@@ -99,11 +105,12 @@ class HCCH(CrossModalHasher):
 
     def _kernel_features(self, rows: Matrix, rng: Generator) -> tuple[Transform, Features]:
         anchors = dense(rows[draw_rows(rows.shape[0], self.anchors, rng)])
-        mean_distance = float(np.sqrt(squared_distances(rows, anchors)).mean())
+        distances = np.sqrt(squared_distances(rows, anchors))
+        mean_distance = float(distances.mean())
         kernel = ExponentialKernel(
             anchors, 2 * mean_distance * float(np.clip(mean_distance, *USUAL_DISTANCES)) or 1.0
         )
-        return kernel, Features(kernel(rows), centre=False)
+        return kernel, Features(kernel.at_distances(distances), centre=False)
 
     def _projection(self, features: Features, codes: Floats, previous: Floats) -> Floats:
         """One reweighted least-squares step for W = P R."""

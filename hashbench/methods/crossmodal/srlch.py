@@ -48,8 +48,7 @@ class SRLCH(CrossModalHasher):
             for view, rows in views.items()
         }
         features = {
-            view: Features(kernels[view](rows).astype(np.float32), centre=False)
-            for view, rows in views.items()
+            view: Features(kernels[view](rows, np.float32), centre=False) for view, rows in views.items()
         }
         codes = signs(rng.standard_normal((len(labels), self.n_bits)))
         regressions = {

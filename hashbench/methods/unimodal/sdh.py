@@ -44,7 +44,7 @@ class SDH(Hasher):
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         rows = views[self.view_]
         kernel = unit_kernel(rows, self.anchors, self.sigma, rng, centre=False)
-        features = Features(kernel(rows).astype(np.float32), centre=False)
+        features = Features(kernel(rows, np.float32), centre=False)
         codes = signs(rng.standard_normal((len(labels), self.n_bits)))
         regression = CodeRegression({self.view_: features}, self.epsilon, codes)
         classifier = solve_regularised(codes.T @ codes, codes.T @ labels, self.lam)  # G
