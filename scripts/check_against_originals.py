@@ -20,6 +20,7 @@ from benchmarks.original_scores import OriginalRun, original_runs  # noqa: E402
 from benchmarks.problems import WIKI_FILE, digits, wiki  # noqa: E402
 
 DETERMINISTIC_UNI_MODAL = {"pcah", "sph", "lsi", "sth"}
+SLOW_SECONDS = 5
 
 # For a label, the code lengths and cells that an explanation covers, and the explanation.
 EXPLANATIONS = {
@@ -69,7 +70,7 @@ compare with.
 | Parameters | The defaults, except where a heading names one |
 | Database | `learned` searches the codes that training gave the items, and `encoded` hashes them anew. |
 | Online methods | The training rows come in file order, and the score is taken after the last chunk. OCMFH's original was given the ridge that its objective has, since it collapses at 64 bits without it. |
-| Seeds | 3 or 5 for the originals. Ours have as many, or 10 for random unsupervised uni-modal methods. The random streams differ. |
+| Seeds | 3 or 5 for the originals. Ours have as many, but 3 where the original takes over 5 s, and 10 for random unsupervised uni-modal methods. The random streams differ. |
 
 | Methods | Tolerance |
 |---|---|
@@ -112,10 +113,15 @@ class Comparison:
         return f"**{text}**" if self.missed else text
 
 
-def compare(run, problem):
+def count_seeds(run):
     model = run.our_model(0)
-    is_seed_bound = not model.cross_modal and not model.supervised  # cheap, and varying much with the seed
-    seeds = range(1 if run.method in DETERMINISTIC_UNI_MODAL else 10 if is_seed_bound else run.seeds)
+    if not model.cross_modal and not model.supervised:
+        return 1 if run.method in DETERMINISTIC_UNI_MODAL else 10
+    return 3 if run.seconds > SLOW_SECONDS else run.seeds
+
+
+def compare(run, problem):
+    seeds = range(count_seeds(run))
     models = [problem.fit(run.our_model(seed)) for seed in seeds]
     return [
         Comparison(run, cell, [problem.score(model, cell, "index") for model in models])

@@ -59,7 +59,7 @@ def _nearest_two(probes: Floats, points: Floats) -> Floats:
 
 def _filled(points: Floats, rows: Indices) -> Indices:
     """Rows of zeros stand for missing or empty features, which identify nothing."""
-    return rows[points.any(axis=1)[rows]]
+    return rows[points[rows].any(axis=1)]
 
 
 def _past_nature(twins: int, n_queries: int, rate: float = 0.0, n_sampled: int = 1) -> bool:
@@ -242,7 +242,7 @@ def _are_among(query: Indices, database: Indices) -> bool:
         return True
     # Where a few codes cover everything, only a stretch of the database in its own irregular order tells.
     steps = np.unique(query[:-1] * n_kinds + query[1:])
-    return len(steps) > max(20, 2 * np.count_nonzero(asked)) and query.tobytes() in database.tobytes()
+    return len(steps) > max(20, 2 * int(np.count_nonzero(asked))) and query.tobytes() in database.tobytes()
 
 
 def _own_positions(query: Indices, database: Indices) -> Indices:

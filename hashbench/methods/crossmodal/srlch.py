@@ -58,7 +58,7 @@ class SRLCH(CrossModalHasher):
         terms = [(1.0, CodeRegression({"labels": Features(labels, centre=False)}, self.lam, codes))]
         terms += [(mu, regressions[view]) for view, mu in by_view(self.mu, views).items()]
         for _ in range(self.rounds):
-            codes = signs(sum(weight * term.predictions for weight, term in terms))
+            codes = signs(np.sum([weight * term.predictions for weight, term in terms], axis=0))
             changes = [term.refit(codes) for _, term in terms]
             self.objective_.append(sum(weight * term.cost() for weight, term in terms))
             if not any(changes):

@@ -130,12 +130,12 @@ class OCMFH(OnlineHasher):
 
     def _best_latent(self, features: dict[str, Features]) -> Floats:
         curvature = (len(features) * self.mu + self.gamma) * np.eye(self.n_bits)
-        pull = 0.0
+        pulls = []
         for view, weight in view_weights(self.lam, features).items():
             basis = self.bases_[view]
             curvature += weight * basis @ basis.T
-            pull = pull + features[view] @ (weight * basis.T + self.mu * self.projections_[view])
-        return divide_right(np.asarray(pull), curvature)
+            pulls.append(features[view] @ (weight * basis.T + self.mu * self.projections_[view]))
+        return divide_right(np.sum(pulls, axis=0), curvature)
 
     def _cost(self) -> float:
         """With the chunks counted as the sums count them."""
