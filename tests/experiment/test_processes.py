@@ -171,6 +171,16 @@ def test_a_dask_cluster_gives_the_same_scores_though_workers_die(run, cli, table
     assert crashing.cells["status"].tolist() == ["done", "failed", "done"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a worker needs its own thread to notice")
+def test_a_worker_that_is_stuck_in_c_ends_with_its_parent(start, plugin):
+    stuck = "__import__('ctypes').PyDLL(None).sleep(600)"  # it keeps every other thread from running
+    plugin.path.write_text(plugin.path.read_text().replace("time.sleep(self.pause)", stuck))
+    killed = start([0])
+    wait_until(plugin.started)
+    killed.kill()
+    wait_until(lambda: has_ended(plugin.started()[0][0]))
+
+
 def test_an_address_that_is_no_scheduler_is_bad_input(run):
     with pytest.raises(InputError, match="cannot reach a Dask scheduler"):
         run({"scheduler": "nonsense://127.0.0.1:1"})

@@ -1,16 +1,23 @@
 """Jobs on a Dask cluster. Data and plugins travel through the scheduler, so no disk need be shared."""
 
 import logging
+import pickle
+import shutil
+import tempfile
 import threading
 import traceback
 import uuid
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError
+from hashbench.datasets.store import FileView
 from hashbench.experiment.executors.jobs import Failure, Item, Job, run_guarded
 from hashbench.experiment.problem import Problems, Workspace
 
@@ -21,44 +28,126 @@ logger = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 10
 _JOBS_AHEAD_PER_THREAD = 2
+_SENT_BYTES = 32 << 20  # of a dataset's file, at a time
 
 
 @contextmanager
-def cluster_executor(problem: Problems, address: str) -> Iterator["ClusterExecutor"]:
+def cluster_executor(problems: Problems, address: str) -> Iterator["ClusterExecutor"]:
+    """Connected to the scheduler at `address` for the length of the block."""
     try:
         from distributed import CancelledError, Client
         from distributed.comm.core import CommClosedError
     except ImportError:
         raise InputError('--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"') from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
-        if not client.nthreads():
-            logger.info("Waiting for a worker to join %s", address)
+    with _without_client_logs():
         try:
-            yield ClusterExecutor(client, problem)
-        except Exception as error:
-            if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
-                raise
-            raise InputError(
-                f"lost the scheduler at {address}. Finished trials are cached: run again."
-            ) from None
+            client = Client(address, timeout=CONNECT_SECONDS)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        with client:
+            try:
+                if not client.nthreads():
+                    logger.info("Waiting for a worker to join %s", address)
+                executor = ClusterExecutor(client, problems)
+                try:
+                    yield executor
+                finally:
+                    executor.remove_copies()
+            except Exception as error:
+                if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+                    raise
+                raise InputError(
+                    f"lost the scheduler at {address}. Finished trials are cached: run again."
+                ) from None
+
+
+@contextmanager
+def _without_client_logs() -> Iterator[None]:
+    """Dask logs a traceback for each call that a lost scheduler breaks. What matters is also raised."""
+    levels = {
+        log: log.level
+        for log in map(logging.getLogger, ("distributed", "distributed.client", "tornado.application"))
+    }
+    for log in levels:
+        log.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for log, level in levels.items():
+            log.setLevel(level)
+
+
+@dataclass(frozen=True)
+class _LargeView:
+    """A view that stays in its file. A machine that cannot see that file is sent a copy."""
+
+    pickled: bytes
+    name: str
+    copy: str  # its path within Dask's scratch folder
+
+    def opened(self) -> FileView:
+        try:
+            view: FileView = pickle.loads(self.pickled)
+        except (InputError, OSError):
+            if not _scratch(self.copy).exists():
+                raise _LacksFile(self.copy) from None
+            return FileView(_scratch(self.copy), self.name)
+        return view
+
+
+class _LacksFile(Exception):
+    """Its arguments are a `_LargeView.copy` and then, once it is known, the worker's address."""
+
+
+def _scratch(path: str) -> Path:
+    """Within the folder that the workers of one machine share."""
+    import dask.config
+
+    return Path(dask.config.get("temporary-directory", None) or tempfile.gettempdir(), path)
+
+
+def _has(copy: str) -> bool:
+    return _scratch(copy).exists()
+
+
+def _write(copy: str, offset: int, block: bytes) -> None:
+    """An empty block completes the file."""
+    part = _scratch(f"{copy}.part")
+    part.parent.mkdir(mode=0o700, exist_ok=True)
+    with part.open("ab" if offset else "wb") as file:
+        file.write(block)
+    if not block:
+        part.rename(_scratch(copy))
+
+
+def _remove(folder: str) -> None:
+    shutil.rmtree(_scratch(folder), ignore_errors=True)
+
+
+def _with_views(problems: Problems, change: Callable[[Any], Any]) -> Problems:
+    return {
+        name: replace(problem, views={view: change(rows) for view, rows in problem.views.items()})
+        for name, problem in problems.items()
+    }
 
 
 class _Workspaces:
     """One for each thread of a worker, over one copy of the data."""
 
-    def __init__(self, problem: Problems) -> None:
-        self._problem = problem
+    def __init__(self, problems: Problems) -> None:
+        self._problems = problems
         self._by_thread: dict[int, Workspace] = {}
 
     def own(self) -> Workspace:
-        return self._by_thread.setdefault(threading.get_ident(), Workspace(self._problem))
+        if (thread := threading.get_ident()) not in self._by_thread:
+            opened = _with_views(
+                self._problems, lambda view: view.opened() if isinstance(view, _LargeView) else view
+            )
+            self._by_thread[thread] = Workspace(opened)
+        return self._by_thread[thread]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Workspaces, (self._problem,)
+        return _Workspaces, (self._problems,)
 
 
 class _Sealed:
@@ -68,25 +157,61 @@ class _Sealed:
         self.content = content
 
 
-def _open(problem: _Sealed) -> _Workspaces:
-    return _Workspaces(problem.content)
+def _open(problems: _Sealed) -> _Workspaces:
+    return _Workspaces(problems.content)
 
 
 def _run(job: _Sealed, workspaces: _Workspaces) -> Any:
-    return run_guarded(job.content, workspaces.own())
+    from distributed import get_worker
+
+    try:
+        workspace = workspaces.own()
+    except _LacksFile as lack:
+        return _LacksFile(*lack.args, get_worker().address)
+    return run_guarded(job.content, workspace)
 
 
 class ClusterExecutor:
-    def __init__(self, client: "Client", problem: Problems) -> None:
+    """The workers of one scheduler, which may come and go."""
+
+    def __init__(self, client: "Client", problems: Problems) -> None:
         self._client = client
+        self._name = f"hashbench-data-{uuid.uuid4().hex}"
+        self._files: dict[str, Path] = {}  # by `_LargeView.copy`
+        self._has_sent = False
+        sendable = _Sealed(_with_views(problems, self._sendable))
         # Scattered data is lost with the worker that holds it. The result of a task can be made again.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            self._workspaces = client.submit(
-                _open, _Sealed(problem), key=f"hashbench-data-{uuid.uuid4().hex}"
-            )
+            self._workspaces = client.submit(_open, sendable, key=self._name)
+
+    def remove_copies(self) -> None:
+        """Of the files that were sent to workers."""
+        if self._has_sent and self._client.status == "running":
+            self._client.run(_remove, self._name, on_error="ignore")
+
+    def _sendable(self, view: Any) -> Any:
+        if not isinstance(view, FileView):
+            return view
+        copy = f"{self._name}/{digest(str(view.path))}.h5"
+        self._files[copy] = view.path
+        return _LargeView(pickle.dumps(view), view.name, copy)
+
+    def _send(self, copy: str, worker: str) -> None:
+        """In blocks, since the file may be larger than memory. If the worker leaves, another will ask."""
+        from distributed.comm.core import CommClosedError
+
+        self._has_sent = True
+        with suppress(CommClosedError, KeyError), self._files[copy].open("rb") as file:
+            if not self._client.run(_has, copy, workers=[worker])[worker]:
+                logger.info("Sending %s to %s", self._files[copy].name, worker)
+                block = None
+                while block != b"":
+                    offset, block = file.tell(), file.read(_SENT_BYTES)
+                    self._client.run(_write, copy, offset, block, workers=[worker])
 
     def map(self, items: Sequence[Item], job_for: Callable[[Item], Job]) -> Iterator[tuple[Item, Any]]:
+        """Each item with its job's result or a Failure, as they finish."""
         from distributed import KilledWorker
 
         # Dask blames every job that a dying worker held. Running each alone shows which is at fault.
@@ -120,7 +245,12 @@ class ClusterExecutor:
             except TimeoutError:
                 continue
             for future in finished:
-                yield running.pop(future), future.exception() or future.result()
+                item, outcome = running.pop(future), future.exception() or future.result()
+                if isinstance(outcome, _LacksFile):
+                    self._send(*outcome.args)
+                    waiting.appendleft(item)
+                else:
+                    yield item, outcome
 
 
 def _as_result(outcome: Any) -> Any:

@@ -17,16 +17,21 @@ Job: TypeAlias = Callable[[Workspace], Any]
 
 @dataclass(frozen=True)
 class Failure:
+    """Why a job gave no result."""
+
     reason: str
     traceback: str
 
 
 class Executor(Protocol):
+    """Runs jobs, and hands each a Workspace."""
+
     def map(self, items: Sequence[Item], job_for: Callable[[Item], Job]) -> Iterator[tuple[Item, Any]]:
         """Each item with its job's result or a Failure, as they finish. Jobs are made only when due."""
 
 
 def run_guarded(job: Job, workspace: Workspace) -> Any:
+    """The job's result, or a Failure."""
     try:
         use_one_thread()
         return job(workspace)

@@ -1,40 +1,46 @@
-"""Jobs on this machine's cores. Each core has a process of its own, so a death points to one job."""
+"""Jobs on this machine's cores. Each core has a process of its own, so a death points to one job.
+
+A library's pool fails every job when one worker dies, and starts helper processes before its workers.
+"""
 
 import os
-import re
-import shutil
+import pickle
 import signal
+import subprocess
 import sys
 import tempfile
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from typing import IO, Any
 
-import joblib
-import loky
+import cloudpickle
 
-from hashbench.experiment.executors.jobs import Failure, Item, Job, run_guarded
-from hashbench.experiment.problem import Problems, Workspace
+from hashbench.experiment.executors.jobs import Failure, Item, Job
+from hashbench.experiment.executors.worker import READY, SharedFile
+from hashbench.experiment.problem import Problems
 
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
-_PARENT_POLL_SECONDS = 0.1
-
-_workspace: Workspace  # in a worker process
+# On Ctrl-C the parent stops its workers, which should print no traceback.
+_START_WORKER = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+sys.path[:] = sys.argv[1:]
+del sys.argv[1:]
+from hashbench.experiment.executors.worker import serve
+serve()
+"""
 
 
 @contextmanager
-def local_executor(problem: Problems, n_jobs: int | None) -> Iterator["LocalExecutor"]:
-    with tempfile.TemporaryDirectory(prefix="hashbench-", ignore_cleanup_errors=True) as folder:
-        problem_file = Path(folder) / "problem"
-        joblib.dump(problem, problem_file)  # workers map it, and so share one copy of the features
-        executor = LocalExecutor(problem_file, n_jobs or loky.cpu_count())
+def local_executor(problems: Problems, n_jobs: int) -> Iterator["LocalExecutor"]:
+    """Its workers end with the block, or with this process, however that ends."""
+    # The system removes this file when the last process that has it open is gone.
+    with tempfile.TemporaryFile(prefix="hashbench-") as file, ThreadPoolExecutor(n_jobs) as waiters:
+        executor = LocalExecutor(problems, file, waiters, n_jobs)
         try:
             yield executor
         finally:
@@ -42,12 +48,15 @@ def local_executor(problem: Problems, n_jobs: int | None) -> Iterator["LocalExec
 
 
 class LocalExecutor:
-    def __init__(self, problem_file: Path, n_jobs: int) -> None:
-        self._problem_file = problem_file
-        self._n_jobs = n_jobs
-        self._workers: dict[int, loky.ProcessPoolExecutor] = {}
+    """Up to `n_jobs` worker processes, which share one copy of the features."""
+
+    def __init__(self, problems: Problems, file: IO[bytes], waiters: ThreadPoolExecutor, n_jobs: int) -> None:
+        self._problems, self._file, self._waiters, self._n_jobs = problems, file, waiters, n_jobs
+        self._workers: list[_Worker] = []
+        self._shared: SharedFile | None = None
 
     def map(self, items: Sequence[Item], job_for: Callable[[Item], Job]) -> Iterator[tuple[Item, Any]]:
+        """Each item with its job's result or a Failure, as they finish."""
         # Neighbouring items share work, so each worker takes a stretch of them. One that runs out
         # takes from the far end of the longest stretch left.
         n_workers = min(self._n_jobs, len(items))
@@ -55,61 +64,79 @@ class LocalExecutor:
             deque(items[len(items) * n // n_workers : len(items) * (n + 1) // n_workers])
             for n in range(n_workers)
         ]
+        while len(self._workers) < n_workers:
+            self._workers.append(_Worker(self._file))
+        shared = self._shared = self._shared or SharedFile.written(
+            self._problems, self._file
+        )  # as they start
         running: dict[Future[Any], tuple[int, Item]] = {}
 
         def start_next(worker: int) -> None:
             if any(stretches):
                 item = stretches[worker].popleft() if stretches[worker] else max(stretches, key=len).pop()
-                running[self._submit(worker, job_for(item))] = worker, item
+                if self._workers[worker].has_ended():
+                    self._workers[worker].stop()
+                    self._workers[worker] = _Worker(self._file)
+                job = cloudpickle.dumps(job_for(item))
+                running[self._waiters.submit(self._workers[worker].run, job, shared)] = worker, item
 
         for worker in range(n_workers):
             start_next(worker)
         while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            # With no timeout, Windows would not let Ctrl-C through.
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 worker, item = running.pop(future)
-                yield item, _outcome(future)
+                yield item, future.result()
                 start_next(worker)
 
     def stop(self) -> None:
-        for worker in self._workers.values():
-            worker.shutdown(kill_workers=True)
+        """End the workers at once."""
+        for worker in self._workers:
+            worker.stop()
 
-    def _submit(self, worker: int, job: Job) -> Future[Any]:
-        if worker not in self._workers:
-            self._workers[worker] = loky.ProcessPoolExecutor(
-                1, initializer=_start_worker, initargs=(self._problem_file, os.getpid()), env=_ONE_THREAD
-            )
+
+class _Worker:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START_WORKER, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | _ONE_THREAD,
+            pass_fds=[] if sys.platform == "win32" else [file.fileno()],
+        )
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        self._to, self._from = self._process.stdin, self._process.stdout
+        self._has_data = False
+
+    def run(self, job: bytes, shared: SharedFile) -> Any:
         try:
-            future: Future[Any] = self._workers[worker].submit(_run, job)
-        except loky.BrokenProcessPool:
-            self._workers.pop(worker).shutdown(kill_workers=True)
-            return self._submit(worker, job)
-        return future
+            if not self._has_data:
+                any(line.endswith(READY) for line in self._from)  # past anything that starting Python printed
+                pickle.dump(shared, self._to)
+                self._has_data = True
+            pickle.dump(job, self._to)
+            self._to.flush()
+            return pickle.load(self._from)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(5)
+            self._process.kill()
+            return _death(self._process.wait())
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def stop(self) -> None:
+        self._process.kill()
+        with suppress(OSError):  # part of a job may be left unsent
+            self._to.close()
+        self._process.wait()
+        self._from.close()
 
 
-def _outcome(future: Future[Any]) -> Any:
-    try:
-        return future.result()
-    except loky.BrokenProcessPool as error:
-        ending = re.search(r"exit codes of the workers are \{(.+?)\}", str(error))
-        return Failure("its process died" + (f" with {ending[1]}" if ending else ""), str(error))
-
-
-def _start_worker(problem_file: Path, parent: int) -> None:
-    global _workspace
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent stops us, with no traceback
-    os.dup2(2, 1)  # what a method prints must not land in the table
-    sys.stdout = sys.stderr
-    threading.Thread(target=_exit_with_parent, args=(parent, problem_file.parent), daemon=True).start()
-    _workspace = Workspace(joblib.load(problem_file, mmap_mode="r"))
-
-
-def _exit_with_parent(parent: int, folder: Path) -> None:
-    while os.getppid() == parent:
-        time.sleep(_PARENT_POLL_SECONDS)
-    shutil.rmtree(folder, ignore_errors=True)
-    os._exit(1)
-
-
-def _run(job: Job) -> Any:
-    return run_guarded(job, _workspace)
+def _death(status: int) -> Failure:
+    names = {-number.value: f"{number.name}({-number.value})" for number in signal.Signals}
+    advice = "The system kills a process when memory runs out. If it may have, try fewer --jobs."
+    ending = names.get(status, f"exit status {status}")
+    return Failure(f"its process died with {ending}", advice if ending.startswith("SIGKILL") else "")
