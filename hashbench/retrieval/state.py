@@ -1,7 +1,7 @@
 """Fitted state in HDF5 with no pickle: a JSON tree whose leaves point at arrays beside it.
 
-Reading builds only arrays, containers and Transform classes that are already imported, so a file
-cannot make code run.
+Reading builds only arrays, containers, and transforms and networks whose classes are already imported,
+so a file cannot make code run.
 """
 
 import json
@@ -16,6 +16,7 @@ from scipy import sparse
 from hashbench.core.errors import InputError
 from hashbench.core.transforms import Transform
 from hashbench.datasets.formats.hdf5 import checked_sparse, read_array
+from hashbench.methods.neural.saving import from_torch_parts, torch_parts
 
 
 def write_state(group: h5py.Group, state: dict[str, Any]) -> None:
@@ -51,6 +52,8 @@ def write_state(group: h5py.Group, state: dict[str, Any]) -> None:
         if isinstance(value, Transform) and is_dataclass(value):
             parts = {field.name: tree(getattr(value, field.name), place) for field in fields(value)}
             return {"transform": _stored_name(type(value)), "fields": parts}
+        if of_torch := torch_parts(value):
+            return {"torch": tree(of_torch, place)}
         raise InputError(
             f"{place} holds a {type(value).__name__}, which cannot be saved without pickle. "
             "Keep fitted state as arrays, numbers, text, and lists and dicts of those."
@@ -77,6 +80,8 @@ def read_state(group: h5py.Group) -> dict[str, Any]:
                 return {value(key): value(element) for key, element in pairs}
             case {"transform": name, "fields": parts}:
                 return transforms[name](**{field: value(part) for field, part in parts.items()})
+            case {"torch": parts}:
+                return from_torch_parts(value(parts))
         return tree
 
     return {name: value(tree) for name, tree in json.loads(group["tree"][()]).items()}

@@ -5,6 +5,7 @@ import pytest
 import hashbench
 from benchmarks.generated import generated_counts, generated_labels, generated_tags
 from hashbench.methods.registry import BUILT_IN
+from tests.quick import quick_params
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +18,7 @@ def items():
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_reloaded_model_gives_the_same_codes(name, items, tmp_path):
     views, labels = items
-    model = hashbench.make_hasher(name, n_bits=12, seed=5)
+    model = hashbench.make_hasher(name, n_bits=12, seed=5, **quick_params(name))
     model.fit({view: rows[:60] for view, rows in views.items()}, labels[:60])
     hashbench.save_model(model, tmp_path / "model.h5")
     loaded = hashbench.load_model(tmp_path / "model.h5")
