@@ -18,8 +18,6 @@ from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError
 from hashbench.methods.sources import file_stamp, is_users
 
-_DEFINITION = "the definition of "
-
 
 def pickled(method: type) -> bytes:
     """The class, with the user's functions and values that it refers to."""
@@ -92,48 +90,44 @@ def _users_file(module: object) -> str | None:
     return file if file and is_users(file) and module.__name__ != "__main__" else None  # type: ignore[attr-defined]
 
 
-def is_file_name(key: str) -> bool:
-    """Whether a key of `source_stamps` is a path."""
-    return not key.startswith(_DEFINITION)
-
-
-def source_stamps(method: type) -> dict[str, str]:
-    """Of the user's files that a class leads to, and of each definition that a notebook or a script holds.
+def source_stamps(method: type, script: str) -> tuple[dict[str, str], dict[str, str]]:
+    """Of the user's files that a class leads to, and of each definition that it uses in the module `script`.
 
     Unlike `class_digest`, these stay the same in another script and under another version of Python.
     """
-    stamps: dict[str, str] = {}
+    files: dict[str, str] = {}
+    definitions: dict[str, str] = {}
     seen: set[int] = set()
 
-    def visit(name: str, value: Any, *, in_main: bool) -> None:
-        value = getattr(value, "__func__", value) if isinstance(value, staticmethod | classmethod) else value
+    def visit(name: str, value: Any, *, in_script: bool) -> None:
+        value = value.__func__ if isinstance(value, staticmethod | classmethod) else value
         if isinstance(value, str | int | float | np.ndarray | list | tuple | dict):
-            if in_main and not name.endswith("__"):
+            if in_script and not name.endswith("__"):
                 with suppress(TypeError):
-                    stamps[_DEFINITION + name] = digest(value)
+                    definitions[f"the value of {name}"] = digest(value)
         elif isinstance(value, ModuleType | type | FunctionType) and id(value) not in seen:
             seen.add(id(value))
             module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
-            if file := _users_file(module):
-                stamps[file] = file_stamp(Path(file))
-                for inner, part in list(vars(module).items()):
-                    visit(inner, part, in_main=False)
-            elif isinstance(value, type) and value.__module__ == "__main__":
+            if isinstance(value, type) and value.__module__ == script:
                 for inner, part in vars(value).items():
-                    visit(f"{value.__name__}.{inner}", part, in_main=True)
-            elif isinstance(value, FunctionType) and value.__module__ == "__main__":
-                stamps[_DEFINITION + value.__qualname__] = _function_stamp(value)
+                    visit(f"{value.__name__}.{inner}", part, in_script=True)
+            elif isinstance(value, FunctionType) and value.__module__ == script:
+                definitions[f"the definition of {value.__qualname__}"] = _function_stamp(value)
                 for inner in _names(value.__code__) & value.__globals__.keys():
-                    visit(inner, value.__globals__[inner], in_main=True)
+                    visit(inner, value.__globals__[inner], in_script=True)
+            elif file := _users_file(module):
+                files[file] = files.get(file) or file_stamp(Path(file))
+                for inner, part in list(vars(module).items()):
+                    visit(inner, part, in_script=False)
 
     for ancestor in method.__mro__:
-        visit(ancestor.__name__, ancestor, in_main=False)
-    return stamps
+        visit(ancestor.__name__, ancestor, in_script=False)
+    return files, definitions
 
 
 def _function_stamp(function: FunctionType) -> str:
     try:
-        return digest(inspect.getsource(function).split())
+        return digest(inspect.cleandoc("\n" + inspect.getsource(function)))
     except OSError:  # typed at a prompt
         return _code_digest(function.__code__)
 

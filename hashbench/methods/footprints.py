@@ -9,6 +9,7 @@ So `__import__` is wrapped too, and a later trial inherits what an earlier one i
 import builtins
 import importlib._bootstrap
 import os
+import re
 import sys
 import threading
 import traceback
@@ -44,6 +45,7 @@ Footprint: TypeAlias = dict[str, str]
 _ALWAYS_USED = ("numpy", "scipy", "numba")
 _SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")
 _COMPILED_CODE = (".pyc", ".nbi", ".nbc")
+_FILE_NAME = re.compile(r"[\w/-]{1,200}\.[a-z][a-z0-9]{1,11}")
 _CHANGED = "changed"
 
 # These open files in C or Rust, which the audit hooks do not see.
@@ -158,7 +160,8 @@ class Record:
                 self.note_names(value, folder)
             elif isinstance(value, str | Path):
                 for path in {Path(value), (folder or Path()) / value}:
-                    if os.path.isfile(path):  # noqa: PTH113 (it takes any text, however long)
+                    # One that is not there yet may be looked for with `exists`, which no hook reports.
+                    if os.path.isfile(path) or _FILE_NAME.fullmatch(str(value)):  # noqa: PTH113 (any text)
                         self.note_named(path)
 
     def note_named(self, path: Path) -> None:
@@ -177,7 +180,7 @@ class Record:
                 if _status(path) == status or file_stamp(path) == stamp:
                     if absolute(path) not in written or kind == "file":
                         stamps[f"{kind}:{path}"] = stamp
-                elif absolute(path) not in written:
+                elif absolute(path) not in written and (kind, stamp) != ("named", ABSENT):
                     stamps[f"{kind}:{path}"] = _CHANGED
         return stamps | {f"file:{path}": stamp for path, stamp in self.code.items()}
 
@@ -207,7 +210,7 @@ _recording: _Recording | None = None
 
 @contextmanager
 def recording(record: Record) -> Iterator[None]:
-    """Add to `record` what this thread uses, and the threads that it starts. One thread may do so at a time."""
+    """Add to `record` what this thread uses, and the threads that it starts. Only one may at a time."""
     global _recording
     _install_hooks()
     callers = {frame for frame, _ in traceback.walk_stack(sys._getframe())}

@@ -17,6 +17,7 @@ from functools import cache, lru_cache
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
+from itertools import islice
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -27,12 +28,14 @@ from hashbench.methods import class_objects
 from hashbench.methods.footprints import Record, is_recorded, recording
 from hashbench.methods.sources import absolute, code_stamp, file_stamp, is_users, module_file
 
+_COMPILED = tuple(EXTENSION_SUFFIXES)
 _FILE_MODULE = "hashbench_plugin_"  # and then the file's name, which may be random.py
 _NEVER_COPIED = {*sys.stdlib_module_names, "hashbench", "__main__", "__mp_main__"}
 
 # A plugin may sit in a home folder. What lies past these limits travels only if loading the plugin ran it.
 COPIED_BYTES = 2_000_000
 COPIED_FOLDERS = 200
+_ENTRIES_READ = 10_000  # of a folder, which may hold a million photos
 
 
 @dataclass(frozen=True)
@@ -130,7 +133,7 @@ class Plugin:
         folders, room = deque(roots), COPIED_BYTES - sum(map(len, self.copies.values()))
         for _ in range(COPIED_FOLDERS):
             with suppress(OSError, IndexError), os.scandir(folders.popleft()) as entries:
-                for entry in sorted(entries, key=lambda entry: entry.name):
+                for entry in sorted(islice(entries, _ENTRIES_READ), key=lambda entry: entry.name):
                     path = Path(entry.path)
                     if entry.is_dir():
                         if entry.name.isidentifier() and entry.name != "__pycache__" and is_users(entry.path):
@@ -143,28 +146,26 @@ class Plugin:
 
 def sources_of(method: type) -> dict[str, str]:
     """Stamps of the user's code and files behind a class, for a saved model to keep. Empty if it is ours."""
-    folder = _folder_of(method)
-    stamps = class_objects.source_stamps(method)
     if session := _loaded_by.get(method):
-        files = {key.partition(":")[2]: stamp for key, stamp in session.record.stamps().items()}
-        stamps = {name: stamp for name, stamp in files.items() if not Path(name).is_dir()}
-    return {
-        _relative(absolute(name), folder) if class_objects.is_file_name(name) else name: stamp
-        for name, stamp in stamps.items()
-    }
+        used = {key.partition(":")[2]: stamp for key, stamp in session.record.stamps().items()}
+        files = {
+            name: stamp
+            for name, stamp in used.items()
+            if Path(name).is_file() or Path(name) in session.record.code
+        }
+        definitions: dict[str, str] = {}
+    else:
+        files, definitions = class_objects.source_stamps(method, "__main__")
+    folder = _folder_of(method)
+    return {_relative(absolute(name), folder): stamp for name, stamp in files.items()} | definitions
 
 
 def changed_sources(stored: Mapping[str, str], method: type) -> list[str]:
     """Those of an earlier `sources_of` that are not what `method` would use now."""
-    folder, loaded = _folder_of(method), sources_of(method)
-
-    def stamp(name: str) -> str | None:
-        if name in loaded or not class_objects.is_file_name(name):
-            return loaded.get(name)
-        return file_stamp(folder / name)
-
-    # A file may be renamed, so long as its content is the same.
-    return [name for name, then in stored.items() if stamp(name) != then and not _renamed(name, then, loaded)]
+    # A script that saved a model may be named as a plugin to load it.
+    loaded = sources_of(method) | class_objects.source_stamps(method, method.__module__)[1]
+    now = {name: loaded.get(name) or file_stamp(_folder_of(method) / name) for name in stored}
+    return [name for name, then in stored.items() if now[name] != then and not _renamed(name, then, loaded)]
 
 
 def _renamed(name: str, stamp: str, loaded: Mapping[str, str]) -> bool:
@@ -212,37 +213,32 @@ class _Session:
 
     def find(self, name: str, package_folders: Sequence[str] | None) -> ModuleSpec | None:
         """As Python would if the plugin were a script, and all its copies were on the disk."""
-        plugin = self.plugin
+        plugin, stem = self.plugin, name.rpartition(".")[2]
         if plugin.file and name == plugin.module:
             return self._spec(name, plugin.file)
         if plugin.installed_package or name.partition(".")[0] in _NEVER_COPIED:
             return None
-        stem = name.rpartition(".")[2]
-        if package_folders is None:
-            folders = [plugin.folder, *map(absolute, sys.path), *plugin.roots]
-        else:
-            folders = list(map(absolute, package_folders))
-        for folder in folders:
+        places = [plugin.folder, *sys.path, *plugin.roots] if package_folders is None else package_folders
+        parts = []  # a folder with no __init__.py is a package too, unless a module has its name
+        for folder in dict.fromkeys(map(absolute, places)):
             if folder == plugin.folder or is_users(str(folder)):
                 for path in (folder / stem / "__init__.py", folder / f"{stem}.py"):
                     if path in plugin.copies or path.is_file():
                         return self._spec(name, path)
-            if (spec := PathFinder.find_spec(name, [str(folder)])) and spec.loader:
-                return spec if folder == plugin.folder else None
-        # A folder with no __init__.py is a package too, unless a library has its name.
-        parts = [folder / stem for folder in folders if is_users(str(folder))]
-        parts = [
-            part for part in parts if part.is_dir() or any(part in path.parents for path in plugin.copies)
-        ]
+                inside = f"{folder / stem}{os.sep}"
+                if any(str(path).startswith(inside) for path in plugin.copies):
+                    parts.append(str(folder / stem))
+            if spec := PathFinder.find_spec(name, [str(folder)]):
+                if spec.loader:
+                    return spec if folder == plugin.folder else None
+                parts.append(str(folder / stem))
         others = (finder for finder in sys.meta_path if finder not in (_IMPORTER, PathFinder))
-        if not parts or any(finder.find_spec(name, package_folders) for finder in others):
+        if not any(map(is_users, parts)) or any(finder.find_spec(name, package_folders) for finder in others):
+            if package_folders is None:  # a helper may be optional, and be written later
+                self.record.note_named(plugin.folder / f"{stem}.py")
             return None
         spec = ModuleSpec(name, None, is_package=True)
-        installed = PathFinder.find_spec(name, package_folders)
-        spec.submodule_search_locations = [
-            *map(str, parts),
-            *(installed.submodule_search_locations or [] if installed else []),
-        ]
+        spec.submodule_search_locations = list(dict.fromkeys(parts))
         return spec
 
     def _spec(self, name: str, path: Path) -> ModuleSpec | None:
@@ -290,7 +286,7 @@ class _Importer:
                 yield
                 return
             _load_files_from_copies()
-            set_aside = _users_modules()
+            set_aside, _ = _users_modules()
             for name, module in set_aside.items():
                 del sys.modules[name]
                 if isinstance(loader := vars(module).get("__loader__"), _CopyLoader):
@@ -303,9 +299,8 @@ class _Importer:
             try:
                 yield
             finally:
-                session.modules = _users_modules()
-                for module in _compiled_modules():
-                    session.record.note_named(Path(module))
+                session.modules, compiled = _users_modules()
+                session.record.note_names(compiled)
                 sys.modules.update(set_aside | (outer.modules if outer else {}))
                 self._take_place(outer or session, running=outer is not None)
 
@@ -331,35 +326,18 @@ def _load_files_from_copies() -> None:
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 
 
-def _users_modules() -> dict[str, ModuleType]:
-    """Those that can be loaded again. A package with compiled parts cannot."""
-    places = _places()
-    compiled = {name.partition(".")[0] for name, place in places.items() if _is_compiled(place)}
-    return {name: sys.modules[name] for name in places if name.partition(".")[0] not in compiled}
-
-
-def _compiled_modules() -> list[str]:
-    """The files of the user's packages that have compiled parts."""
-    reloadable = _users_modules()
-    return [place for name, place in _places().items() if name not in reloadable]
-
-
-def _is_compiled(file: str) -> bool:
-    return file.endswith(tuple(EXTENSION_SUFFIXES))
-
-
-def _places() -> dict[str, str]:
-    """The file or folder of each loaded module that is the user's."""
+def _users_modules() -> tuple[dict[str, ModuleType], list[Path]]:
+    """Those that can be loaded again, and the files of packages with compiled parts, which cannot."""
     places = {}
     for name, module in list(sys.modules.items()):
-        if name.partition(".")[0] not in _NEVER_COPIED and type(module) is ModuleType:
-            spec = vars(module).get("__spec__")
-            folders = spec.submodule_search_locations if spec else None
+        spec = vars(module).get("__spec__") if type(module) is ModuleType else None
+        if spec and name.partition(".")[0] not in _NEVER_COPIED:
+            folders = spec.submodule_search_locations
             place = (
-                spec.origin
-                if spec and spec.has_location
-                else isinstance(folders, list) and folders and folders[0]
+                spec.origin if spec.has_location else isinstance(folders, list) and next(iter(folders), "")
             )
             if place and (is_users(place) or name.startswith(_FILE_MODULE)):
                 places[name] = place
-    return places
+    compiled = {name.partition(".")[0] for name, place in places.items() if place.endswith(_COMPILED)}
+    modules = {name: sys.modules[name] for name in places if name.partition(".")[0] not in compiled}
+    return modules, [Path(place) for name, place in places.items() if name not in modules]

@@ -1,8 +1,8 @@
 """From a method's name to its class: built in, installed through an entry point, or in a user's file."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
@@ -67,6 +67,18 @@ class MethodReference:
         """Raise InputError if a package that training needs is missing."""
         check_installed(self.load())
 
+    def apart_from(self, others: Sequence["MethodReference"]) -> "MethodReference":
+        """With a digest of its own, if one of a run's other methods is the same code in another folder.
+
+        The two may load different helpers as they train, so they must not pass for one trial.
+        """
+        twins = [
+            other.plugin for other in others if other.plugin and other.source_digest == self.source_digest
+        ]
+        if self.plugin and twins and twins[0].folder != self.plugin.folder:
+            return replace(self, source_digest=digest(self.source_digest)).apart_from(others)
+        return self
+
     def own_files(self, footprints: Iterable[Footprint] = ()) -> tuple[str, dict[str, bytes]]:
         """What a config needs to run a plugin's file from elsewhere: its name there, and files by path.
 
@@ -86,10 +98,8 @@ class MethodReference:
         for path in sorted(used):
             if path in copies:
                 files[path] = copies[path]
-            elif path.is_relative_to(folder) and path.is_file() and path.stat().st_size <= SAVED_DATA_BYTES:
-                # Results get shared, and a hidden file may hold a secret.
-                if not any(part.startswith(".") for part in path.relative_to(folder).parts):
-                    files[path] = path.read_bytes()
+            elif path.is_relative_to(folder) and _is_worth_copying(path, folder):
+                files[path] = path.read_bytes()
         root = os.path.commonpath([path.parent for path in files])
         name = f"{self.plugin.file.relative_to(root).as_posix()}:{self.class_name}"
         return name, {path.relative_to(root).as_posix(): content for path, content in files.items()}
@@ -99,6 +109,12 @@ class MethodReference:
         if self.plugin and self.plugin.pickled:
             return f"{self.module}.{self.class_name}"
         return f"{self.plugin.file}:{self.class_name}" if self.plugin and self.plugin.file else self.name
+
+
+def _is_worth_copying(path: Path, folder: Path) -> bool:
+    """Results get shared, and a hidden file may hold a secret."""
+    hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+    return not hidden and path.is_file() and path.stat().st_size <= SAVED_DATA_BYTES
 
 
 def method_names() -> list[str]:
