@@ -1,6 +1,6 @@
-"""Importing data, beside what a user would otherwise run; then NUS-WIDE's layout at full size, through THH.
+"""Importing data beside pandas and SciPy: reading files, whole commands, and NUS-WIDE's layout at full size.
 
-    python benchmarks/importing.py [SHARE]    a SHARE of NUS-WIDE's rows; 1, the default, needs 1.3 GB of disk
+    python benchmarks/importing.py [SHARE]    a SHARE of the large inputs; 1, the default, needs 3 GB of disk
 
 All features here are generated, and no dataset gets a real one's name.
 """
@@ -14,6 +14,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from zipfile import ZipFile
 
+import h5py
 import numpy as np
 import pandas as pd
 from generated import generated_counts, generated_labels, generated_tags
@@ -22,20 +23,9 @@ from scipy import io as matlab
 
 from hashbench.cli import main
 from hashbench.core.arrays import row_blocks
-from hashbench.datasets import load_dataset
-from hashbench.datasets.formats.sources import SourceFile
-from hashbench.datasets.formats.tables import read_table
 from hashbench.datasets.formats.variables import read_variables
 
 NUS_WIDE_ROWS = 269_648
-THH_PROTOCOL = """dataset: generated-nus-layout
-split: {query: 0.01, train: 0.03, database: rest}
-bits: [32]
-seeds: [0]
-tasks: [image->image]
-metrics: [map@100]
-methods: [thh]
-"""
 
 
 def compare(name, path, ours, peers):
@@ -49,23 +39,22 @@ def reading_files(folder, rng):
     decimals = rng.normal(size=(4000, 400))
     rows, path = [], folder / "features.csv"
     for name, values, form in [
-        ("counts", counts, "%d"),
-        ("6 digits", decimals, "%.6g"),
-        ("19 digits", decimals, "%.18e"),
+        ("200 x 12", decimals[:200, :12], "%.6g"),
+        ("counts, 20,000 x 500", counts, "%d"),
+        ("6 digits, 4,000 x 400", decimals, "%.6g"),
+        ("19 digits, 4,000 x 400", decimals, "%.18e"),
+        ("6 digits, 400 x 4,000", decimals.T, "%.6g"),
     ]:
         np.savetxt(path, values, fmt=form, delimiter=",")
-        peers = {
-            "numpy.loadtxt": lambda: np.loadtxt(path, delimiter=","),
-            "pandas.read_csv": lambda: pd.read_csv(path, header=None).to_numpy(),
-        }
-        assert np.array_equal(read_table(SourceFile(path), "x").variables["x"], peers["numpy.loadtxt"]())
-        rows.extend(compare(f"CSV, {name}", path, lambda: read_table(SourceFile(path), "x"), peers))
+        peers = {"pandas.read_csv": lambda: pd.read_csv(path, header=None).to_numpy()}
+        assert np.array_equal(read_variables(path)["features"], peers["pandas.read_csv"]())
+        rows.extend(compare(f"CSV, {name}", path, lambda: read_variables(path), peers))
     path = folder / "features.mat"
-    for name, values in [("counts", counts[:8000].astype(float)), ("decimals", decimals)]:
+    for name, values in [("counts, 8,000 x 500", counts[:8000].astype(float)), ("4,000 x 400", decimals)]:
         matlab.savemat(path, {"X": values}, do_compression=True)
         peers = {"scipy.io.loadmat": lambda: matlab.loadmat(path)}
         rows.extend(compare(f"MAT v7, {name}", path, lambda: read_variables(path), peers))
-    print_table("Reading a file", ["File", "MB", "hashbench (s)", "Peer", "Peer (s)", "Ratio"], rows)
+    print_table("Reading a file", ["File", "MB", "hashbench (s)", "Peer", "Peer (s)", "Speed-up"], rows)
 
 
 def as_text(values, separator):
@@ -110,44 +99,45 @@ def command(*arguments):
     return time.process_time() - start
 
 
-def load():
-    start = time.process_time()
-    load_dataset("generated-nus-layout")
-    return time.process_time() - start
-
-
-def numpy_reads_features(folder):
+def pandas_reads_features(folder):
     start = time.process_time()
     for name, dtype in [("BoW_int.dat", np.uint16), ("AllTags1k.txt", np.uint8)]:
-        np.loadtxt(folder / name, dtype=dtype)
+        pd.read_csv(folder / name, sep=r"\s+", header=None, dtype=dtype).to_numpy()
     return time.process_time() - start
 
 
-def nus_wide_layout(folder, share, rng):
+def whole_imports(folder, share, rng):
+    block, n_blocks = rng.normal(size=(10_000, 512)).astype(np.float32), max(1, round(50 * share))
+    shape = (n_blocks * len(block), block.shape[1])
+    np.savez(folder / "small.npz", X=block[:2000, :128], labels=np.arange(2000) % 10)
+    np.save(folder / "labels.npy", np.arange(shape[0]) % 10)
+    rows = []
+
+    def measure(name, *sources):
+        files = [file for source in sources for file in (source, *source.rglob("*")) if file.is_file()]
+        cost = in_fresh_process(command, "data", "import", *sources, "--name", "generated", "--replace")
+        rows.append([name, sum(file.stat().st_size for file in files) / 2**20, *map(float, cost)])
+
+    measure(".npz, 2,000 x 128", folder / "small.npz")
+    large = np.lib.format.open_memmap(path := folder / "x.npy", "w+", np.float32, shape)
+    large.reshape(n_blocks, *block.shape)[:] = block
+    large.flush()
+    measure(f".npy, {shape[0]:,} x 512 singles", path, folder / "labels.npy")
+    with h5py.File(folder / "x.h5", "w") as file:
+        file.update(train=large, test=rng.normal(size=(1000, 512)).astype(np.float32))
+    del large
+    path.unlink()
+    measure("HDF5, the same and 1,000 queries", folder / "x.h5")
+    (folder / "x.h5").unlink()
     write_release(release := folder / "release", share, rng)
-    (folder / "thh.yaml").write_text(THH_PROTOCOL)
-    steps = {
-        "hashbench data import": (command, "data", "import", release, "--name", "generated-nus-layout"),
-        "numpy.loadtxt, the two feature files alone": (numpy_reads_features, release),
-        "load_dataset": (load,),
-        "hashbench run, THH's protocol at 32 bits": (
-            command,
-            "run",
-            folder / "thh.yaml",
-            "--out",
-            folder / "out",
-            "--jobs",
-            1,
-        ),
-    }
-    rows = [[name, *map(float, in_fresh_process(*call))] for name, call in steps.items()]
-    title = f"NUS-WIDE's layout: {load_dataset('generated-nus-layout').n_items:,} items kept"
-    print_table(title, ["Step", "Processor (s)", "Peak MB"], rows)
-    print(f"\nThe import is {rows[1][1] / rows[0][1]:.1f}x as fast as numpy.loadtxt on the features alone.")
+    measure(f"NUS-WIDE's layout, {round(share * NUS_WIDE_ROWS):,} rows", release)
+    peer = map(float, in_fresh_process(pandas_reads_features, release))
+    rows.append(["pandas.read_csv on its two feature files alone", "", *peer])
+    print_table("hashbench data import", ["Input", "MB", "Processor (s)", "Peak MB"], rows)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(HASHBENCH_DATA=f"{scratch}/data", HASHBENCH_CACHE=f"{scratch}/cache")
         reading_files(Path(scratch), np.random.default_rng(0))
-        nus_wide_layout(Path(scratch), float(sys.argv[1]) if sys.argv[1:] else 1.0, np.random.default_rng(1))
+        whole_imports(Path(scratch), float(sys.argv[1]) if sys.argv[1:] else 1.0, np.random.default_rng(1))

@@ -100,8 +100,8 @@ class _Assembly:
         value = family.values[part]
         if value.ndim > 2:
             raise self.contents.doubt(
-                f"{family.variables[part]} is not a matrix of items: at {spell_shape(value)}, it may be pixels or "
-                "feature maps.",
+                f"{family.variables[part]} is not a matrix of items: at {spell_shape(value)}, "
+                "it may be pixels or feature maps.",
                 "Make features from the photos with `hashbench data extract`, or save one row for each item, "
                 "or leave it out by naming the other views with --view NAME=VARIABLE.",
             )
@@ -176,6 +176,9 @@ class _Assembly:
             if value.ndim == 1 or family in self.turned:
                 value = loaded(value).reshape(-1, 1) if value.ndim == 1 else loaded(value).T
             pieces[part] = sparse.csr_array(value) if sparse.issparse(value) else value
+        return self._matched_by_heading(family, pieces)
+
+    def _matched_by_heading(self, family: Family, pieces: dict[str, View]) -> dict[str, View]:
         headed = {
             part: [name.lower() for name in names]
             for part in pieces
@@ -186,8 +189,8 @@ class _Assembly:
             if names != wanted and (sorted(names) != sorted(wanted) or len(set(names)) < len(names)):
                 odd = min(set(names) ^ set(wanted) or {name for name in names if names.count(name) > 1})
                 raise InputError(
-                    f"{self.contents.place}: the columns of {family} cannot be matched by heading, since {odd!r} "
-                    "is not once in each. Head them alike."
+                    f"{self.contents.place}: the columns of {family} cannot be matched by heading, "
+                    f"since {odd!r} is not once in each. Head them alike."
                 )
             if names != wanted:
                 pieces[part] = loaded(pieces[part])[:, np.argsort(names)[np.argsort(np.argsort(wanted))]]
@@ -198,7 +201,7 @@ class _Assembly:
         return table.headings if table and family.values[part].ndim == 2 and family not in self.turned else []
 
     def _features(self, view: str, family: Family, labels: dict[str, Matrix]) -> dict[str, View]:
-        """A view's parts without the columns that the user drops. Ids and labels among the rest are refused."""
+        """A view's parts, less the columns that the user drops. Ids and labels among the rest are refused."""
         pieces = self._pieces(family)
         table = None if family in self.turned else self.contents.tables.get(family.variables[self.parts[0]])
         names = self._headings(family, self.parts[0])
@@ -273,9 +276,8 @@ class _Assembly:
         if len(set(headings)) == count > 1:
             return headings
         for family in self._vectors(lambda name: name.is_class_names):
-            if (names := np.ravel(family.first)).dtype.kind == "U" and len(np.unique(names)) == len(
-                names
-            ) == count:
+            names = np.ravel(family.first)
+            if names.dtype.kind == "U" and len(np.unique(names)) == len(names) == count:
                 self.used.add(str(family))
                 return names.tolist()
         return None
@@ -299,20 +301,19 @@ class _Assembly:
             )
         }
         for (one, ids), (other, other_ids) in combinations(found.items(), 2):
-            tables = [self.contents.tables.get(family.variables[self.parts[0]]) for family in (one, other)]
+            table, other_table = (self.contents.tables.get(f.variables[self.parts[0]]) for f in (one, other))
             shared = sum(len(set(ids[part]) & set(other_ids[part])) for part in self.parts)
-            if (
-                ids != other_ids
-                and 2 * shared > sum(self.counts.values())
-                and not (tables[0] and tables[0] is tables[1])
-            ):
+            is_reordered = ids != other_ids and 2 * shared > sum(self.counts.values())
+            if is_reordered and (table is None or table is not other_table):
                 raise InputError(
                     f"{self.contents.place}: {one} and {other} do not list the same items in one order. "
                     "Rows are paired by position, so sort the files alike."
                 )
-        # Ids that repeat within a part, such as user_id, name something other than the item.
         for family, ids in found.items():
-            if all(2 * len(set(some)) > len(some) for some in ids.values()):
+            # Ids that count from the start of each part would pass for copies, unless labels show otherwise.
+            restart = len(ids) > 1 and {some[0] for some in ids.values()} in ({"0"}, {"1"})
+            repeat = any(2 * len(set(some)) <= len(some) for some in ids.values())  # as user_id does
+            if not repeat and (self.roles.labels or not restart):
                 self._origin(family)
                 return ids
         return None

@@ -1,4 +1,4 @@
-"""What a column is: an id, a label, a split's name or a feature. One rule serves import, extract and evaluate."""
+"""What a column is: an id, a label, a split's name or a feature. Every command asks here."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ from hashbench.datasets.sizes import check_fits
 
 _SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
 _NOT_CLASSES = {"?", "na", "n/a", "#n/a", "nan", "null", "<na>"}
-_CLASS_NUMBER = re.compile(r"[-+]?\d+(,0+|(\.\d*)?([eE][-+]?\d+)?)")
+_CLASS_NUMBERS = (re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d+)?"), re.compile(r"[-+]?\d+,0+"))
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE]-\d+|[eE]\+?0+)?")
 _LIST = re.compile(r"(?:c|set|list|array|frozenset)?[\[({](.*)[\])}]", re.DOTALL)
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
@@ -32,7 +32,7 @@ _FEWEST_SCATTERED_IDS = 50  # the same, for whole numbers that merely all differ
 
 @dataclass
 class Table:
-    """A text file's variables: `stem` for its numbers, and `stem.heading` for each column that stands apart."""
+    """A text file's variables: `stem` for its numbers, and `stem.heading` for each other column."""
 
     variables: dict[str, NDArray[Any]] = field(default_factory=dict)
     headings: list[str] = field(default_factory=list)  # of the numbers' columns, if there is a header
@@ -97,9 +97,9 @@ def read_table(
                 name = stem
             if name in table.variables:
                 raise InputError(f"two columns are both called {name.rpartition('.')[2]!r}. Rename one.")
-            if heading and not parse_name(name).is_labels and all(map(_FRACTION.fullmatch, values[:9])):
+            if not parse_name(name).is_labels and all(map(_FRACTION.fullmatch, values[:9])):
                 raise InputError(
-                    f"the column {heading!r} is not headed as a feature, but holds fractions. "
+                    f"column {heading or column + 1} is not headed as a feature, but holds fractions. "
                     f"Add --keep-column {column + 1} if it is one, or else delete it."
                 )
             table.variables[name] = _column_values(values, name, f"{file}: column {heading or column + 1}")
@@ -156,7 +156,7 @@ def _column_values(cells: list[str], variable: str, place: str) -> NDArray[Any]:
     name = parse_name(variable)
     if not name.is_labels or (name.is_class_names and len(set(cells)) == len(cells)):
         return np.array(cells, dtype=str)
-    if all(map(_CLASS_NUMBER.fullmatch, cells)):
+    if any(all(map(form.fullmatch, cells)) for form in _CLASS_NUMBERS):
         return np.array([float(cell.replace(",", ".")) for cell in cells])
     return label_array(cells, place)
 
@@ -241,7 +241,7 @@ def parse_split(cells: Sequence[str], place: str) -> Split:
     """The split that a column of names gives. Rows for validation are in no role."""
     parts = np.array([PARTS.get(cell.strip().lower(), WHOLE) for cell in cells])
     if WHOLE in parts or "query" not in parts:
-        found = f"it has {cells[np.argmax(parts == WHOLE)]!r}" if WHOLE in parts else "no row is a query"
+        found = f"it has {cells[parts.tolist().index(WHOLE)]!r}" if WHOLE in parts else "no row is a query"
         raise InputError(f"{place} must say train, query or database, but {found}.")
     train, query, database = (np.flatnonzero(parts == role) for role in ROLES)
     if not len(train) and not len(database):
@@ -271,7 +271,7 @@ def find_giveaway(
 def _whole_columns_where(
     features: View, columns: Indices, holds: Callable[[NDArray[Any], slice, Indices], Bits]
 ) -> Indices:
-    """Those of whole numbers that pass in every block of rows. Nearly all fail in the first, so little is read."""
+    """Those of whole numbers that pass in every block of rows. Most fail in the first, so little is read."""
     for rows in row_blocks(features.shape[0], max(2, min(1024, 2**22 // len(columns)))):
         if len(columns):
             block = dense(features[rows][:, columns])

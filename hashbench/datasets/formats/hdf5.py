@@ -29,11 +29,12 @@ def open_hdf5(source: Path | io.BytesIO, *, place: object) -> Iterator[h5py.File
     with reading(place, "HDF5 file"), h5py.File(source, "r", locking=False) as file:
         names: list[bytes] = []
         file.id.links.visit(names.append)
+        root = file.id
         for name in names:
-            if file.id.links.get_info(name).type == h5py.h5l.TYPE_EXTERNAL:
+            if root.links.get_info(name).type == h5py.h5l.TYPE_EXTERNAL:
                 raise InputError(f"{name.decode()} is a link to another file. Copy the data into this one.")
         check_expansion(
-            sum(declared_bytes(h5py.h5o.open(file.id, name)) for name in names), file.id.get_filesize()
+            sum(declared_bytes(h5py.h5o.open(root, name)) for name in names), file.id.get_filesize()
         )
         yield file
 
@@ -82,7 +83,7 @@ def read_array(node: h5py.Dataset) -> NDArray[Any]:
 
 
 def _array_or_rows(node: h5py.Dataset) -> View:
-    """A compressed array is read whole if there is room, since an import passes over its rows several times."""
+    """A compressed array is read whole if there is room, since an import reads its rows several times."""
     if node.file.driver == "fileobj" or (node.compression and 4 * node.nbytes < memory_limit()):
         return read_array(node)
     path, name = node.file.filename, node.name

@@ -22,7 +22,7 @@ from hashbench.core.arrays import Matrix
 from hashbench.datasets.damage import Damaged, Unreadable
 from hashbench.datasets.formats.hdf5 import checked_sparse, declared_bytes, read_array, sparse_shape
 from hashbench.datasets.formats.sources import SourceFile
-from hashbench.datasets.sizes import check_depth, check_expansion, check_unpacked
+from hashbench.datasets.sizes import check_depth, check_expansion, check_fits, check_unpacked
 
 _MOST_VIEWS = 32  # a cell with more entries has one for each item, not one for each view
 _OBJECT = Unreadable("a MATLAB object, such as a table or a string; save it as a matrix or a cellstr")
@@ -55,7 +55,8 @@ def read_mat5(file: SourceFile) -> Variables:
     """Versions 5 to 7.
 
     SciPy parses each variable. Finding and checking them is ours, since SciPy 1.17 fails on published files
-    that end in stray bytes (BBC4view.mat), unpacks without bound, and crashes the interpreter on a bad type code.
+    that end in stray bytes (BBC4view.mat), unpacks without bound, and crashes the interpreter on a bad type
+    code or shape.
     """
     with file.open() as stream:
         header = stream.read(_HEADER_BYTES)
@@ -99,12 +100,13 @@ def _inflate(packed: bytes, out: IO[bytes], order: str, unpacked: int, stored: i
 
 
 def _check_array(data: memoryview, order: str, depth: int) -> None:
-    """That each element lies within its array, and that there are numbers wherever SciPy will look for them."""
+    """That each element lies within its array, and that there are numbers wherever SciPy expects them."""
     check_depth(depth)
     kind, size = _tag(data, order)
     if kind != _MATRIX:
         raise Damaged(f"a variable has the unknown type {kind}")
-    kinds, rest = [], data[8 : 8 + size]
+    kinds: list[int] = []
+    rest = data[8 : 8 + size]
     while rest:
         kind, length = _tag(rest, order)
         kind, length = (kind & 0xFFFF, 0) if kind >> 16 else (kind, length)  # four bytes fit within a tag
@@ -121,9 +123,9 @@ def _check_array(data: memoryview, order: str, depth: int) -> None:
     kind, length = _tag(data[24:], order)
     if kind not in (5, 6) or length < 8 or length % 4:
         raise Damaged("an array has no proper shape")
-    if values := _VALUE_ELEMENTS.get(array_class):  # they follow its flags, shape and name
-        if _MATRIX in kinds or len(kinds) != 3 + values + bool(flags & _COMPLEX_FLAG):
-            raise Damaged("an array lacks its values")
+    values = _VALUE_ELEMENTS.get(array_class)  # they follow its flags, shape and name
+    if values and (_MATRIX in kinds or len(kinds) != 3 + values + bool(flags & _COMPLEX_FLAG)):
+        raise Damaged("an array lacks its values")
     if array_class in _CELLS_AND_TEXT:  # which SciPy allocates before it reads them
         shape = np.frombuffer(data[32 : 32 + length], f"{order}u4")[:32].tolist()
         if prod(filter(None, shape)) > max(size, 2**16):
@@ -162,36 +164,54 @@ def _from_scipy(value: Any) -> _Value:
 
 
 def read_mat73(file: h5py.File) -> Variables:
-    """Version 7.3: HDF5, with every array's axes reversed."""
-    file_size, visited = file.id.get_filesize(), 0
+    """Version 7.3: HDF5, with every array's axes reversed.
 
-    def read(node: h5py.HLObject, depth: int) -> _Value:
+    Each entry of a cell is an array of its own, and there may be one for each item. h5py's identifiers read
+    them several times as fast as its objects do.
+    """
+    file_id, file_size, visited = file.id, file.id.get_filesize(), 0
+
+    def read(node: Any, depth: int) -> _Value:
         nonlocal visited
         check_depth(depth)
-        check_expansion(visited := visited + _BYTES_PER_VISIT + declared_bytes(node.id), file_size)
-        marks = dict(node.attrs) if len(node.attrs) else {}
-        if "MATLAB_object_decode" in marks or isinstance(node, h5py.Datatype):
+        if node is None:
+            raise Damaged("a cell refers to nothing")
+        check_expansion(visited := visited + _BYTES_PER_VISIT + (size := declared_bytes(node)), file_size)
+        if h5py.h5a.exists(node, b"MATLAB_object_decode") or isinstance(node, h5py.h5t.TypeID):
             return _OBJECT
-        if isinstance(node, h5py.Group):
-            if "MATLAB_sparse" in marks:
-                return _sparse73(node, marks["MATLAB_sparse"])
-            return _structs73(node, {key: read(node[key], depth + 1) for key in node})
-        kind = str(np.asarray(marks.get("MATLAB_class", ""), dtype=str))
-        if np.any(marks.get("MATLAB_empty", 0)) or node.shape is None:  # the array then holds its own shape
-            return np.array([""]) if kind == "char" else np.empty((0, 0))
-        if h5py.check_ref_dtype(node.dtype):
-            return [read(file[reference], depth + 1) for reference in read_array(node).ravel()]
-        if node.dtype.kind not in "biuf":
-            return _COMPLEX if node.dtype.names else _OBJECT
-        values = read_array(node).T
-        if kind == "char":
-            rows = np.atleast_2d(values).astype("<u2")
+        if isinstance(node, h5py.h5g.GroupID):
+            group = h5py.Group(node)
+            if "MATLAB_sparse" in group.attrs:
+                return _sparse73(group, group.attrs["MATLAB_sparse"])
+            return _structs73(group, {key: read(group[key].id, depth + 1) for key in group})
+        kind, shape, dtype = _class73(node), node.shape, node.dtype
+        if h5py.h5a.exists(node, b"MATLAB_empty") or shape is None:  # the array then holds its own shape
+            return np.array([""]) if kind == b"char" else np.empty((0, 0))
+        if h5py.check_ref_dtype(dtype):
+            references = read_array(h5py.Dataset(node)).ravel()
+            return [read(h5py.h5r.dereference(reference, file_id), depth + 1) for reference in references]
+        if dtype.kind not in "biuf":
+            return _COMPLEX if dtype.names else _OBJECT
+        check_fits(size)
+        node.read(h5py.h5s.ALL, h5py.h5s.ALL, values := np.zeros(shape, dtype))
+        if kind == b"char":
+            rows = np.atleast_2d(values.T).astype("<u2")
             return np.array([row.tobytes().decode("utf-16-le", "replace").rstrip() for row in rows] or [""])
-        return values != 0 if kind == "logical" else values
+        return values.T != 0 if kind == b"logical" else values.T
 
     for name in map(str, file):
         if not name.startswith("#"):
-            yield from _flatten(name, read(file[name], depth=0))
+            yield from _flatten(name, read(file[name].id, depth=0))
+
+
+def _class73(node: Any) -> bytes:
+    if not h5py.h5a.exists(node, b"MATLAB_class"):
+        return b""
+    attribute, name = h5py.h5a.open(node, b"MATLAB_class"), np.zeros((), "S16")
+    if attribute.shape != () or attribute.dtype.kind != "S":  # MATLAB never writes it so, but other tools do
+        return np.asarray(h5py.Dataset(node).attrs["MATLAB_class"]).astype("S16").tobytes().rstrip(b"\0")
+    attribute.read(name)
+    return name.item()
 
 
 def _sparse73(group: h5py.Group, n_rows: Any) -> _Value:

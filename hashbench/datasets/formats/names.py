@@ -30,6 +30,7 @@ _IDS = re.compile(
 )
 _SPLIT_COLUMN = re.compile(r"split|subset|partition|set")
 _CLASS_NAMES = re.compile(r"(class|label|category|concept)(names?|meaning|list)|classes|categories|concepts")
+_TWO_LETTERS = re.compile(r"[A-Za-z]{2}")
 _GLUED = re.compile(r"(training|trainval|train|testing|test|query|database|retrieval)")
 
 
@@ -121,7 +122,7 @@ def is_split_heading(cell: str) -> bool:
 
 def is_heading(cell: str) -> bool:
     """Whether a table's cell heads a column of labels, ids, splits or folds, none of which is a feature."""
-    if len(cell) >= 30:
+    if len(cell) >= 30 or not _TWO_LETTERS.search(cell):
         return False
     name = Name("", "_".join(split_words(cell)), WHOLE)
     if name.word in ("l", "lab", "cat", "y"):  # these are also labels themselves, or name a coordinate

@@ -35,9 +35,8 @@ def read_npy(stream: IO[bytes], size: int, path: Path | None = None) -> View | U
         return _PICKLED
     declared, held = prod(shape) * max(dtype.itemsize, 1), size - stream.tell()
     if path and declared == held and not by_columns:
-        if rows := leave_in_file(
-            shape, dtype, partial(_read_rows, path, stream.tell(), dtype, prod(shape[1:]))
-        ):
+        read = partial(_read_rows, path, stream.tell(), dtype, prod(shape[1:]))
+        if rows := leave_in_file(shape, dtype, read):
             return rows
     check_fits(declared)
     if declared != held:

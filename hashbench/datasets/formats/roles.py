@@ -160,15 +160,19 @@ class Roles:
             hint if hint.startswith("Did") else "Name one of them.",
         )
 
+    def _free(self) -> list[Family]:
+        """Those that no --view has taken."""
+        taken = {variable for family in self.views.values() for variable in family.variables.values()}
+        return [family for family in self.families if taken.isdisjoint(family.variables.values())]
+
     def _possible_labels(self) -> list[Family]:
         """Vectors if there are any, since tags are a 0/1 matrix too. A name may rule one out."""
-        taken = {variable for family in self.views.values() for variable in family.variables.values()}
         possible = [
             family
-            for family in self.families
-            if not (family.name.suggests_features and not is_vector(family.first))
+            for family in self._free()
+            if is_vector(family.first) or not family.name.suggests_features
             if not (family.name.is_ids or family.name.is_rows or family.name.is_split_column)
-            if taken.isdisjoint(family.variables.values()) and _could_be_labels(family.first)
+            if _could_be_labels(family.first)
         ]
         return [family for family in possible if is_vector(family.first)] or possible
 
@@ -185,7 +189,7 @@ class Roles:
         if self.contents.tables and not any(_is_matrix(family.first) for family in self.families):
             remedy = "For a list of photos and their text, use `hashbench data extract`."
         elif self.contents.tables and not (possible and views):
-            remedy = "Add a file of labels, or --no-labels, or say which column holds them, such as: --label-column last"
+            remedy = "Add a file of labels or --no-labels, or name their column, such as: --label-column last"
         elif len(self.families) < 2:
             remedy = "Give both features and labels, which may be in separate files, or add --no-labels."
         else:
@@ -197,13 +201,11 @@ class Roles:
     def _find_labels(self) -> Family | None:
         if self.choices.no_labels:
             return None
-        taken = {variable for family in self.views.values() for variable in family.variables.values()}
         picked = {table.label_column for table in self.contents.tables.values()}
         candidates = [
             family
-            for family in self.families
+            for family in self._free()
             if family.name.is_labels and max(family.first.shape or [0]) > 1 and not _names_classes(family)
-            if taken.isdisjoint(family.variables.values())
         ]
         # Y is the text in XAll/YAll/LAll, and the labels nearly everywhere else.
         candidates = (
@@ -212,40 +214,29 @@ class Roles:
             or candidates
         )
         if not candidates:
-            tables = [
-                f.first
-                for f in self.families
-                if _is_matrix(f.first) and f.variables[f.parts[0]] in self.contents.tables
-            ]
-            if self._possible_labels() or any(
-                (np.rint(numbers) == numbers).all(axis=0).any() for numbers in tables
-            ):
+            tables = [self.contents.variables.get(name, np.empty(0)) for name in self.contents.tables]
+            has_whole_numbers = any((np.rint(t) == t).all(axis=0).any() for t in tables if _is_matrix(t))
+            if self._possible_labels() or has_whole_numbers:
                 raise self._doubt("no variable has a usual name for labels.")
             return None
         labels = max(candidates, key=lambda family: len(family.parts))
         for other in candidates:
-            if other is not labels and other.parts == labels.parts:
-                if not all(_agree(labels.values[part], other.values[part]) for part in labels.parts):
-                    raise self._doubt(
-                        f"both {labels} and {other} could be the labels, and they differ.", labels
-                    )
+            is_rival = other is not labels and other.parts == labels.parts
+            if is_rival and not all(_agree(labels.values[part], other.values[part]) for part in labels.parts):
+                raise self._doubt(f"both {labels} and {other} could be the labels, and they differ.", labels)
         if labels.parts == [WHOLE] and "query" in labels.variables:
             raise self.contents.doubt(
                 f"{labels} may label every item, or only the training items.",
                 f"If every item, add --labels {labels}. "
                 f"If not: --view image=TRAIN,QUERY --labels {labels},{labels.variables['query']}",
             )
-        if (
-            labels.name.word == "y"
-            and not self.views
-            and not (is_vector(labels.first) or _is_one_hot(labels.first))
-        ):
-            if sum(_is_matrix(family.first) for family in self.families) < 3 or not _could_be_labels(
-                labels.first
-            ):
-                raise self._doubt(
-                    f"{labels} may be text features or labels, and no other variable is named as labels."
-                )
+        values, n_matrices = labels.first, sum(_is_matrix(family.first) for family in self.families)
+        if labels.name.word != "y" or self.views or is_vector(values) or _is_one_hot(values):
+            return labels
+        if n_matrices < 3 or not _could_be_labels(values):
+            raise self._doubt(
+                f"{labels} may be text features or labels, and nothing else is named as labels."
+            )
         return labels
 
     def _find_views(self) -> dict[str, Family]:
@@ -289,7 +280,7 @@ class Roles:
         usual |= {"a": "audio"} if "i" in words or "t" in words else {}
         stated = [family.first for family in self.families if family.name.word in ("viewname", "viewnames")]
         if stated and all(family.name.entry for family in views) and stated[0].shape == (len(views),):
-            names = [str(name).strip().lower().replace(" ", "_") for name in stated[0]]
+            names = [str(name).strip().lower().replace(" ", "_") for name in loaded(stated[0])]
         else:
             names = [
                 f"{name.stem}{name.entry}" if name.entry else name.view or usual.get(name.word, name.stem)

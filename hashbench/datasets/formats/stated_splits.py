@@ -49,7 +49,7 @@ def _places_in_database(matrices: Sequence[Mapping[str, View]]) -> Indices | Non
 
 def _row_hashes(matrix: View) -> Iterator[int]:
     for _, block in blocks_of(matrix):
-        if sparse.issparse(rows := as_float64(block) * 1.0):
+        if isinstance(rows := as_float64(block) * 1.0, sparse.csr_array):
             rows.eliminate_zeros()
             entries = np.column_stack([rows.indices, rows.data])
             yield from (

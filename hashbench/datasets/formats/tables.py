@@ -13,9 +13,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile, zip_longest
 from math import isfinite, nan
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,14 +31,14 @@ TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".data", ".list"}
 BLANKS = " "  # as a separator, any run of spaces and tabs
 BIT_STRING = re.compile(r"[01]{8,}")
 _SEPARATORS = ("\t", ";", ",", "|")
-_BLOCK_CHARACTERS = 2**22
+_BLOCK_CHARACTERS = 2**23
 _SAMPLE_LINES, _SAMPLE_CELLS = 60, 200
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?|true|false", re.IGNORECASE)
 # Such as 1 234,5 or $5 or 5 kg or #DIV/0!. A column of these is refused, where one of words is set aside.
 _FAILED_NUMBER = re.compile(r"\W{0,3}\d[\d\W]{0,40}(\s\w{1,3})?|#[A-Z/0]+[!?]")
 _MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "inf", "-inf"}
-_COMMENT = re.compile(r"^(?!#N/A|#[A-Z/0]+[!?])[#%].*", re.MULTILINE)
-_COMMENT_AMONG_WORDS = re.compile(r"^[#%] .*", re.MULTILINE)  # #sunset may be an id or a label
+_COMMENT = re.compile(r'^[ "]{0,20}(?!#N/A|#[A-Z/0]+[!?])[#%].*', re.MULTILINE)
+_COMMENT_AMONG_WORDS = re.compile(r'^[ "]{0,20}[#%] .*', re.MULTILINE)  # #sunset may be an id or a label
 
 Rows = list[tuple[int, list[str]]]  # each with its line number
 
@@ -60,7 +60,6 @@ class Layout:
     first_line: int = 1  # of the data
     decimal_mark: str = "."
     header: list[str] = field(default_factory=list)
-    header_line: str = ""  # as it is written, since joined files repeat it
 
 
 @dataclass(frozen=True)
@@ -200,20 +199,19 @@ def find_layout(text: str) -> Layout:
 
     start = _first_item(rows, is_text)
     first_line = rows[start][0]
-    line, header = next(((at, c) for at, c in reversed(rows[:start]) if len(c) >= width - 1), (0, []))
-    if len(header) == width - 1 > 0:  # R gives its row names no heading
-        header = ["", *header]
+    header = next((cells for _, cells in reversed(rows[:start]) if len(cells) >= width - 1), [])
+    if len(header) == width - 1:  # R gives its row names no heading, but a title may have as many words
+        names = [cells[0] for _, cells in rows[start:]]
+        are_names = len(set(names)) == len(names) and (is_text[0] or all(map(str.isdecimal, names)))
+        header = ["", *header] if header and are_names else []
     if len(header) > width and not is_heading(header[width]):
         raise InputError(f"the column {header[width]!r} has no values. Fill it in or delete it.")
     is_text += [True] * (len(header) - width)
-    while (
-        is_text[0] and not all(is_text) and _is_tagged_item(lines.get(first_line - 1, ""), separator, is_text)
-    ):
+    while _is_tagged_item(lines.get(first_line - 1, ""), separator, is_text):
         first_line -= 1
     header = header or _commented_header(lines.get(first_line - 1, ""), width)
-    return Layout(
-        separator, is_text, first_line, _decimal_mark(rows[start:], is_text), header, lines.get(line, "")
-    )
+    apart = [text or is_heading(name) for text, name in zip_longest(is_text, header, fillvalue="")]
+    return Layout(separator, is_text, first_line, _decimal_mark(rows[start:], apart), header)
 
 
 def _plausibility(rows: Rows, separator: str) -> tuple[float, int]:
@@ -257,7 +255,8 @@ def _names_columns(cells: list[str], rows: Rows) -> bool:
     numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
     counted = [str(column) for column in range(len(numbers))]
     if numbers in (counted, sorted(counted)) and (len(numbers) >= 3 or not cells[0]):
-        return not any(_NUMBER.fullmatch(row[-1]) for _, row in rows[: [row for _, row in rows].index(cells)])
+        above = takewhile(lambda row: row is not cells, (row for _, row in rows))
+        return not any(len(row) == len(cells) and _NUMBER.fullmatch(row[-1]) for row in above)
     if len(cells) == 1:
         return is_heading(cells[0]) and sum(cells[0] in row for _, row in rows) == 1
     others = [row for _, row in rows if row != cells]  # joined files repeat their header
@@ -266,6 +265,8 @@ def _names_columns(cells: list[str], rows: Rows) -> bool:
 
 def _is_tagged_item(line: str, separator: str, is_text: list[bool]) -> bool:
     """Whether what looks like a comment is an item whose first cell starts with # or %."""
+    if not is_text[0] or all(is_text):
+        return False
     rows = _sample(line, separator) if _COMMENT.match(line) and not _COMMENT_AMONG_WORDS.match(line) else []
     return any([not _NUMBER.fullmatch(cell) for cell in cells] == is_text for _, cells in rows)
 
@@ -275,16 +276,18 @@ def _commented_header(line: str, width: int) -> list[str]:
     if width > 1 and _COMMENT.match(line):
         for separator in (*_SEPARATORS, BLANKS):
             for _, cells in _sample(line.lstrip("#% "), separator):
-                if len(cells) == width:
+                is_named = is_heading(cells[0]) or cells[-1].lower().startswith("label")
+                is_prose = separator == BLANKS and all(map(str.isalpha, cells)) and not is_named
+                if len(cells) == width and not is_prose:
                     return cells
     return []
 
 
-def _decimal_mark(rows: Rows, is_text: list[bool]) -> str:
+def _decimal_mark(rows: Rows, apart: Sequence[object]) -> str:
     with_commas = [
         (line, cell)
         for line, cells in rows
-        for cell, text in zip(cells, is_text, strict=False)
+        for cell, text in zip(cells, apart, strict=False)
         if "," in cell and not text and _NUMBER.fullmatch(cell)
     ]
     if with_commas and all(re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell) for _, cell in with_commas):
@@ -306,10 +309,23 @@ def read_blocks(
     for text in chain([first.split("\n", line - 1)[-1]], rest):
         if "#" in text or "%" in text:
             text = comment.sub("", text)
-        if layout.header_line and layout.header_line in text:
-            text = re.sub(f"(?m)^\ufeff?{re.escape(layout.header_line)}$", "", text)
+        if layout.header and max(layout.header, key=len) in text:
+            text = "\n".join("" if _repeats_header(row, layout) else row for row in text.split("\n"))
         yield _parse(text, layout, words) or _refuse(text, layout, words, line)
         line += text.count("\n")
+
+
+def _repeats_header(line: str, layout: Layout) -> bool:
+    """As joined files do. A short header of numbers could also be an item."""
+    names = list(filter(None, layout.header))
+    if not names or (len(names) < 5 and all(map(str.isdigit, names))):
+        return False
+    text = line.lstrip(f'\ufeff\t "{layout.separator}')
+    if not text.startswith(names[0]) or names[-1] not in text[-len(names[-1]) - 20 :]:
+        return False
+    return [list(filter(None, cells)) for _, cells in _sample(line.lstrip("\ufeff"), layout.separator)] == [
+        names
+    ]
 
 
 def _parse(text: str, layout: Layout, words: list[int]) -> Block | None:
@@ -362,7 +378,7 @@ def _number(cell: str, decimal_mark: str) -> float:
     return float({"true": "1", "false": "0"}.get(cell.lower(), cell).replace("−", "-").replace(",", "."))
 
 
-def _refuse(text: str, layout: Layout, words: list[int], first_line: int) -> Block:
+def _refuse(text: str, layout: Layout, words: list[int], first_line: int) -> NoReturn:
     """Find what pandas could not read, and say where it is."""
     width = len(layout.is_text)
     numeric = sorted(set(range(width)).difference(words))
@@ -379,7 +395,8 @@ def _refuse(text: str, layout: Layout, words: list[int], first_line: int) -> Blo
             if isfinite(_number(cell := cells[column], layout.decimal_mark)):
                 continue
             if cell.lower() in _MISSING:
-                cause = f"{repr(cell) if cell else 'an empty cell'} is a missing value. Fill it in or remove the item."
+                found = repr(cell) if cell else "an empty cell"
+                cause = f"{found} is a missing value. Fill it in or remove the item."
             elif layout.decimal_mark == "," and "." in cell:
                 cause = f"{cell!r} has a point, but other numbers have a decimal comma. Use one decimal mark."
             else:

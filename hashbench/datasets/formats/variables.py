@@ -168,8 +168,8 @@ def _arrays(file: SourceFile) -> Iterator[tuple[str, View | Unreadable]]:
             yield from read_mat4(stream)
     else:
         raise InputError(
-            "this is not a MAT, NumPy, HDF5 or .fvecs file. In MATLAB or Octave, save it with -v7; in Python, with "
-            "numpy.savez."
+            "this is not a MAT, NumPy, HDF5 or .fvecs file. In MATLAB or Octave, save it with -v7; "
+            "in Python, with numpy.savez."
         )
 
 

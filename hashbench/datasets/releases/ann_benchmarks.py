@@ -70,7 +70,8 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
     bases = [base for base in (0, 1) if base <= lowest and highest - base < len(split.database)]
     if not (bases := [base for base in bases if choices.index_base in (None, base)]):
         raise contents.doubt(
-            f"{stored[0]} runs from {lowest:,} to {highest:,}, but the database has {len(split.database):,} items.",
+            f"{stored[0]} runs from {lowest:,} to {highest:,}, "
+            f"but the database has {len(split.database):,} items.",
             "Give the base that these neighbours were found in.",
         )
     positions = neighbours[0].astype(np.intp)

@@ -13,8 +13,8 @@ from hashbench.datasets.damage import reading
 from hashbench.datasets.formats.assembly import Imported, assemble
 from hashbench.datasets.formats.matrices import loaded
 from hashbench.datasets.formats.roles import Choices
-from hashbench.datasets.formats.variables import gather
 from hashbench.datasets.formats.sources import SourceFile, by_name, is_among_release
+from hashbench.datasets.formats.variables import gather
 
 _CONCEPT_WORDS = (
     "animals baby bird car clouds dog female flower food indoor lake male night people plant_life portrait "
@@ -26,7 +26,7 @@ _RELEASE_FOLDERS = {"meta", "doc"}
 
 
 def read_annotations(files: list[SourceFile], place: str) -> tuple[list[set[bytes]], Bits] | None:
-    """For photos 1 to N, the tags that at least 20 photos have, and labels by CONCEPTS. None if there are no tags."""
+    """Each photo's common tags, and its labels by CONCEPTS. None unless the release is among the files."""
     tag_files = {
         int(match[1]): file
         for file in files

@@ -1,7 +1,6 @@
 """NUS-WIDE's official text files. Each has a row for every image, in the same order, and no header."""
 
 from collections.abc import Iterator
-
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,8 @@ from hashbench.core.arrays import Bits, Matrix
 from hashbench.core.errors import InputError
 from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.formats.assembly import Imported
-from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.matrices import join_rows, sparse_rows
+from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.sources import SourceFile, by_name
 from hashbench.datasets.formats.tables import BLANKS, Layout, open_text, read_blocks
 from hashbench.datasets.sizes import check_fits
@@ -66,7 +65,9 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
 def _blocks(file: SourceFile) -> Iterator[NDArray[Any]]:
     with open_text(file) as texts:
         first = next(texts, "")
-        layout = Layout(BLANKS, is_text=[False] * max(1, len(first.lstrip().partition("\n")[0].split())))
+        line = first.lstrip().partition("\n")[0].strip()
+        separator = "\t" if "\t" in line and " " not in line else BLANKS  # one known character is faster
+        layout = Layout(separator, is_text=[False] * max(1, len(line.split())))
         for block in read_blocks(first, texts, layout):
             yield block.numbers
 

@@ -11,13 +11,13 @@ import numpy as np
 from hashbench.core.arrays import Bits
 from hashbench.core.errors import InputError
 from hashbench.datasets.formats.assembly import Imported, assemble
-from hashbench.datasets.formats.roles import Choices
-from hashbench.datasets.formats.variables import gather
-from hashbench.datasets.formats.names import parse_name
-from hashbench.datasets.formats.sources import SourceFile, is_among_release
 from hashbench.datasets.formats.columns import read_table
 from hashbench.datasets.formats.matrices import loaded
+from hashbench.datasets.formats.names import parse_name
+from hashbench.datasets.formats.roles import Choices
+from hashbench.datasets.formats.sources import SourceFile, is_among_release
 from hashbench.datasets.formats.tables import read_list, read_text
+from hashbench.datasets.formats.variables import gather
 
 _PARTS = {"train": "trainval", "query": "test"}
 _RELEASE_FOLDERS = {"ImageSets", "Annotations"}
@@ -113,7 +113,9 @@ def _read_labels(files: dict[str, SourceFile]) -> tuple[list[str], Bits, list[st
     """The images' ids, their labels and the classes."""
     if "" in files:
         table = read_table(files[""], "marks")
-        ids = next((values.tolist() for name, values in table.variables.items() if name != "marks"), [])
+        ids: list[str] = next(
+            (values.tolist() for name, values in table.variables.items() if name != "marks"), []
+        )
         marks = table.variables.get("marks", np.empty(0))
         if not marks.size or not np.isin(marks, (-1, 0, 1)).all():
             raise InputError(

@@ -59,6 +59,7 @@ def relevance(labels):
         lambda numbers: list(np.array(numbers)),
         lambda numbers: str(np.array(numbers)),
         lambda numbers: " ".join(map(str, numbers)),
+        lambda numbers: ",".join(map(str, numbers)),
         lambda numbers: str(np.isin(range(3), numbers) * 1.0),
         lambda numbers: np.isin(range(3), numbers).tolist(),
     ],

@@ -9,8 +9,8 @@ from scipy.io import loadmat
 
 from hashbench.core.errors import InputError
 from hashbench.datasets.catalogue import CATALOGUE, identify
-from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.importing import import_dataset
+from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.releases.mirflickr import CONCEPTS
 
 

@@ -58,6 +58,14 @@ SAVED_AS = {
     "title and header": "My features,,,\nExported,2024\n,,,\n" + HEADER + PLAIN,
     "title": "Features of 70 photos\n" + PLAIN,
     "comments": "# a b c d\n" + PLAIN + "% end\n",
+    "comments, indented and quoted": PLAIN + '  # end\n"# of file",,,\n',
+    "a comment of as many words": "# one row per file\n" + PLAIN.replace(",", " "),
+    "a title of one word fewer": "My own features\n" + PLAIN.replace(",", " "),
+    "title and numbered header": "Exported,2024\n" + pd.DataFrame(FEATURES).to_csv(index=False),
+    "ids like comments": pd.DataFrame(FEATURES, index=[f"{'#a'[row % 2]}b{row}" for row in range(70)]).to_csv(
+        header=False
+    ),
+    "joined, with a BOM": HEADER + PLAIN.replace("\n", "\n\ufeffa, b, c, d\n", 1),
     "blank rows": "\n\n" + PLAIN.replace("\n", "\n\n,,,\n"),
     "joined": HEADER + PLAIN.replace("\n", "\n" + HEADER, 1),
     "pandas": pd.DataFrame(FEATURES).to_csv(),
