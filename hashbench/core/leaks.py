@@ -88,7 +88,8 @@ def _feature_twins(points: Floats, query: Indices, searched: Indices, *, may_rep
     if not len(query) or not len(searched):
         return _Twins(0, _NO_ROWS, _NO_ROWS)
     sample = np.random.default_rng(0).permutation(searched)[:_SAMPLE]
-    distances = _nearest_two(points[np.concatenate([query, sample])], points[searched])
+    probes = points[np.concatenate([query, sample])]
+    distances = _nearest_two(probes, points[searched])
     nearest, second = distances[: len(query)].T
     within_searched = distances[len(query) :, 1]  # the nearest is the row itself
     duplicates = int((nearest <= _EQUAL).sum())
@@ -98,9 +99,17 @@ def _feature_twins(points: Floats, query: Indices, searched: Indices, *, may_rep
     for radius in (_NEARLY_EQUAL, _EQUAL):
         is_chance = radius > _EQUAL or (may_repeat and not in_pairs)
         rate = float((within_searched <= radius).mean()) if is_chance else 0.0
-        if _past_nature(int((nearest <= radius).sum()), len(query), rate, len(sample)):
+        has_twin = nearest <= radius
+        if has_twin.mean() > 0.5:
+            # Queries that were each copied several times would pass their own copies off as nature.
+            to_queries = _nearest_two(probes, points[query]) <= radius
+            is_lone, is_other = ~to_queries[: len(query), 1], ~to_queries[len(query) :, 0]
+            others_repeat = (within_searched[is_other] <= radius).sum() > _FEW_SHARE * is_other.sum()
+            if (has_twin & is_lone).mean() > 0.5 and not others_repeat:
+                rate = 0.0
+        if _past_nature(int(has_twin.sum()), len(query), rate, len(sample)):
             is_copy = _nearest_two(points[searched], points[query])[:, 0] <= radius
-            return _Twins(duplicates, query[nearest <= radius], searched[is_copy])
+            return _Twins(duplicates, query[has_twin], searched[is_copy])
     return _Twins(duplicates, _NO_ROWS, _NO_ROWS)
 
 
@@ -144,11 +153,23 @@ def check_items(
             found["item ids"] = same_ids
         return found
 
-    found = {"train": compare(rows["train"])}
-    is_same = np.array_equal(rows["train"], rows["database"])
-    found["database"] = found["train"] if is_same else compare(rows["database"])
+    def examine(searched: Indices) -> tuple[dict[str, _Twins], list[_Twins]]:
+        """The first comparison, and the leaks. Each is the narrowest one left once the earlier are out."""
+        first = found = compare(searched)
+        leaks = []
+        while suspects := [twins for twins in found.values() if len(twins.copies)]:
+            # A copied item's tags also match innocent items, which its photo or its id does not.
+            leaks.append(min(suspects, key=lambda twins: len(twins.copies)))
+            searched = searched[~np.isin(searched, leaks[-1].copies)]
+            found = compare(searched)
+        return first, leaks
 
-    copied = {side: len(_union(twins.copied for twins in found[side].values())) for side in _SIDES}
+    found, leaks = {}, {}
+    found["train"], leaks["train"] = examined = examine(rows["train"])
+    is_same = np.array_equal(rows["train"], rows["database"])
+    found["database"], leaks["database"] = examined if is_same else examine(rows["database"])
+
+    copied = {side: len(_union(twins.copied for twins in leaks[side])) for side in _SIDES}
     duplicates = {
         name: {side: found[side][name].duplicates if name in found[side] else 0 for side in _SIDES}
         for name in dict.fromkeys([*found["train"], *found["database"]])
@@ -157,7 +178,7 @@ def check_items(
     count = count_copies(len(query), copied, duplicates, copies)
     if count["action"] != "dropped":
         return _NO_ROWS, count
-    return _union(twins.copies for side in _SIDES for twins in found[side].values()), count
+    return _union(twins.copies for side in _SIDES for twins in leaks[side]), count
 
 
 def _union(parts: Iterable[Indices]) -> Indices:

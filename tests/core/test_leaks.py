@@ -151,3 +151,22 @@ def test_worked_examples_and_balanced_class_codes_are_not_copies():
 def test_stored_neighbours_go_when_the_database_loses_rows(into, kept):
     dataset = replace(with_copies(into), neighbours={"standard": np.zeros((100, 1), dtype=int)})
     assert list(settle_copies(dataset, "drop")[0].neighbours) == kept
+
+
+@pytest.mark.parametrize("noise", [0, 1e-6])
+def test_queries_that_were_each_copied_three_times_are_refused(noise):
+    views, labels = items()
+    image = views["image"]
+    image[100:370] = np.tile(image[:90], (3, 1)) + noise
+    with pytest.raises(InputError, match="90 in the training set"):
+        check_leaks(dataset_of({"image": image}, labels), SPLIT)
+
+
+def test_an_item_that_only_shares_a_copied_querys_tags_is_not_dropped():
+    views, labels = items()
+    views["text"] = 1.0 * (np.random.default_rng(0).random((800, 40)) < 0.3)
+    views["text"][100:103] = views["text"][:3]
+    for rows in views.values():
+        rows[340:400] = rows[20:80]
+    split, count = check_leaks(dataset_of(views, labels), SPLIT, copies="drop")
+    assert (count["train"], split.train.tolist()) == (60, list(range(100, 340)))
