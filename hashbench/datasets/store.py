@@ -46,10 +46,6 @@ class FileView(RowSource):
     def __reduce__(self) -> tuple[Any, ...]:
         return FileView, (self.path, self.name, self._stamp)
 
-    def copy_at(self, path: Path) -> "FileView":
-        """The same view, in a copy of the file."""
-        return FileView(path, self.name)
-
     def __getitem__(self, rows: Any) -> NDArray[Any]:
         if isinstance(rows, slice) and rows.step in (None, 1):
             with reading(self.path, "HDF5 file"):

@@ -1,5 +1,7 @@
 """Online collective matrix factorisation hashing."""
 
+from functools import reduce
+from operator import iadd
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,7 +11,7 @@ from hashbench.core.arrays import Floats, dense
 from hashbench.core.linalg import Features, solve_regularised
 from hashbench.core.transforms import Affine
 from hashbench.methods.base import OnlineHasher, Standing, Views
-from hashbench.methods.blocks.factorisation import Lambda, divide_right, squared_norm, view_weights
+from hashbench.methods.blocks.factorisation import Lambda, squared_norm, view_weights
 from hashbench.methods.crossmodal.cmfh import CMFH
 from hashbench.methods.parameters import Count, Positive
 
@@ -119,7 +121,7 @@ class OCMFH(OnlineHasher):
         return latent, solve_regularised(bases @ bases.T, bases @ old_bases.T, self.gamma).T
 
     def _fit_bases(self) -> None:
-        inverse = solve_regularised(self.latent_gram_, np.eye(self.n_bits), self.gamma)
+        inverse = np.linalg.inv(self.latent_gram_ + self.gamma * np.eye(self.n_bits))
         self.bases_ = {view: inverse @ moments.T for view, moments in self.basis_moments_.items()}
 
     def _fit_projections(self) -> None:
@@ -130,12 +132,13 @@ class OCMFH(OnlineHasher):
 
     def _best_latent(self, features: dict[str, Features]) -> Floats:
         curvature = (len(features) * self.mu + self.gamma) * np.eye(self.n_bits)
-        pulls = []
+        pulls = {}
         for view, weight in view_weights(self.lam, features).items():
             basis = self.bases_[view]
             curvature += weight * basis @ basis.T
-            pulls.append(features[view] @ (weight * basis.T + self.mu * self.projections_[view]))
-        return divide_right(np.sum(pulls, axis=0), curvature)
+            pulls[view] = weight * basis.T + self.mu * self.projections_[view]
+        inverse = np.linalg.inv(curvature)
+        return reduce(iadd, (features[view] @ (pull @ inverse) for view, pull in pulls.items()))
 
     def _cost(self) -> float:
         """With the chunks counted as the sums count them."""
