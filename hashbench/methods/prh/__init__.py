@@ -1,6 +1,6 @@
 """Posterior ranking hashing."""
 
-METHODS = {"classifier": "prh:Classifier", "prh": "prh:PRH"}
+METHODS = {"classifier": "prh:Classifier", "prh": "prh:PRH", "posterior": "prh:Posterior", "tdh": "tdh:TDH"}
 
 
 def __getattr__(name: str) -> type:

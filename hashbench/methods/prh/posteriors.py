@@ -11,22 +11,27 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy import sparse, special
+from scipy import optimize, sparse, special
 
 from hashbench.core.arrays import Bits, Floats, Indices, Matrix, dense, reciprocal, row_blocks, unit_rows
-from hashbench.core.transforms import Chain, Transform
+from hashbench.core.errors import Unsupported
+from hashbench.core.limits import MAX_POSTERIOR_CLASSES
+from hashbench.core.transforms import Transform
 from hashbench.methods.blocks.sharing import shared
-from hashbench.methods.prh.regression import regress_labels
+from hashbench.methods.prh.regression import regress
 
-GRAM_WORK = 2e10  # items x anchors^2, down to the fewest anchors
-FEWEST_ANCHORS = 1000
 SOFTNESS = 0.1  # scores this near 0 or 1 are mostly noise
 CLASS_PULL = np.array([100.0, 10.0])  # the precision of a class's slope and intercept about the common ones
+RECONCILING_WORK = 2**21  # rows x (prototypes + classes)
+GAIN_PULL, BIAS_PULL, LEAST_MIXING_PULL = 10.0, 3.0, 30.0  # precisions, about leaving the evidence as it is
+LEAST_GAIN = 0.2
+MOST_MIXED_CLASSES = 256
 
 SLACK = 1e-3  # added to the chance of being irrelevant, so that it is never 0
 
 COMMONEST = 256
 SAMPLED = 768  # times the share of items whose sets are not among the commonest
+NOVELTIES = 2.0 ** np.arange(-12, 13)
 
 
 def soft_logit(scores: Floats) -> Floats:
@@ -46,33 +51,49 @@ class Link(Transform):
 
 
 class Evidence(NamedTuple):
-    """The log of (a class's odds given the item) / (its odds beforehand)."""
+    """What one view says of the classes."""
 
-    function: Transform
-    held_out: Floats  # for training rows, from fits that had not seen them
+    by_class: Transform  # from features to the log of (a class's odds given the item) / (its odds beforehand)
+    quickly: Transform  # the same, in single precision
+    held_out: Floats  # that for training rows, from fits that had not seen them
+    mixing: Transform  # from that to theta
+
+
+class Posteriors(NamedTuple):
+    """The prior over sets of labels, and each view's evidence."""
+
+    groups: "LabelSets"
+    evidence: dict[str, Evidence]
+
+
+@shared
+def fit_posteriors(
+    views: dict[str, Matrix], present: dict[str, Bits], labels: Bits, n_anchors: int | None, seed: int
+) -> Posteriors:
+    """A view's regression leaves out the rows that lack the view, or have no label."""
+    if labels.shape[1] > MAX_POSTERIOR_CLASSES:
+        raise Unsupported(f"takes at most {MAX_POSTERIOR_CLASSES:,} classes, not {labels.shape[1]:,}")
+    groups, evidence = group_by_labels(labels, np.random.default_rng(seed)), {}
+    for name, features in views.items():
+        rows = np.flatnonzero(present[name] & labels.any(axis=1))
+        if not len(rows):
+            raise Unsupported(f"needs a labelled training item that has the view {name!r}")
+        usable = features if len(rows) == len(labels) else features[rows]
+        fit = regress(usable, labels[rows], n_anchors, np.random.default_rng(seed))
+        truth = labels[rows[fit.rows]]
+        slopes, intercepts = calibrate(soft_logit(fit.held_out), truth)
+        link = Link(slopes, intercepts - class_log_odds(labels[rows]))
+        held_out = link(fit.held_out)
+        mixing = reconcile(held_out, truth, groups.prototypes)
+        evidence[name] = Evidence(
+            fit.function().then(link), fit.quick_function().then(link), held_out, mixing
+        )
+    return Posteriors(groups, evidence)
 
 
 def class_log_odds(labels: Bits) -> Floats:
     """Of each class among these items, kept finite."""
     return special.logit((labels.sum(axis=0) + 0.5) / (len(labels) + 1))
-
-
-def default_anchors(n_items: int) -> int:
-    """Every item up to 2,714 of them; then fewer, for constant work, down to 1,000."""
-    return max(int((GRAM_WORK / n_items) ** 0.5), FEWEST_ANCHORS)
-
-
-@shared
-def fit_evidence(features: Matrix, labels: Bits, n_anchors: int | None, seed: int) -> Evidence:
-    """Rows with no label are left out."""
-    labelled = np.flatnonzero(labels.any(axis=1))
-    if len(labelled) < len(labels):
-        features, labels = features[labelled], labels[labelled]
-    n_anchors = n_anchors or default_anchors(len(labels))
-    fit = regress_labels(features, labels, n_anchors, np.random.default_rng(seed))
-    slopes, intercepts = calibrate(soft_logit(fit.held_out), labels[fit.rows])
-    link = Link(slopes, intercepts - class_log_odds(labels))
-    return Evidence(Chain((fit.kernel, fit.linear, link)), link(fit.held_out))
 
 
 def calibrate(scores: Floats, labels: Bits) -> Floats:
@@ -108,12 +129,78 @@ def _logistic_fits(scores: Floats, labels: Bits, centre: Floats, pull: Floats) -
     return fits
 
 
+@dataclass(frozen=True)
+class Mixing(Transform):
+    """gain x + x W + bias. W is None where the classes tell nothing of one another."""
+
+    gain: float
+    weights: Floats | None
+    bias: Floats
+
+    def __call__(self, features: Matrix) -> Floats:
+        mixed = self.gain * dense(features) + self.bias
+        return mixed if self.weights is None else mixed + features @ self.weights
+
+
+def reconcile(evidence: Floats, labels: Bits, prototypes: "Prototypes") -> Mixing:
+    """The mixing under which the items' whole sets of labels are likeliest.
+
+    Classes that go together repeat one another's evidence, and the prior would count it again. So a gain
+    and biases are fitted first. W then has a Gaussian prior, whose variance is the excess of the
+    likelihood's squared slopes in W over what chance gives.
+    """
+    n_classes = labels.shape[1]
+    count = max(RECONCILING_WORK // (len(prototypes.sets) + n_classes), 1)
+    evidence, labels = evidence[:: len(labels) // count + 1], labels[:: len(labels) // count + 1]
+    mean, unit = evidence.mean(axis=0), max(evidence.std(axis=0).mean(), 1.0)
+    centred = (evidence - mean) / unit
+
+    def unpacked(values: Floats) -> Mixing:
+        change, bias, rest = values[0] / unit, values[1 : n_classes + 1], values[n_classes + 1 :]
+        if not len(rest):
+            return Mixing(1 + change, None, bias - change * mean)
+        weights = rest.reshape(n_classes, n_classes) / unit
+        return Mixing(1 + change, weights, bias - change * mean - mean @ weights)
+
+    def loss(values: Floats, pull: Floats) -> tuple[float, Floats]:
+        theta = unpacked(values)(evidence)
+        log_total, expected = prototypes.normalised(theta)
+        errors = expected - labels
+        slopes = [[np.vdot(centred, errors)], errors.sum(axis=0)]
+        if len(values) > n_classes + 1:
+            slopes.append((centred.T @ errors).ravel())
+        value = log_total.sum() - theta[labels].sum() + pull @ values**2 / 2
+        return value / len(labels), (np.concatenate(slopes) + pull * values) / len(labels)
+
+    def fitted(start: Floats, pull: Floats) -> Floats:
+        bounds = optimize.Bounds(np.r_[(LEAST_GAIN - 1) * unit, np.full(len(start) - 1, -np.inf)], np.inf)
+        options = {"maxiter": 15, "gtol": 1e-3}
+        return optimize.minimize(loss, start, (pull,), "L-BFGS-B", True, bounds=bounds, options=options).x
+
+    pull = np.r_[GAIN_PULL / unit**2, np.full(n_classes, BIAS_PULL)]
+    values = fitted(np.zeros(n_classes + 1), pull)
+    if n_classes > MOST_MIXED_CLASSES:
+        return unpacked(values)
+    errors = prototypes.normalised(unpacked(values)(evidence))[1] - labels
+    by_chance = np.square(centred).T @ np.square(errors)
+    excess = np.square(centred.T @ errors).sum() - by_chance.sum()
+    if excess <= 0:
+        return unpacked(values)
+    precision = max(np.square(by_chance).sum() / excess, LEAST_MIXING_PULL)
+    more = np.zeros(n_classes**2)
+    return unpacked(fitted(np.r_[values, more], np.r_[pull, more + precision]))
+
+
 class Beliefs(NamedTuple):
     """Each query's labels are either those of a prototype, or novel: drawn class by class."""
 
     chances: Floats  # of each prototype
     novel: Floats  # a column: the chance that remains
     log_absent: Floats  # of each class, if the labels are novel
+
+    def novel_labels(self) -> Floats:
+        """The chance that the labels are novel and include each class."""
+        return self.novel * np.expm1(self.log_absent) / np.expm1(self.log_absent.sum(axis=1, keepdims=True))
 
 
 class Prospects(NamedTuple):
@@ -139,18 +226,20 @@ class Prototypes(Transform):
 
         The empty set is ruled out, since a query with no label finds nothing whatever its code.
         """
-        log_priors = np.where(self.sets.any(axis=1), np.log(self.shares), -np.inf)
-        return np.add(_on_grid(dense(features), 10) @ self._members, log_priors, order="C")
+        return self._log_terms(_on_grid(dense(features), 10))
 
     def beliefs(self, evidence: Floats) -> Beliefs:
         """The posterior over sets of labels."""
-        log_absent = _on_grid(special.log_expit(-_on_grid(evidence, 10) - self.log_odds), 30) - 2.0**-30
-        log_none = log_absent.sum(axis=1)
-        # Summed over all sets but the empty one, prior times likelihood has a closed form.
-        log_novel = special.log_expit(-self.log_odds).sum() - log_none + np.log(-np.expm1(log_none))
-        log_novel += np.log(self.novelty) if self.novelty else -np.inf
-        chances = special.softmax(np.column_stack([self(evidence), log_novel]), axis=1)
-        return Beliefs(chances[:, :-1], chances[:, -1:], log_absent)
+        return self._posterior(_on_grid(evidence, 10))[1]
+
+    def marginals(self, beliefs: Beliefs) -> Floats:
+        """The chance of each class."""
+        return beliefs.chances @ self._members.T + beliefs.novel_labels()
+
+    def normalised(self, evidence: Floats) -> tuple[Floats, Floats]:
+        """The log of prior times likelihood summed over all sets, and its gradient: the marginals."""
+        log_total, beliefs = self._posterior(evidence)
+        return log_total, self.marginals(beliefs)
 
     def relevance(self, beliefs: Beliefs, sets: Bits | None = None) -> tuple[Floats, Floats]:
         """For each query and each of `sets` (by default the prototypes), two expectations: of [relevant],
@@ -176,6 +265,42 @@ class Prototypes(Transform):
         independent = relevant.sum(axis=1) ** 2 - np.square(relevant).sum(axis=1)
         coupling = pairs / (independent + 1e-4 * relevant.max(axis=1)) + beliefs.novel[:, 0]
         return Prospects(stakes, relevant, irrelevant.astype(np.float32), coupling.clip(0, 1))
+
+    def as_queries(self, evidence: Floats) -> Floats:
+        """Vectors whose inner product with those of `as_items` is the chance that two items share a label.
+
+        It is exact as far as the item's labels are a prototype's. For novel ones it is the expected number
+        of shared labels, scaled by the query's ratio of relevant items to shared labels over the database.
+        """
+        beliefs = self.beliefs(evidence)
+        chance = self.relevance(beliefs)[0]
+        if not self.novelty:
+            return chance
+        marginals = self.marginals(beliefs)
+        ratio = (chance @ self.shares) * reciprocal(marginals @ (self._members @ self.shares))
+        return np.hstack([chance, marginals * ratio[:, None]])
+
+    def as_items(self, evidence: Floats) -> Floats:
+        """The other side of `as_queries`."""
+        beliefs = self.beliefs(evidence)
+        return np.hstack([beliefs.chances, beliefs.novel_labels()]) if self.novelty else beliefs.chances
+
+    def _log_terms(self, evidence: Floats) -> Floats:
+        log_priors = np.where(self.sets.any(axis=1), np.log(self.shares), -np.inf)
+        return np.add(evidence @ self._members, log_priors, order="C")
+
+    def _posterior(self, evidence: Floats) -> tuple[Floats, Beliefs]:
+        log_absent = _on_grid(special.log_expit(-evidence - self.log_odds), 30) - 2.0**-30
+        log_none = log_absent.sum(axis=1)
+        # Summed over all sets but the empty one, prior times likelihood has a closed form.
+        log_novel = special.log_expit(-self.log_odds).sum() - log_none + np.log(-np.expm1(log_none))
+        log_novel += np.log(self.novelty) if self.novelty else -np.inf
+        terms = np.column_stack([self._log_terms(evidence), log_novel])
+        largest = terms.max(axis=1, keepdims=True)
+        chances = np.exp(np.subtract(terms, largest, out=terms), out=terms)
+        total = chances.sum(axis=1, keepdims=True)
+        chances /= total
+        return (largest + np.log(total))[:, 0], Beliefs(chances[:, :-1], chances[:, -1:], log_absent)
 
     @cached_property
     def _members(self) -> Matrix:
@@ -244,5 +369,15 @@ def group_by_labels(labels: Bits, rng: Generator) -> LabelSets:
     shares[~common] = 0
     shares += np.bincount(of_items[sample], minlength=len(sets)) * rare_share / max(len(sample), 1)
     chosen = np.flatnonzero(shares)
-    prototypes = Prototypes(sets[chosen], shares[chosen], class_log_odds(labels), rare_share)
-    return LabelSets(sets, of_items, prototypes, chosen)
+    log_odds = class_log_odds(labels)
+    novelty = max(rare_share, _likeliest_novelty(sets, counts[order], shares, log_odds))
+    return LabelSets(sets, of_items, Prototypes(sets[chosen], shares[chosen], log_odds, novelty), chosen)
+
+
+def _likeliest_novelty(sets: Bits, counts: Indices, shares: Floats, log_odds: Floats) -> float:
+    """The weight of independent labels under which each item's set is likeliest, given the others' sets."""
+    if sets.sum(axis=1).max() <= 1:
+        return 0.0
+    independent = np.exp(sparse.csr_array(sets) @ log_odds + special.log_expit(-log_odds).sum())
+    priors = (shares * (1 - 1 / counts) + NOVELTIES[:, None] * independent) / (1 + NOVELTIES[:, None])
+    return float(NOVELTIES[(np.log(priors + 1e-300) @ counts).argmax()])

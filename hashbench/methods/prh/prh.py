@@ -1,65 +1,76 @@
-"""Posterior-ranking hashing, and the baseline that shares its posteriors."""
+"""Posterior-ranking hashing, with the two rows that share its posteriors: its baseline and its ceiling."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from hashbench.core.arrays import Bits, Floats, Matrix
-from hashbench.core.errors import Unsupported
-from hashbench.core.limits import MAX_POSTERIOR_CLASSES
-from hashbench.core.transforms import Transform
-from hashbench.methods.base import Hasher, Standing, Views
-from hashbench.methods.prh.posteriors import Prototypes, fit_evidence, group_by_labels
+from hashbench.core.arrays import Bits, Floats, Matrix, dense
+from hashbench.core.linalg import signs
+from hashbench.core.transforms import Chain, Transform
+from hashbench.methods.base import Functions, Hasher, Standing, Views
+from hashbench.methods.parameters import Count
+from hashbench.methods.prh.posteriors import Posteriors, Prototypes, fit_posteriors
 from hashbench.methods.prh.ranking import RankedCode, learn_codebook
+from hashbench.methods.prh.roles import learn_roles
 
 
-class LabelHasher(Hasher):
-    """Estimates each view's evidence for the classes, and gives training items the codes of their labels."""
+class PosteriorMethod(Hasher):
+    """A method that knows an item only by its posterior over sets of labels."""
 
     standing = Standing.OWN
     supervised = True
     cross_modal = True
-    learns_codes = True
     accepts_sparse = True
+    accepts_missing = True
 
-    anchors: Annotated[int, Field(ge=1)] | None = None  # by default it follows from the training set's size
+    anchors: Count | None = None  # by default it follows from the training set's size
+
+    def _posteriors(self, views: Views, labels: Floats) -> Posteriors:
+        return fit_posteriors(views, self.present_, labels > 0, self.anchors, self.seed)
+
+
+class CodebookMethod(PosteriorMethod):
+    """One that also gives each training item the code of its set of labels."""
+
+    learns_codes = True
+
     rounds: Annotated[int, Field(ge=0)] = 60  # of the codebook's descent; 0 leaves it random
 
-    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
-        members = labels > 0
-        if members.shape[1] > MAX_POSTERIOR_CLASSES:
-            raise Unsupported(f"takes at most {MAX_POSTERIOR_CLASSES:,} classes, not {members.shape[1]:,}")
-        evidence = {
-            name: fit_evidence(view, members, self.anchors, self.seed) for name, view in views.items()
-        }
-        groups = group_by_labels(members, rng)
-        typical = np.vstack([fit.held_out for fit in evidence.values()])
+    def _codebook(self, posteriors: Posteriors, rng: Generator) -> Bits:
+        """Sets `codes_`, and returns the prototypes' codes."""
+        groups = posteriors.groups
+        typical = np.vstack([evidence.held_out for evidence in posteriors.evidence.values()])
         codebook = learn_codebook(groups, typical, self.n_bits, self.rounds, rng)
-        coder = self._coder(groups.prototypes, codebook[groups.chosen])
-        self.codes_ = np.where(codebook, 1.0, -1.0)[groups.of_items]
-        self.functions_ = {name: fit.function.then(coder) for name, fit in evidence.items()}
-
-    def _coder(self, prototypes: Prototypes, codebook: Bits) -> Transform:
-        """The map from evidence to a code, given the prototypes' codes."""
-        raise NotImplementedError
+        self.codes_ = signs(codebook)[groups.of_items]
+        return codebook[groups.chosen]
 
 
-class PRH(LabelHasher):
+class PRH(CodebookMethod):
     """Posterior-ranking hashing: this project's own method, which docs/prh.md derives.
 
-    Kernel ridge regression gives an item a posterior over sets of labels. Training items take their labels'
-    codes from a learned codebook. Any other item takes the code whose Hamming distances to that codebook
-    have the highest expected average precision under its posterior, as far as a short search finds.
+    Kernel ridge regression gives an item a posterior over sets of labels, and codes are chosen for the
+    average precision that Hamming ranking can expect under those posteriors. New items that are coded with
+    a `role` pass through a small network for queries or one for database items. Training items take their
+    labels' codes from a codebook. With no `role`, an item takes the code that ranks that codebook best, as
+    far as a short search finds.
     """
 
-    sweeps: Annotated[int, Field(ge=0)] = 8  # over a query's bits, each at a sharper loss
-    steps: Annotated[int, Field(ge=0)] = 48  # of the walk that follows; with neither, a code is a plain sign
+    search_space: ClassVar[dict[str, list[Any]]] = {"updates": [1000, 3000], "anchors": [None, 500]}
 
-    def _coder(self, prototypes: Prototypes, codebook: Bits) -> Transform:
-        return RankedCode(prototypes, codebook, self.sweeps, self.steps)
+    sweeps: Annotated[int, Field(ge=0)] = 8  # over a searched code's bits, each at a sharper loss
+    steps: Annotated[int, Field(ge=0)] = 48  # of the walk that follows; with neither, a code is a plain sign
+    updates: Annotated[int, Field(ge=0)] = 1000  # of the roles' networks, at most; with 0, roles are ignored
+
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        posteriors = self._posteriors(views, labels)  # steps 1 and 2
+        codebook = self._codebook(posteriors, rng)  # step 3
+        search = RankedCode(posteriors.groups.prototypes, codebook, self.sweeps, self.steps)
+        # Before mixing, evidence is sharper. That keeps a searched code near its labels', so fit to be found.
+        self.functions_ = {name: view.by_class.then(search) for name, view in posteriors.evidence.items()}
+        self.role_functions_ = learn_roles(posteriors, codebook, self.updates, rng) if self.updates else {}
 
 
 @dataclass(frozen=True)
@@ -73,11 +84,51 @@ class LikeliestCode(Transform):
         return self.codebook[self.prototypes(features).argmax(axis=1)].astype(np.float64) - 0.5
 
 
-class Classifier(LabelHasher):
+class Classifier(CodebookMethod):
     """Predicts an item's class, or its set of labels, and returns the code of that.
 
-    It has PRH's posteriors and codebook, so the gap between the two is what ranked query codes add.
+    It has PRH's regression and codebook, so the gap between the two is what coding the uncertainty adds.
     """
 
-    def _coder(self, prototypes: Prototypes, codebook: Bits) -> Transform:
-        return LikeliestCode(prototypes, codebook)
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        posteriors = self._posteriors(views, labels)
+        lookup = LikeliestCode(posteriors.groups.prototypes, self._codebook(posteriors, rng))
+        self.functions_ = {name: view.by_class.then(lookup) for name, view in posteriors.evidence.items()}
+
+
+@dataclass(frozen=True)
+class RelevanceVector(Transform):
+    """From evidence to a vector that is ranked by its inner products."""
+
+    prototypes: Prototypes
+    role: str | None
+
+    def __call__(self, features: Matrix) -> Floats:
+        if self.role == "query":
+            return self.prototypes.as_queries(dense(features))
+        if self.role == "database":
+            return self.prototypes.as_items(dense(features))
+        return self.prototypes.marginals(self.prototypes.beliefs(dense(features)))
+
+
+class Posterior(PosteriorMethod):
+    """PRH's ceiling, which is no hash: it ranks by the real-valued chance of sharing a label with the query.
+
+    With no `role`, a vector holds the chance of each class. With single labels that gives the same ranking.
+    """
+
+    ranked_by = "inner-product"
+    has_length = False
+
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        posteriors = self._posteriors(views, labels)
+
+        def functions(role: str | None) -> Functions:
+            vector = RelevanceVector(posteriors.groups.prototypes, role)
+            return {
+                name: Chain((view.by_class, view.mixing, vector))
+                for name, view in posteriors.evidence.items()
+            }
+
+        self.functions_ = functions(None)
+        self.role_functions_ = {"query": functions("query"), "database": functions("database")}

@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 from scipy import sparse
 
 from hashbench.core.arrays import Floats, Matrix, dense, stored_values, unit_rows
 from hashbench.core.linalg import leading_eigenpairs
-from hashbench.core.transforms import Transform
+from hashbench.core.transforms import Affine, Transform
+from hashbench.methods.blocks.kernels import draw_rows
 
 SPARSE_BELOW = 0.05  # the share of non-zero values under which sparse products are the quicker
+SAMPLE_ROWS, ROWS_FOR_AXES = 600, 3000
 DAMPED_AXES = 48
+KEPT_AXES = (40, 128)
 FARTHEST = 1e9  # values are clipped here, so that their squares fit in single precision
 
 
@@ -57,11 +61,35 @@ def damp_leading_axes(sample: Floats) -> Damping:
     return Damping(axes * np.sqrt(1 - spreads.min(initial=np.inf) / spreads))
 
 
-def candidate_scalings(sample: Matrix) -> list[Transform]:
-    """Features as they are, their roots, their roots in rows of length 1, standardised, and half whitened.
+def singular_axes(rows: Matrix, count: int) -> tuple[Floats, Floats]:
+    """Up to `count` leading right singular vectors, as columns, and the rows' spread along each."""
+    from sklearn.utils.extmath import randomized_svd  # slow to import, and encoding does not need it
 
+    _, values, axes = randomized_svd(
+        rows.astype(np.float32), min(count, *rows.shape), n_iter=3, random_state=0
+    )
+    real = values > 1e-5 * values[0]
+    return axes[real].T.astype(np.float64), values[real].astype(np.float64) / np.sqrt(rows.shape[0])
+
+
+def _reductions(rows: Matrix) -> list[Affine]:
+    """To the leading axes alone, half whitened. In counts of many words, the other axes are mostly noise."""
+    counts = [count for count in KEPT_AXES if 2 * count <= min(rows.shape)]
+    if not counts:
+        return []
+    axes, spreads = singular_axes(rows, counts[-1])
+    weights = axes / np.sqrt(spreads * spreads.sum())
+    return [Affine(np.ascontiguousarray(weights[:, :count])) for count in counts if count <= len(spreads)]
+
+
+def candidate_scalings(features: Matrix, rng: Generator) -> list[list[Transform]]:
+    """Features as they are, their roots, their roots in rows of length 1, standardised, and damped.
+
+    A view of many dimensions has a second family, reduced to its leading axes.
     Whether a view is kept sparse follows from its values, so its storage has no effect on the codes.
     """
+    rows_for_axes = features[draw_rows(features.shape[0], ROWS_FOR_AXES, rng)]
+    sample = rows_for_axes[:SAMPLE_ROWS]
     n_items, n_dims = sample.shape
     sizes = np.abs(stored_values(sample))
     sizes = sizes[sizes > 0]
@@ -87,7 +115,10 @@ def candidate_scalings(sample: Matrix) -> list[Transform]:
     if not keep_sparse:  # these would make the rarest words the loudest
         standardised = scaling(standardise=True)
         candidates += [standardised, standardised.then(damp_leading_axes(dense(standardised(sample))))]
-    return candidates
+    reduced: list[Transform] = [
+        base.then(reduction) for base in candidates[:2] for reduction in _reductions(base(rows_for_axes))
+    ]
+    return [candidates, reduced] if reduced else [candidates]
 
 
 def _typical(sizes: Floats) -> float:

@@ -3,14 +3,20 @@ import pytest
 from scipy import sparse, special
 
 from benchmarks.generated import generated_labels, generated_tags
-from hashbench.methods.prh import regression
-from hashbench.methods.prh.posteriors import calibrate, default_anchors, fit_evidence, soft_logit
-from hashbench.methods.prh.regression import descend
+from hashbench.methods.prh import regression, scalings
+from hashbench.methods.prh.posteriors import calibrate, fit_posteriors, soft_logit
+from hashbench.methods.prh.regression import default_anchors, descend
+
+
+def fit_evidence(features, labels, anchors):
+    return fit_posteriors({"x": features}, {"x": np.ones(len(labels), bool)}, labels, anchors, 0).evidence[
+        "x"
+    ]
 
 
 def accuracy(features, classes, n_train, anchors=None):
     labels = classes[:, None] == np.arange(classes.max() + 1)
-    evidence = fit_evidence(features[:n_train], labels[:n_train], anchors, 0).function(features[n_train:])
+    evidence = fit_evidence(features[:n_train], labels[:n_train], anchors).by_class(features[n_train:])
     return np.mean(evidence.argmax(axis=1) == classes[n_train:])
 
 
@@ -39,7 +45,7 @@ def test_calibration_is_finite_on_separable_classes_and_on_one_with_no_member():
 def test_held_out_evidence_does_not_know_the_labels(anchors):
     rng = np.random.default_rng(0)
     labels = generated_labels(400, 4, rng)
-    evidence = fit_evidence(rng.standard_normal((400, 200)), labels, anchors, 0)
+    evidence = fit_evidence(rng.standard_normal((400, 200)), labels, anchors)
     assert evidence.held_out.std() < 0.5  # a leak makes the evidence strong, though features are noise
 
 
@@ -76,9 +82,10 @@ def test_a_large_vocabulary_keeps_its_anchors_sparse_with_the_same_result(anchor
     rng = np.random.default_rng(0)
     labels = generated_labels(200, 3, rng)
     tags = generated_tags(labels, 400, rng).astype(float)
-    expected = fit_evidence(tags, labels, anchors, 0).function(tags)
+    monkeypatch.setattr(scalings, "KEPT_AXES", ())
+    expected = fit_evidence(tags, labels, anchors).by_class(tags)
     monkeypatch.setattr(regression, "DENSE_ANCHOR_VALUES", 0)
-    function = fit_evidence(tags, labels, anchors, 0).function
+    function = fit_evidence(tags, labels, anchors).by_class
     assert sparse.issparse(function.steps[0].steps[1].anchors)
     assert function(tags) == pytest.approx(expected, abs=0.01)
 

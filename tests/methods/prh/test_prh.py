@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -7,7 +9,7 @@ from benchmarks.generated import generated_counts, generated_labels, generated_t
 from hashbench.core.errors import Unsupported
 from hashbench.methods.blocks.sharing import SharedWork
 from hashbench.methods.crossmodal.scratch import SCRATCH
-from hashbench.methods.prh import prh
+from hashbench.methods.prh import posteriors
 from hashbench.methods.prh.prh import PRH, Classifier
 from hashbench.metrics import evaluate
 
@@ -19,6 +21,9 @@ def generated(n_items, n_classes, extra_labels=0.0):
 
 
 def held_out_map(hasher, views, labels, n_train):
+    """Against learned codes, which need no roles."""
+    if isinstance(hasher, PRH):
+        hasher.set_params(updates=0)
     hasher.fit({name: view[:n_train] for name, view in views.items()}, labels[:n_train])
     name = next(iter(views))
     queries = hasher.encode(name, views[name][n_train:])
@@ -75,12 +80,12 @@ def test_codes_depend_on_neither_the_batch_nor_the_storage(extra_labels, anchors
     views, labels = generated(400, 60, extra_labels)
     swapped = {"image": sparse.csr_array(views["image"]), "text": views["text"].toarray()}
     first, second = (
-        PRH(n_bits=24, anchors=anchors, rounds=10).fit(form, labels) for form in (views, swapped)
+        PRH(n_bits=24, anchors=anchors, rounds=10, updates=20).fit(form, labels) for form in (views, swapped)
     )
-    for name, view in views.items():
-        codes = first.encode(name, view)
-        assert np.array_equal(codes, second.encode(name, swapped[name]))
-        assert np.array_equal(codes[:60], [first.encode(name, view[[row]])[0] for row in range(60)])
+    for (name, view), role in product(views.items(), [None, "query", "database"]):
+        codes = first.encode(name, view, role)
+        assert np.array_equal(codes, second.encode(name, swapped[name], role))
+        assert np.array_equal(codes[:40], [first.encode(name, view[[row]], role)[0] for row in range(40)])
 
 
 def test_unlabelled_items_are_ranked_behind_the_relevant_ones():
@@ -114,6 +119,8 @@ def test_a_rare_class_is_found():
 def test_degenerate_training_sets_give_codes(method, anchors, features, labels):
     hasher = method(n_bits=8, anchors=anchors).fit({"x": features}, labels)
     assert hasher.encode("x", features).shape == hasher.learned_codes("x").shape == (len(labels), 8)
+    for role in "query", "database":
+        assert hasher.encode("x", features, role).shape == (len(labels), 8)
 
 
 def test_the_regression_is_shared_between_code_lengths_and_with_the_classifier():
@@ -123,13 +130,13 @@ def test_the_regression_is_shared_between_code_lengths_and_with_the_classifier()
         PRH(n_bits=8).fit(views, labels)
         Classifier(n_bits=16).fit(views, labels)
         reusing = PRH(n_bits=32).fit(views, labels)
-    assert len(work.results) == len(views)
+    assert len(work.results) == 1
     alone = PRH(n_bits=32).fit(views, labels)
     assert np.array_equal(reusing.encode("text", views["text"]), alone.encode("text", views["text"]))
 
 
 def test_too_many_classes_are_refused(monkeypatch):
-    monkeypatch.setattr(prh, "MAX_POSTERIOR_CLASSES", 3)
+    monkeypatch.setattr(posteriors, "MAX_POSTERIOR_CLASSES", 3)
     with pytest.raises(Unsupported, match="at most 3 classes, not 4"):
         PRH().fit({"x": np.eye(4)}, np.arange(4))
 
@@ -137,7 +144,7 @@ def test_too_many_classes_are_refused(monkeypatch):
 def test_16_bits_beat_scratch_s_64_on_wiki(real_file):
     wiki = loadmat(real_file("wiki/wikiData.mat"))
     views = {"I": wiki["I_tr"], "T": wiki["T_tr"]}
-    hashers = [hasher.fit(views, wiki["L_tr"]) for hasher in (PRH(n_bits=16), SCRATCH(n_bits=64))]
+    hashers = [hasher.fit(views, wiki["L_tr"]) for hasher in (PRH(n_bits=16, updates=0), SCRATCH(n_bits=64))]
     for view in views:
         ours, theirs = (
             evaluate(

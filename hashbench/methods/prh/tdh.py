@@ -1,0 +1,168 @@
+"""Text-distilled hashing."""
+
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from scipy import sparse
+
+from hashbench.core.arrays import (
+    Bits,
+    Floats,
+    Indices,
+    Matrix,
+    Singles,
+    dense,
+    row_blocks,
+    stored_values,
+    unit_rows,
+)
+from hashbench.core.linalg import in_fastest_form, polar, signs
+from hashbench.core.transforms import Affine, Transform
+from hashbench.methods.base import Hasher, Standing, Views
+from hashbench.methods.blocks.kernels import draw_rows
+from hashbench.methods.blocks.sharing import shared
+from hashbench.methods.parameters import Count, NonNegative
+from hashbench.methods.prh.regression import Regression, regress
+from hashbench.methods.prh.scalings import singular_axes
+
+TOPICS, VISUAL_AXES = 64, 32
+SAMPLE_ROWS, JUDGING_QUERIES = 3000, 1000
+SMOOTHING_SHARE = 0.012  # of the texts, over which each is averaged
+NEIGHBOUR_SHARE = 0.02  # of the items, which count as an item's neighbours when a weight is judged
+VISUAL_WEIGHTS = (0.25, 0.5, 0.75, 1.0, 2.0)
+QUANTISING_ROUNDS = 50
+
+
+class TDH(Hasher):
+    """Text-distilled hashing: this project's own method for THH's task, which docs/prh.md derives.
+
+    It needs no labels, and hashes one view with the help of the others in training. An image is described
+    by the topics that PRH's regression expects of its text, and by its place on the kernel's leading axes.
+    Left-out rows set the weight of the second part. ITQ turns the description into bits.
+    """
+
+    standing = Standing.OWN
+    assisted = True
+    min_views = 2
+    accepts_sparse = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"visual_weight": [None, 0.0, 0.5, 1.0]}
+
+    anchors: Count | None = None  # by default it follows from the training set's size
+    visual_weight: NonNegative | None = None  # beside 1 for the topics; by default chosen on left-out rows
+
+    def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
+        texts = [features for name, features in views.items() if name != self.view_]
+        lesson = distil(views[self.view_], texts, self.anchors, self.seed)  # steps 1 to 3
+        weight = best_visual_weight(lesson, rng) if self.visual_weight is None else self.visual_weight
+        projection = quantiser(lesson.descriptions(weight), self.n_bits, rng)  # step 5
+        self.functions_ = {self.view_: lesson.function(weight, projection)}
+
+
+class Part(NamedTuple):
+    """Centred coordinates of an image, whose variances add up to 1."""
+
+    linear: Affine  # from the kernel's values
+    values: Floats  # for the rows that the regression left out
+
+
+class Lesson(NamedTuple):
+    """What the texts and the images themselves teach about images."""
+
+    fit: Regression
+    topics: Floats  # of the left-out rows' own texts
+    expected: Part  # the topics that the regression expects
+    visual: Part
+
+    def descriptions(self, weight: float) -> Floats:
+        """Of the left-out rows. Images are alike as far as these point the same way."""
+        return unit_rows(np.hstack([self.expected.values, weight * self.visual.values]))
+
+    def function(self, weight: float, projection: Floats) -> Transform:
+        """From an image to its projected description. All that follows the kernel folds into one matrix."""
+        expected, visual = self.expected.linear, self.visual.linear
+        weights = np.hstack([expected.weights, weight * visual.weights]) @ projection
+        offset = np.hstack([expected.offset, weight * visual.offset]) @ projection
+        return self.fit._replace(linear=Affine(weights, offset)).function()
+
+
+@shared
+def distil(images: Matrix, texts: list[Matrix], n_anchors: int | None, seed: int) -> Lesson:
+    """Regress the texts' topics on the images, and find the leading axes of the regression's kernel."""
+    rng = np.random.default_rng(seed)
+    topics = text_topics(texts, rng)
+    fit = regress(images, topics, n_anchors, rng)
+    similarities = dense(fit.kernel(fit.scaling(images[fit.rows])))
+    axes, spreads = singular_axes(similarities - similarities.mean(axis=0), VISUAL_AXES)
+    whitening = Affine(axes / spreads)
+    visual = _part(whitening, whitening(similarities))
+    return Lesson(fit, topics[fit.rows], _part(fit.linear, fit.held_out), visual)
+
+
+def _part(linear: Affine, values: Floats) -> Part:
+    mean, size = values.mean(axis=0), float(np.sqrt(values.var(axis=0).sum())) or 1.0
+    return Part(Affine(linear.weights / size, (linear.offset + mean) / size), (values - mean) / size)
+
+
+def text_topics(texts: list[Matrix], rng: Generator) -> Floats:
+    """A few centred coordinates for each item's text, with the accidents of its wording averaged out."""
+    sample = draw_rows(texts[0].shape[0], SAMPLE_ROWS, rng)
+    directions = unit_rows(np.hstack([unit_rows(_leading(_weighted(text), sample)) for text in texts]))
+    references = directions[sample].astype(np.float32)
+    count = max(round(SMOOTHING_SHARE * len(sample)), 1)
+    smoothed = np.empty_like(directions)
+    for block in row_blocks(len(directions), 1024):
+        near = _most_similar(directions[block].astype(np.float32) @ references.T, count).astype(np.float32)
+        smoothed[block] = near @ references / near.sum(axis=1, keepdims=True)
+    return _leading(smoothed, sample)
+
+
+def _weighted(text: Matrix) -> Matrix:
+    """Rows of length 1. Counts first become roots, times the rarity of the word."""
+    text = in_fastest_form(text)
+    text = text / (np.abs(stored_values(text)).max(initial=0) or 1.0)
+    if stored_values(text).min(initial=0) >= 0:
+        shares = (text > 0).mean(axis=0)
+        text = text**0.5 @ sparse.diags_array(np.log1p(1 / (shares + 1e-3)))
+    return unit_rows(text)
+
+
+def _leading(rows: Matrix, sample: Indices) -> Floats:
+    """Centred rows on their leading axes, half whitened."""
+    mean = rows.mean(axis=0)
+    axes, spreads = singular_axes(
+        rows[sample] - mean if isinstance(rows, np.ndarray) else rows[sample], TOPICS
+    )
+    if not len(spreads):
+        return np.zeros((rows.shape[0], 1))
+    weights = axes / np.sqrt(spreads)
+    return rows @ weights - mean @ weights
+
+
+def best_visual_weight(lesson: Lesson, rng: Generator) -> float:
+    """Step 4: the weight under which most of an item's nearest images are also among its nearest texts."""
+    queries = draw_rows(len(lesson.topics), JUDGING_QUERIES, rng)
+    count = max(round(NEIGHBOUR_SHARE * len(lesson.topics)), 1)
+
+    def neighbours(directions: Floats) -> Bits:
+        singles = directions.astype(np.float32)
+        cosines = singles[queries] @ singles.T
+        cosines[np.arange(len(queries)), queries] = -2
+        return _most_similar(cosines, count)
+
+    by_text = neighbours(unit_rows(lesson.topics))
+    return max(VISUAL_WEIGHTS, key=lambda weight: by_text[neighbours(lesson.descriptions(weight))].mean())
+
+
+def quantiser(descriptions: Floats, n_bits: int, rng: Generator) -> Floats:
+    """ITQ's projection. Where there are more bits than axes, its rows stay orthonormal."""
+    axes, _ = singular_axes(descriptions, n_bits)
+    components, rotation = descriptions @ axes, polar(rng.standard_normal((axes.shape[1], n_bits)))
+    for _ in range(QUANTISING_ROUNDS):
+        rotation = polar(components.T @ signs(components @ rotation))
+    return axes @ rotation
+
+
+def _most_similar(similarities: Singles, count: int) -> Bits:
+    """Marks each row's `count` largest, and any that tie with them."""
+    return similarities >= np.partition(similarities, -count, axis=1)[:, -count, None]
