@@ -51,7 +51,7 @@ _CHANGED = "changed"
 # These open files in C or Rust, which the audit hooks do not see.
 _NATIVE_READERS = {
     "h5py": ["File.__init__"],
-    "torch": ["jit.load", "from_file"],
+    "torch": ["jit.load"],
     "safetensors": ["safe_open"],
     "faiss": ["read_index", "read_index_binary", "read_VectorTransform"],
     "cv2": ["imread"],
@@ -366,20 +366,20 @@ def _plugins_record() -> Iterator[Record | None]:
     yield current.record
 
 
-_wrapped_readers: set[tuple[str, str]] = set()
+_unwrapped_libraries = set(_NATIVE_READERS)
 
 
 def _wrap_native_readers() -> None:
-    for module, readers in _NATIVE_READERS.items():
-        for reader in readers if module in sys.modules else ():
-            if (module, reader) not in _wrapped_readers:
-                *owners, name = reader.split(".")
-                with suppress(KeyError, AttributeError):  # the library is still being imported
-                    owner: Any = sys.modules[module]
-                    for part in owners:
-                        owner = vars(owner)[part]
-                    setattr(owner, name, _noting_first_path(vars(owner)[name]))
-                    _wrapped_readers.add((module, reader))
+    for library in [name for name in tuple(_unwrapped_libraries) if name in sys.modules]:
+        module = sys.modules[library]
+        if module is None or getattr(module.__spec__, "_initializing", False):
+            continue
+        _unwrapped_libraries.discard(library)
+        for reader in _NATIVE_READERS[library]:
+            owner, _, name = reader.rpartition(".")
+            with suppress(AttributeError):  # not every version has each
+                holder = getattr(module, owner) if owner else module
+                setattr(holder, name, _noting_first_path(getattr(holder, name)))
 
 
 def _noting_first_path(reader: Callable[..., Any]) -> Callable[..., Any]:

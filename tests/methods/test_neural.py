@@ -9,6 +9,8 @@ import pytest
 
 import hashbench
 from benchmarks.generated import generated_counts, generated_labels, generated_tags
+from hashbench.experiment.config.loading import load_experiment
+from hashbench.experiment.runner import RunOptions, run_experiment
 from hashbench.methods.neural import METHODS
 from hashbench.methods.neural.networks import Perceptron
 from hashbench.methods.neural.orthohash import NormalisedPerceptron
@@ -189,3 +191,12 @@ def test_without_pytorch_a_saved_network_encodes_and_training_says_what_to_insta
     np.save(tmp_path / "rows.npy", items[0]["image"])
     subprocess.run([sys.executable, "-c", WITHOUT_PYTORCH], cwd=tmp_path, check=True)
     assert np.array_equal(np.load(tmp_path / "codes.npy"), codes_of(model, items))
+
+
+def test_a_plugin_may_be_the_first_to_import_pytorch_and_a_diverging_trial_fails_alone():
+    methods = [{"name": EXAMPLE, "params": {"epochs": 1}}, {"name": "dpsh", "params": {"rate": 1e9}}]
+    config = {"dataset": "mfeat", "tasks": "fou->fou", "bits": 8, "seeds": 0, "methods": methods}
+    results = run_experiment(load_experiment(config), RunOptions(jobs=1))
+    assert results.cells["status"].tolist() == ["done", "failed"]
+    assert "DPSH diverged in epoch" in results.cells["reason"][1]
+    assert results.scores["label"].tolist() == ["MyNetwork"]
