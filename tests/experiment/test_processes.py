@@ -2,17 +2,21 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 
 import psutil
 import pytest
 
 from hashbench.core.errors import InputError
+from hashbench.datasets import store
+from hashbench.experiment import runner
 from hashbench.experiment.results import Results
 
 
@@ -40,7 +44,7 @@ def start(tmp_path, toy, plugin):
     """Starts `hashbench run` on the plugin, in a process group of its own as a shell would."""
     started = []
 
-    def start(seeds, out="out", **params):
+    def start(seeds, out="out", where=("--jobs", "2"), **params):
         config = {
             "dataset": "toy",
             "bits": 8,
@@ -50,7 +54,7 @@ def start(tmp_path, toy, plugin):
         }
         path = tmp_path / f"{out}.yaml"
         path.write_text(json.dumps(config | {"methods": [{"name": plugin.name, "params": params}]}))
-        command = [sys.executable, "-m", "hashbench", "run", path, "--out", tmp_path / out, "--jobs", "2"]
+        command = [sys.executable, "-m", "hashbench", "run", path, "--out", tmp_path / out, *where]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         started.append(subprocess.Popen(command, **pipes, start_new_session=True, preexec_fn=heed_ctrl_c))
         return started[-1]
@@ -127,6 +131,7 @@ def dask_cluster(folder):
     folder.mkdir()
     environment = os.environ | {"HASHBENCH_DATA": str(folder), "HASHBENCH_CACHE": str(folder)}
     environment["DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES"] = "1"
+    environment["DASK_TEMPORARY_DIRECTORY"] = str(folder)
     common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     common += ["--scheduler-file", folder / "scheduler.json"]
     processes = [
@@ -139,10 +144,11 @@ def dask_cluster(folder):
         wait_until(
             lambda: (folder / "scheduler.json").exists() and (folder / "scheduler.json").stat().st_size
         )
-        yield json.loads((folder / "scheduler.json").read_text())["address"]
+        yield json.loads((folder / "scheduler.json").read_text())["address"], processes[0]
     finally:
         for process in processes:
-            os.killpg(process.pid, signal.SIGKILL)
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
 
@@ -156,7 +162,7 @@ def test_a_dask_cluster_gives_the_same_scores_though_workers_die(run, cli, table
         wait_until(lambda: len(plugin.started()) > n_local)
         os.kill(plugin.started()[n_local][0], signal.SIGKILL)
 
-    with dask_cluster(tmp_path / "cluster") as address:
+    with dask_cluster(tmp_path / "cluster") as (address, _):
         killer = threading.Thread(target=kill_a_busy_worker, daemon=True)
         killer.start()
         remote = run({"scheduler": address}, **table)
@@ -169,6 +175,53 @@ def test_a_dask_cluster_gives_the_same_scores_though_workers_die(run, cli, table
 
     assert remote.scores.equals(local.scores)
     assert crashing.cells["status"].tolist() == ["done", "failed", "done"]
+
+
+FAR = """
+import importlib
+from hashbench import Hasher
+
+class Far(Hasher):
+    def _fit(self, views, labels, rng):
+        from tools.late import BITS
+        self.first_ = importlib.import_module("tools.later").FIRST * BITS
+
+    def _project(self, view, features):
+        return features[:, self.first_ : self.first_ + self.n_bits] - 1
+"""
+
+
+def test_a_cluster_needs_no_shared_disk_and_its_loss_is_one_message(
+    run, cli, start, plugin, tmp_path, monkeypatch
+):
+    (tmp_path / "far/tools").mkdir(parents=True)
+    for name, code in {"far": FAR, "tools/late": "BITS = 8", "tools/later": "FIRST = 1"}.items():
+        (tmp_path / f"far/{name}.py").write_text(code)
+    networks = [{"name": "csq", "params": {"epochs": 3, "device": "cpu"}}] if find_spec("torch") else []
+    methods = [f"{tmp_path}/far/far.py:Far", *networks]
+    monkeypatch.setattr(store, "_HELD_SHARE", 0)
+    monkeypatch.setattr(store, "_ALWAYS_HELD_BYTES", 0)
+    local = run({"jobs": 1}, methods=methods)
+    cli("cache", "clear")
+
+    run_plan, absent = runner.run_plan, tmp_path / "absent.h5"
+    monkeypatch.setattr(
+        runner, "run_plan", lambda *given: shutil.rmtree(tmp_path / "far") or run_plan(*given)
+    )
+    monkeypatch.setattr(store.FileView, "__reduce__", lambda view: (store.FileView, (absent, view.name)))
+    with dask_cluster(tmp_path / "cluster") as (address, scheduler):
+        remote = run({"scheduler": address}, methods=methods)
+        assert not list(tmp_path.glob("cluster/hashbench-data-*"))
+        process = start([0, 1, 2], where=("--scheduler", address), pause=600)
+        wait_until(plugin.started)
+        scheduler.kill()
+        _, stderr = process.communicate(timeout=120)
+
+    assert len(local.scores) == len(methods)
+    assert remote.scores.equals(local.scores)
+    said = [line for line in stderr.splitlines() if line and not line.startswith("Trials")]
+    assert len(said) == 1, stderr
+    assert "lost the scheduler" in said[0]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a worker needs its own thread to notice")
