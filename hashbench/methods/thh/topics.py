@@ -6,6 +6,8 @@ several updates of one factor. Every update still lowers the objective.
 """
 
 from collections.abc import Sequence
+from itertools import chain, repeat
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -96,18 +98,16 @@ class Factorisation:
 
 
 class Follower(Factorisation):
-    """Items that take no part in fitting B. They update their T_m against the bases that `leader` had."""
+    """Items that take no part in fitting B. They retrace `leader`'s path in longer strides."""
 
     def __init__(self, features: Matrix, leader: Factorisation) -> None:
         super().__init__(features, leader.scale)
-        self._bases = iter([*leader.history, leader.basis])
+        self._bases = chain(leader.history, repeat(leader.basis))
         self.relations = np.full((features.shape[0], leader.basis.shape[1]), 0.5, np.float32)
 
     def update_basis(self, weights: Singles | None = None) -> None:
-        """Move to the leader's next basis, if one is due."""
-        if self.passes % STRIDE == 0:
-            self.start(next(self._bases), self.relations)
-        self.passes += 1
+        """Move to the next basis of the leader's history."""
+        self.start(next(self._bases), self.relations)
 
 
 def _rescale(factor: Singles, numerator: Singles, denominator: Singles) -> None:
@@ -162,8 +162,8 @@ def discover_topics(
         rows = others[block]
         followers = [Follower(x[rows], leader) for x, leader in zip(views, leaders, strict=True)]
         for follower in followers:
-            follower.run_plain(start_updates)
-        topics[rows] = _alternate(followers, alpha, robust, None, rounds, updates)[0]
+            follower.run_plain(ceil(start_updates / STRIDE))
+        topics[rows] = _alternate(followers, alpha, robust, None, ceil(rounds * updates / STRIDE), 1)[0]
     return Topics(topics, objective)
 
 
