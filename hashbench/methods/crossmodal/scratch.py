@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import DTypeLike
 
-from hashbench.core.arrays import Floats
+from hashbench.core.arrays import Floats, dense
 from hashbench.core.linalg import Features, Ridge, random_rotation, signs, training_precision
 from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.discrete import flips, rotation_for
@@ -93,7 +93,7 @@ class SCRATCH(CrossModalHasher):
         bits = start @ rotation > 0
         codes = signs(bits, precision)
         moments, latent_gram, agreement = joined.cross(start), start.T @ start, start.T @ codes
-        code_moments = joined.cross(codes)
+        code_moments, code_gram = joined.cross(codes), codes.T @ codes
         for rounds_left in reversed(range(self.rounds)):
             model.refit_to_moments(moments, latent_gram)  # U_t, P_t and G
             quantisation = codes.size + np.trace(latent_gram) - 2 * np.vdot(agreement, rotation)
@@ -101,7 +101,7 @@ class SCRATCH(CrossModalHasher):
 
             inverse = divide_right(eye, model.curvature() + eye)
             w, a = model.pull() @ inverse, rotation.T @ inverse  # V
-            agreement = w.T @ code_moments + a.T @ (codes.T @ codes)  # V'B
+            agreement = w.T @ code_moments + a.T @ code_gram  # V'B
             rotation = rotation_for(agreement, rotation)  # R
             if rounds_left:
                 moments = joined.gram_times(w) + code_moments @ a
@@ -110,8 +110,9 @@ class SCRATCH(CrossModalHasher):
                 rotated += codes @ (a @ rotation).astype(precision)
                 previous, bits = bits, rotated > 0  # B
                 change = flips(previous, bits)
-                step = joined.cross(change)
+                step, overlap = joined.cross(change), change.T @ codes
                 code_moments += step
-                agreement += w.T @ step + a.T @ (change.T @ codes).T
+                code_gram += overlap + overlap.T + dense(change.T @ change)
+                agreement += w.T @ step + a.T @ overlap.T
                 codes = signs(bits, precision)
         return codes, rotation
