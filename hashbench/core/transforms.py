@@ -11,16 +11,21 @@ from hashbench.core.arrays import Floats, Matrix, unit_rows
 
 
 class Transform(ABC):
+    """A fitted map from a matrix of rows to another."""
+
     @abstractmethod
     def __call__(self, features: Matrix) -> Matrix:
         """Map each row by itself, leaving `features` unchanged."""
 
     def then(self, following: "Transform") -> "Chain":
+        """This map, and then `following`."""
         return Chain((self, following))
 
 
 @dataclass(frozen=True)
 class Chain(Transform):
+    """Its steps in order. With none, it leaves rows as they are."""
+
     steps: tuple[Transform, ...] = ()
 
     def __call__(self, features: Matrix) -> Matrix:
@@ -44,5 +49,7 @@ class Affine(Transform):
 
 @dataclass(frozen=True)
 class UnitRows(Transform):
+    """Rows scaled to length 1."""
+
     def __call__(self, features: Matrix) -> Matrix:
         return unit_rows(features)

@@ -51,6 +51,7 @@ def with_constant_bits(columns: Floats, n_bits: int, notes: list[str], cause: st
 
 
 def constant_bits_note(count: int, n_bits: int, cause: str) -> str:
+    """The footnote for bits that carry nothing."""
     return f"{count} of the {n_bits} bits {'is' if count == 1 else 'are'} constant: {cause}"
 
 

@@ -21,7 +21,7 @@ class CrossModalHasher(Hasher):
 
 
 class _Alternation(Protocol):
-    def start_uniform(self, n_bits: int, rng: Generator) -> None: ...
+    def start_uniform(self, n_bits: int, rng: Generator, low: float) -> None: ...
     def sweep(self) -> None: ...
     def cost(self) -> float: ...
     def latent(self) -> Floats: ...
@@ -31,6 +31,9 @@ class CollectiveHasher(CrossModalHasher):
     """Alternates between V and the factors until a round lowers the objective by under `tolerance` of it.
 
     No fixed number of rounds would do: Wiki settles in under 20, and unscaled features can take hundreds.
+
+    The usual start, uniform on [0, 1], has nearly rank 1. A view with more than a dimension for every three
+    items can fit it as it is, and all bits stay alike. So there `guard_small_sets` centres the start.
     """
 
     lam: Lambda = None
@@ -38,9 +41,11 @@ class CollectiveHasher(CrossModalHasher):
     gamma: Positive = 0.01
     tolerance: NonNegative = 1e-4
     rounds: Count = 500
+    guard_small_sets: bool = True
 
     def _descend(self, factors: Mapping[str, HashedFactor], model: _Alternation, rng: Generator) -> None:
-        model.start_uniform(self.n_bits, rng)
+        wide = any(3 * factor.features.n_dims > factor.features.n_items for factor in factors.values())
+        model.start_uniform(self.n_bits, rng, low=-0.5 if wide and self.guard_small_sets else 0.0)
         objective = self.objective_
         for _ in range(self.rounds):
             model.sweep()

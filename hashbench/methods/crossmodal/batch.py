@@ -1,6 +1,6 @@
 """Scalable asymmetric discrete cross-modal hashing."""
 
-from typing import Annotated
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -39,6 +39,7 @@ class BATCH(CrossModalHasher):
     standing = Standing.CHECKED
     citation = "wang2020batch"
     supervised = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"xi": [0.01, 0.1, 1.0, 10.0], "eta": [0.5, 0.9]}
 
     eta: Share = 0.9
     omega: NonNegative = 0.01

@@ -1,5 +1,7 @@
 """Composite hashing with multiple information sources."""
 
+from typing import Any, ClassVar
+
 import numpy as np
 from numpy.random import Generator
 from scipy import linalg, optimize, sparse
@@ -37,6 +39,7 @@ class CHMIS(CrossModalHasher):
     title = "CHMIS-AW"
     standing = Standing.RECONSTRUCTION
     citation = "zhang2011chmis"
+    search_space: ClassVar[dict[str, list[Any]]] = {"c1": [0.1, 1.0, 10.0], "c2": [0.1, 1.0, 10.0]}
 
     c1: NonNegative = 1.0
     c2: Positive = 1.0

@@ -1,6 +1,7 @@
 """Cross-modal discrete hashing."""
 
 from itertools import repeat
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -22,7 +23,8 @@ class CMDH(CrossModalHasher):
 
         -tr(B' A B) + eta sum_t (|B - F_t W_t|^2 + epsilon |W_t|^2).
 
-    F_t is view t, or its Gaussian kernel features if `anchors` is a number.
+    F_t is view t, or its Gaussian kernel features if `anchors` is a number. `affinity` gives two other
+    readings of A: the cosines as they are, or the counts of shared labels.
 
     Departures:
     - Neither the paper's text nor its code was at hand. The objective's form and all defaults are ours.
@@ -32,15 +34,17 @@ class CMDH(CrossModalHasher):
     standing = Standing.RECONSTRUCTION
     citation = "liong2018cmdh"
     supervised = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"eta": [0.05, 0.5, 2.0], "epsilon": [0.01, 1.0, 100.0]}
 
     eta: NonNegative = 0.5
     epsilon: Positive = 0.01
     anchors: Count | None = None
+    affinity: Literal["normalised", "cosine", "counts"] = "normalised"
     rounds: Count = 20
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         kernels, features = kernel_features(views, repeat(self.anchors), rng)
-        root = _affinity_root(labels)
+        root = self._affinity_root(labels)
         start = signs(rng.standard_normal((len(labels), self.n_bits)))
         codes = signs(root @ (root.T @ (start - start.mean(axis=0))))
         regression = CodeRegression(features, self.epsilon, codes)
@@ -54,11 +58,14 @@ class CMDH(CrossModalHasher):
         if wasted := self.n_bits - _distinct_bits(codes):
             self.notes_.append(f"{wasted} of the {self.n_bits} learned bits are constant or repeat another")
 
-
-def _affinity_root(labels: Floats) -> Floats:
-    """F, where A = F F'."""
-    unit = unit_rows(labels)
-    return scale_rows(unit, reciprocal(np.sqrt(unit @ unit.sum(axis=0))))
+    def _affinity_root(self, labels: Floats) -> Floats:
+        """F, where A = F F'."""
+        if self.affinity == "counts":
+            return labels
+        unit = unit_rows(labels)
+        if self.affinity == "cosine":
+            return unit
+        return scale_rows(unit, reciprocal(np.sqrt(unit @ unit.sum(axis=0))))
 
 
 def _distinct_bits(codes: Floats) -> int:

@@ -1,5 +1,7 @@
 """Collective matrix factorisation hashing."""
 
+from typing import Any, ClassVar
+
 from numpy.random import Generator
 
 from hashbench.core.arrays import Floats
@@ -23,10 +25,16 @@ class CMFH(CollectiveHasher):
       So does the default. `exact: true` uses gamma / lambda_t and gamma / mu, which do.
     - It stops when a round lowers the objective by less than the share `tolerance`. The authors' rule is
       absolute, and so depends on the data's scale.
+    - On a small set, where a view has more than a dimension for every three items, the random start is
+      centred. `guard_small_sets: false` leaves it on [0, 1], from which all bits can stay alike.
     """
 
     standing = Standing.CHECKED
     citation = "ding2014cmfh"
+    search_space: ClassVar[dict[str, list[Any]]] = {
+        "mu": [1.0, 10.0, 100.0],
+        "gamma": [1e-4, 0.01, 1.0, 10.0],
+    }
 
     exact: bool = False
 

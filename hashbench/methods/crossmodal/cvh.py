@@ -1,6 +1,7 @@
 """Cross-view hashing."""
 
 from itertools import combinations
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -32,6 +33,7 @@ class CVH(CrossModalHasher):
     standing = Standing.CHECKED
     citation = "kumar2011cvh"
     learns_codes = False
+    search_space: ClassVar[dict[str, list[Any]]] = {"epsilon": [1e-4, 1e-2, 1.0, 1e2, 1e4]}
 
     epsilon: Positive = 1e-4
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -37,6 +37,7 @@ class DLFH(CrossModalHasher):
     standing = Standing.CHECKED
     citation = "jiang2019dlfh"
     supervised = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"lam": [4.0, 8.0, 16.0], "epsilon": [1e-6, 1.0, 100.0]}
 
     lam: Annotated[Positive, Field(alias="lambda")] = 8.0
     epsilon: Positive = 1e-6

@@ -1,6 +1,6 @@
 """Fusion similarity hashing."""
 
-from typing import Annotated
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -36,6 +36,7 @@ class FSH(CrossModalHasher):
 
     standing = Standing.CHECKED
     citation = "liu2017fsh"
+    search_space: ClassVar[dict[str, list[Any]]] = {"lam": [0.1, 3.0, 300.0], "anchors": [50, 200]}
 
     lam: Annotated[NonNegative, Field(alias="lambda")] = 300.0
     anchors: Count = 50

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import repeat
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -56,6 +57,7 @@ class HDMFH(CrossModalHasher):
     standing = Standing.PAPER
     citation = "gao2020hdmfh"
     supervised = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"theta": [0.01, 0.5, None, 100.0], "alpha": [0.1, 10.0]}
 
     lam: Lambda = None
     mu: NonNegative = 1000.0

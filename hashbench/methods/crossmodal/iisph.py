@@ -1,7 +1,7 @@
 """Intra- and inter-modality similarity preserving hashing."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -35,6 +35,7 @@ class IISPH(CollectiveHasher):
     standing = Standing.RECONSTRUCTION
     citation = "chen2018iisph"
     supervised = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"b": [10.0, 100.0, 1000.0], "gamma": [0.01, 1.0, 100.0]}
 
     a: NonNegative = 1.0
     b: NonNegative = 100.0

@@ -1,6 +1,6 @@
 """Inter-media hashing."""
 
-from typing import Annotated
+from typing import Annotated, Any, ClassVar
 
 from numpy.random import Generator
 from pydantic import Field
@@ -35,6 +35,7 @@ class IMH(CrossModalHasher):
 
     standing = Standing.CHECKED
     citation = "song2013imh"
+    search_space: ClassVar[dict[str, list[Any]]] = {"lam": [0.01, 1.0, 100.0], "beta": [0.01, 1.0, 100.0]}
 
     lam: Annotated[NonNegative, Field(alias="lambda")] = 1.0
     beta: Positive = 1.0

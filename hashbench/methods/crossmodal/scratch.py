@@ -1,6 +1,7 @@
 """Scalable discrete matrix factorisation hashing."""
 
 from itertools import repeat
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -44,6 +45,7 @@ class SCRATCH(CrossModalHasher):
     standing = Standing.CHECKED
     citation = "li2018scratch"
     supervised = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"mu": [30.0, 1000.0, 1e4], "gamma": [0.5, 5.0, 100.0]}
 
     lam: Lambda = None
     mu: Positive = 1000.0

@@ -1,6 +1,6 @@
 """Semantics-preserving hashing."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -42,6 +42,7 @@ class SePH(CrossModalHasher):
     standing = Standing.CHECKED
     citation = "lin2015seph"
     supervised = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"lam": [1e-3, 0.01, 0.1, 1.0]}
 
     alpha: NonNegative = 0.01
     lam: Annotated[Positive, Field(alias="lambda")] = 0.01

@@ -1,6 +1,7 @@
 """Supervised matrix factorisation hashing."""
 
 from collections.abc import Iterable
+from typing import Any, ClassVar
 
 from numpy.random import Generator
 from scipy import sparse
@@ -26,11 +27,13 @@ class SMFH(CollectiveHasher):
     - The V step is solved by conjugate gradients, so time and memory are linear in the number of items.
     - It stops by CMFH's relative rule. The authors' absolute rule quits after one round on large inputs.
     - Identical rows can be neighbours. The authors' code drops those edges.
+    - On a small set its random start is centred, as CMFH's is.
     """
 
     standing = Standing.CHECKED
     citation = "tang2016smfh"
     supervised = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"nu": [0.1, 1.0, 10.0], "gamma": [0.01, 1.0, 100.0]}
 
     nu: NonNegative = 1.0
     k: Count = 5

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -91,6 +91,8 @@ class GraphAblation(TopicHasher):
 
 class WeightedAblation(GraphAblation):
     """An ablation whose Delta is a weighted sum of one Laplacian for each view."""
+
+    search_space: ClassVar[dict[str, list[Any]]] = GraphAblation.search_space | {"alpha": [0.2, 0.5, 0.8]}
 
     alpha: Share = 0.5  # the hashed view's weight; the other views share the rest equally
 

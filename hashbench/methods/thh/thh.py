@@ -1,6 +1,6 @@
 """Topic hypergraph hashing."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -32,6 +32,7 @@ class TopicHasher(Hasher):
     assisted = True
     learns_codes = True
     accepts_sparse = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"gamma": [1e-4, 1e-2, None, 1e2], "mu": [1.0, 1e4]}
 
     mu: Positive = 1e4  # keeps the relaxed codes near the topics
     beta: NonNegative = 1e-2  # keeps them near a linear function of the hashed view

@@ -1,7 +1,7 @@
 """Anchor graph hashing."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -36,6 +36,7 @@ class AnchorWeights(Transform):
         return self.from_nearest(*nearest_anchors(features, self.anchors, self.s))
 
     def from_nearest(self, indices: Indices, distances: Floats) -> sparse.csr_array:
+        """z(x), given what `nearest_anchors` found."""
         weights = np.exp((distances[:, :1] - distances) / self.width)  # shifted, or a far item gives 0 / 0
         return directed_graph(indices, weights / weights.sum(axis=1, keepdims=True), len(self.anchors))
 
@@ -69,6 +70,7 @@ class AGH(Hasher):
     standing = Standing.CHECKED
     citation = "liu2011agh"
     accepts_sparse = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"s": [2, 5, 10], "anchors": [150, None, 600]}
 
     layers: Literal[1, 2] = 1
     anchors: Annotated[int, Field(ge=2)] | None = None  # m: 300, or fewer for under 1,200 items

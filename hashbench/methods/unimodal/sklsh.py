@@ -1,5 +1,7 @@
 """Locality-sensitive hashing for shift-invariant kernels."""
 
+from typing import Any, ClassVar
+
 import numpy as np
 from numpy.random import Generator
 
@@ -24,6 +26,7 @@ class SKLSH(Hasher):
     standing = Standing.CHECKED
     citation = "raginsky2009sklsh"
     accepts_sparse = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"k": [5, 50, 200, 1000]}
 
     sigma: Positive | None = None  # by default the mean distance to the k-th nearest training item
     k: Count = 50
@@ -37,5 +40,6 @@ class SKLSH(Hasher):
 
 
 def neighbourhood_radius(rows: Matrix, k: int, rng: Generator) -> float:
+    """The mean distance to the k-th nearest other row, estimated from a few rows."""
     probes = draw_rows(rows.shape[0], PROBES, rng)
     return float(np.sqrt(kth_distances(rows, probes, k)).mean()) or 1.0

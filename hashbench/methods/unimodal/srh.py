@@ -1,6 +1,6 @@
 """Spline regression hashing."""
 
-from typing import Annotated
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -32,6 +32,7 @@ class SRH(Hasher):
     standing = Standing.RECONSTRUCTION
     citation = "liu2012srh"
     accepts_sparse = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"gamma": [0.1, 1.0, 10.0], "eta": [0.1, 1.0, 10.0]}
 
     sample_size: Annotated[int, Field(ge=2)] | None = 3000  # the kernel matrix is dense
     k: Count = 10  # items in a neighbourhood, with its centre

@@ -1,5 +1,7 @@
 """Self-taught hashing."""
 
+from typing import Any, ClassVar
+
 import numpy as np
 from numpy.random import Generator
 from scipy import sparse
@@ -9,6 +11,7 @@ from hashbench.core.transforms import Affine
 from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.graphs import component_vectors, normalised_laplacian, undirected_graph
 from hashbench.methods.blocks.neighbours import nearest_neighbours
+from hashbench.methods.blocks.sharing import shared
 from hashbench.methods.blocks.spectral import lowest_eigenpairs
 from hashbench.methods.blocks.thresholds import above_median
 from hashbench.methods.parameters import Count, Positive
@@ -28,6 +31,7 @@ class STH(Hasher):
     citation = "zhang2010sth"
     learns_codes = True
     accepts_sparse = True
+    search_space: ClassVar[dict[str, list[Any]]] = {"k": [10, 25, 100], "c": [0.1, 1.0, 10.0]}
 
     k: Count = 25
     c: Positive = 1.0  # the SVMs' cost
@@ -62,6 +66,7 @@ def laplacian_eigenmap(graph: sparse.csr_array, count: int, rng: Generator) -> F
     return vectors * reciprocal(roots)[:, None]
 
 
+@shared
 def svm_weights(rows: Matrix, bits: Bits, c: float) -> Floats:
     """A linear SVM for each bit, at LIBLINEAR's defaults as in the original. A constant bit gets zeros."""
     from sklearn.svm import LinearSVC

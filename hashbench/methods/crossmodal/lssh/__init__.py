@@ -1,17 +1,17 @@
 """Latent semantic sparse hashing."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
 from hashbench.core.arrays import Floats, Matrix, dense, reciprocal
-from hashbench.core.errors import Unsupported
-from hashbench.core.linalg import Features, leading_eigenpairs, solve_regularised
+from hashbench.core.linalg import Features, solve_regularised
 from hashbench.core.transforms import Affine, Chain, Transform, UnitRows
 from hashbench.methods.base import SampleSize, Standing, Views
+from hashbench.methods.blocks.axes import leading_axes
 from hashbench.methods.blocks.factorisation import divide_right
 from hashbench.methods.blocks.kernels import squared_distances
 from hashbench.methods.crossmodal.base import CrossModalHasher
@@ -51,6 +51,7 @@ class LSSH(CrossModalHasher):
     standing = Standing.CHECKED
     citation = "zhou2014lssh"
     max_views = 2
+    search_space: ClassVar[dict[str, list[Any]]] = {"mu": [0.05, 0.5, 5.0], "rho": [0.05, 0.2, 0.5]}
 
     mu: Positive = 0.5
     lam: Annotated[Positive, Field(alias="lambda")] = 1.0
@@ -73,9 +74,8 @@ class LSSH(CrossModalHasher):
         self.functions_ = {image: reduction.then(from_image), text: centred.projection(text_weights)}
 
     def _principal_components(self, images: Features) -> Affine:
-        if self.n_bits > images.n_dims:
-            raise Unsupported(f"cannot make {self.n_bits} bits from {images.n_dims} dimensions")
-        return images.projection(leading_eigenpairs(images.gram, self.n_bits)[1])
+        axes = leading_axes(images, self.n_bits)
+        return images.projection(np.pad(axes, ((0, 0), (0, self.n_bits - axes.shape[1]))))
 
     def _latent(self, from_images: Floats, texts: Features, scale: Floats, topics: Floats) -> Floats:
         """The best V, given S R. X_2 is `scale` times `texts`, which keeps it sparse."""
