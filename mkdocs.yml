@@ -1,0 +1,56 @@
+# `make docs` copies the manual, and the files that it links to, into build/manual.
+site_name: hashbench
+docs_dir: build/manual
+site_dir: build/site
+use_directory_urls: false
+theme: readthedocs
+validation:
+  anchors: warn
+  omitted_files: warn
+not_in_nav: /results/*/**
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            heading_level: 3
+            members_order: source
+            filters: ["!^_"]
+nav:
+  - README.md
+  - docs/tutorial.md
+  - Running:
+      - docs/experiments.md
+      - docs/conditions.md
+      - docs/clusters.md
+      - docs/python.md
+  - Data:
+      - docs/datasets.md
+      - docs/importing.md
+      - docs/search.md
+  - Methods:
+      - docs/methods.md
+      - docs/own-method.md
+      - docs/thh.md
+      - docs/hdmfh.md
+      - docs/prh.md
+      - docs/neural.md
+      - docs/originals.md
+  - Scores and reports:
+      - docs/metrics.md
+      - docs/outside-codes.md
+      - docs/reports.md
+      - docs/reproduction.md
+      - results/README.md
+  - Reference:
+      - docs/api.md
+      - docs/performance.md
+      - docs/training-speed.md
+      - docs/limits.md
+      - docs/architecture.md
+      - CHANGELOG.md
