@@ -62,6 +62,7 @@ def extract(
     from loky import cpu_count
 
     from hashbench.core.files import locked, remembering_interrupts
+    from hashbench.datasets.catalogue import identify
     from hashbench.datasets.extractors.batches import Batches
     from hashbench.datasets.extractors.extracting import Features, extract_dataset
     from hashbench.datasets.extractors.layouts import read_collection
@@ -79,4 +80,4 @@ def extract(
         )
         save_dataset(dataset, replace=replace)
         rmtree(batches.folder, ignore_errors=True)
-    click.echo("\n".join([describe_dataset(dataset), *notes, f"Saved to {path}"]))
+    click.echo("\n".join([describe_dataset(identify(dataset)), *notes, f"Saved to {path}"]))

@@ -105,9 +105,9 @@ def _text_extractor(collection: Collection, features: Features) -> Extractor | N
         if features.text_features == "words":  # the default, so photos alone are no mistake
             return None
     elif any(collection.texts):
-        from hashbench.datasets.extractors.pretrained import TextModel, find_model
+        from hashbench.datasets.extractors.pretrained import TextModel
 
-        return TextModel(*find_model(features.text_features))
+        return TextModel.find(features.text_features)
     raise InputError(f"{collection.source} has no text for its training items. Leave out --text-features.")
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from inspect import signature
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -39,6 +39,8 @@ def find_model(name: str) -> tuple[str, str]:
     folder = Path(name).expanduser()
     if folder.is_dir():
         return str(folder.resolve()), _folder_digest(folder)
+    if folder.is_absolute() or name.startswith("."):
+        raise InputError(f"{name}: there is no such folder of a model.")
     with _loading(name):
         return name, Path(hf_hub_download(name, "config.json", local_files_only=is_offline())).parent.name
 
@@ -79,6 +81,7 @@ class _Pretrained(Extractor):
 
     @cached_property
     def _network(self) -> Any:
+        transformers.logging.set_verbosity_error()  # it would list every unused weight of a classifier
         network, report = self._load(transformers.AutoModel, dtype=torch.float32, output_loading_info=True)
         # The library fills whatever a checkpoint lacks with random numbers.
         missing = sorted(report["missing_keys"])
@@ -165,6 +168,26 @@ class TextModel(_Pretrained):
     input_name = "input_ids"
     joint_method = "get_text_features"
 
+    first_token: bool = False
+
+    @classmethod
+    def find(cls, name: str) -> Self:
+        """A model by its name or folder, pooled as its own files say."""
+        model, revision = find_model(name)
+        path = Path(model, _POOLING_FILE)
+        if not path.is_absolute():
+            with _loading(model):
+                try:
+                    path = Path(
+                        hf_hub_download(
+                            model, _POOLING_FILE, revision=revision, local_files_only=is_offline()
+                        )
+                    )
+                except EntryNotFoundError:
+                    return cls(model, revision)
+        pooling = json.loads(path.read_bytes()) if path.is_file() else {}
+        return cls(model, revision, bool(pooling.get("pooling_mode_cls_token")))
+
     @cached_property
     def _tokenizer(self) -> Any:
         tokenizer = self._load(transformers.AutoTokenizer, padding_side="right")
@@ -172,18 +195,6 @@ class TextModel(_Pretrained):
         positions = getattr(self._network.config.get_text_config(), "max_position_embeddings", None)
         tokenizer.model_max_length = min(tokenizer.model_max_length, positions or tokenizer.model_max_length)
         return tokenizer
-
-    @cached_property
-    def _pools_first_token(self) -> bool:
-        path = Path(self.model, _POOLING_FILE)
-        if not path.is_absolute():
-            with _loading(self.model):
-                try:
-                    options = {"revision": self.revision, "local_files_only": is_offline()}
-                    path = Path(hf_hub_download(self.model, _POOLING_FILE, **options))
-                except EntryNotFoundError:
-                    return False
-        return path.is_file() and bool(json.loads(path.read_bytes()).get("pooling_mode_cls_token"))
 
     def prepare(self, source: str) -> str:
         """Nothing yet: a tokenizer is quick, and cannot be shared by threads."""
@@ -197,7 +208,7 @@ class TextModel(_Pretrained):
         if self._is_joint:
             return output.pooler_output.cpu().numpy()
         states, weights = output.last_hidden_state.cpu(), tokens["attention_mask"][:, :, None]
-        pooled = states[:, 0] if self._pools_first_token else (states * weights).sum(1) / weights.sum(1)
+        pooled = states[:, 0] if self.first_token else (states * weights).sum(1) / weights.sum(1)
         return pooled.numpy()
 
 
@@ -219,9 +230,10 @@ def _loading(model: str) -> Iterator[None]:
                 "model, or compute its features yourself and use `hashbench data import`."
             ) from None
         if isinstance(error, LocalEntryNotFoundError) or isinstance(error.__cause__, LocalEntryNotFoundError):
-            reason = "HASHBENCH_OFFLINE forbids downloads" if is_offline() else "the hub cannot be reached"
+            reason = "HASHBENCH_OFFLINE forbids downloads" if is_offline() else "the hub did not supply it"
             raise InputError(
-                f"the model {model} is not on this machine, and {reason}. Where there is a network, run: "
-                f"hf download {model} --local-dir FOLDER. Then give that folder as the model."
+                f"the model {model} is not on this machine, and {reason}. Check its name, and where "
+                f"there is a network, run: hf download {model}. With --local-dir, that writes a folder which "
+                "you can copy here and give as the model."
             ) from None
         raise InputError(f"cannot load the model {model}: {cause}") from None
