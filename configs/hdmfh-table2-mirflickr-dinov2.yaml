@@ -1,0 +1,15 @@
+extends: hdmfh-table2-mirflickr-rebuilt
+title: HDMFH's comparison (Table 2), on MIRFlickr with DINOv2 features
+assumptions:
+  - Those of hdmfh-table2-mirflickr-rebuilt hold here too, the 128 px photos among them.
+  - The paper does not use these features. Only the edge histograms are replaced, by DINOv2-small's output at
+    126 px, scaled to unit length.
+dataset: mirflickr-dinov2
+preprocess: {image: l2, text: [{pca: 500}]}
+seeds: [0, 1, 2]
+report:
+  claims:
+    - statement: HDMFH beats all eight baselines
+      better: HDMFH
+      than: [CVH, CMFH, SMFH, LSSH, FSH, IISPH, CMDH, SCRATCH]
+  figures: [bits]

@@ -1,0 +1,30 @@
+extends: hdmfh-table2-mirflickr
+title: HDMFH Table 2, mAP on MIRFlickr with rebuilt features
+assumptions:
+  - The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
+  - The features are rebuilt from the 16,738 photos that have at least two of the 1,386 common tags. They are
+    MPEG-7 edge histograms, and the tags on 500 principal axes of the training items.
+  - hashbench's published results come from copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped
+    square to 128 px, some of them grey, from the GitHub repositories VilleAR/dlproject and
+    VilleAR/IDL_Image_Classification_Project. About 100 may have a neighbour's tags. Full-size photos will
+    score a little differently.
+dataset: mirflickr-rebuilt
+preprocess: {text: [{pca: 500}]}
+methods:
+  - random
+  - cvh
+  - cmfh
+  - smfh
+  - lssh
+  - fsh
+  - iisph
+  - cmdh
+  - scratch
+  - {name: hdmfh, params: {lambda: [0.3, 0.7], mu: 1000, alpha: 0.1, beta: 0.1, gamma: 100, theta: 5}}
+report:
+  printed: hdmfh-comparison
+  claims:
+    - statement: HDMFH beats all eight baselines
+      better: HDMFH
+      than: [CVH, CMFH, SMFH, LSSH, FSH, IISPH, CMDH, SCRATCH]
+  figures: [bits]
