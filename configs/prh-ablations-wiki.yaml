@@ -1,14 +1,13 @@
-extends: prh-wiki
-title: PRH without each of its parts, on Wiki
+extends: prh-new-items
+title: PRH without each of its parts, against a Wiki database that training never saw
 assumptions:
-  - Each row changes only what its label says.
-database_codes: learned
-bits: [16, 64]
+  - Each variant changes only what its label says.
+dataset: wiki
+bits: 16
 methods:
-  - prh
-  - {name: prh, label: no walk, params: {steps: 0}}
-  - {name: prh, label: plain sign, params: {sweeps: 0, steps: 0}}
-  - {name: prh, label: random codebook, params: {rounds: 0}}
+  - {name: prh, label: PRH}
+  - {name: prh, label: no roles, params: {updates: 0}}
+  - {name: prh, label: 100 updates, params: {updates: 100}}
   - {name: prh, label: 500 anchors, params: {anchors: 500}}
   - classifier
-report: {figures: []}
+  - posterior

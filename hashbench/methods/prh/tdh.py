@@ -13,6 +13,7 @@ from hashbench.core.arrays import (
     Matrix,
     Singles,
     dense,
+    reciprocal,
     row_blocks,
     stored_values,
     unit_rows,
@@ -31,6 +32,8 @@ SAMPLE_ROWS, JUDGING_QUERIES = 3000, 1000
 SMOOTHING_SHARE = 0.012  # of the texts, over which each is averaged
 NEIGHBOUR_SHARE = 0.02  # of the items, which count as an item's neighbours when a weight is judged
 VISUAL_WEIGHTS = (0.25, 0.5, 0.75, 1.0, 2.0)
+SURE = 4  # standard errors above chance. Short of that, the text has taught nothing
+IMAGES_ALONE = 10.0
 QUANTISING_ROUNDS = 50
 
 
@@ -94,9 +97,22 @@ def distil(images: Matrix, texts: list[Matrix], n_anchors: int | None, seed: int
     fit = regress(images, topics, n_anchors, rng)
     similarities = dense(fit.kernel(fit.scaling(images[fit.rows])))
     axes, spreads = singular_axes(similarities - similarities.mean(axis=0), VISUAL_AXES)
-    whitening = Affine(axes / spreads)
-    visual = _part(whitening, whitening(similarities))
-    return Lesson(fit, topics[fit.rows], _part(fit.linear, fit.held_out), visual)
+    levelling = Affine(axes / (spreads + spreads.sum() / VISUAL_AXES))  # strong axes end up about equal
+    visual = _part(levelling, levelling(similarities))
+    trust = _trust(fit.held_out, topics[fit.rows])
+    expected = _part(Affine(fit.linear.weights @ trust, fit.linear.offset @ trust), fit.held_out @ trust)
+    return Lesson(fit, topics[fit.rows], expected, visual)
+
+
+def _trust(estimates: Floats, topics: Floats) -> Floats:
+    """Axes for the estimates, each scaled by the root of the slope of the true topics along it.
+
+    One penalty serves all topics, so estimates along axes that the images say nothing of are noise.
+    """
+    agreement = estimates.T @ topics
+    doubled, axes = np.linalg.eigh(agreement + agreement.T)
+    slopes = doubled.clip(min=0) / 2 * reciprocal(np.square(estimates @ axes).sum(axis=0))
+    return axes * np.sqrt(slopes)
 
 
 def _part(linear: Affine, values: Floats) -> Part:
@@ -151,7 +167,10 @@ def best_visual_weight(lesson: Lesson, rng: Generator) -> float:
         return _most_similar(cosines, count)
 
     by_text = neighbours(unit_rows(lesson.topics))
-    return max(VISUAL_WEIGHTS, key=lambda weight: by_text[neighbours(lesson.descriptions(weight))].mean())
+    hits = {weight: by_text[neighbours(lesson.descriptions(weight))].mean() for weight in VISUAL_WEIGHTS}
+    best, chance = max(hits, key=hits.__getitem__), by_text.mean()
+    noise = np.sqrt(2 * chance / (len(queries) * count))  # twice the variance, as neighbours are often mutual
+    return best if hits[best] > chance + SURE * noise else IMAGES_ALONE
 
 
 def quantiser(descriptions: Floats, n_bits: int, rng: Generator) -> Floats:

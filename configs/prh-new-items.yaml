@@ -1,0 +1,16 @@
+title: PRH and the strongest shallow methods, against a database that training never saw
+assumptions:
+  - Every method has its default parameters.
+  - Posterior ranks by real numbers. It is PRH's ceiling, and no hash.
+  - MIRFlickr's features are made from 128 px copies of its photos. The pretrained ones are DINOv2-small's.
+dataset:
+  - wiki
+  - {name: mirflickr-rebuilt, preprocess: {text: {pca: 500}}}
+  - {name: mirflickr-dinov2, preprocess: {image: l2, text: {pca: 500}}}
+split: unseen-database
+views: [image, text]
+tasks: [image->text, text->image]
+bits: [16, 64]
+seeds: [0, 1, 2, 3, 4]
+methods: [scratch, batch, alech, amsh, prh, posterior]
+report: {ours: PRH, decimals: 3, figures: []}
