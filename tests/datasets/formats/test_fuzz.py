@@ -20,6 +20,7 @@ from hashbench.datasets.formats.variables import read_variables
 from hashbench.datasets.inspection import describe_dataset
 
 ROUNDS = int(os.environ.get("HASHBENCH_FUZZ_ROUNDS", 60))
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # damaged numbers overflow
 CHECKSUMMED = ["a.z.mat", "a.npz", "stored"]
 
 
@@ -32,6 +33,8 @@ def attempt(*paths):
 
 
 def damage(content, rng):
+    if rng.random() < 0.15:
+        return content[: rng.integers(len(content))]
     damaged = bytearray(content)
     for place in rng.integers(len(content), size=rng.integers(1, 4)):
         damaged[place] = rng.choice([0, 255, damaged[place] ^ 1 << rng.integers(8), rng.integers(256)])
