@@ -2,18 +2,24 @@
 
 The whole call is timed, from bool codes to map, map@100 and ten scopes. faiss is given packed codes and a
 built index, and only searches. Codes are generated. The other contenders run on the first queries only, and
-their times are scaled to all of them.
+their times are scaled to all of them. Arguments choose among the parts at the end of this file.
 """
 
+import os
+import subprocess
+import sys
+import tempfile
+import time
 import zipfile
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from generated import generated_labels
 from harness import best_seconds, in_fresh_process, print_table, real_file
+from scipy import sparse
 from search import faiss_searches
 
-from hashbench.metrics import evaluate
+from hashbench import evaluate, make_hasher
 
 N_QUERIES, N_ITEMS = 1866, 184_711
 RANDOM, TRAINED, LEARNED = "random", "near their labels", "one for each label set"
@@ -43,9 +49,9 @@ def generated_problem(labels, n_bits, kind, rng):
     return codes[:N_QUERIES], codes[N_QUERIES:], labels[:N_QUERIES], labels[N_QUERIES:]
 
 
-def ours(problem, threads=1, ties="expected"):
-    scopes = range(100, 1001, 100)
-    return evaluate(*problem, ["map", "map@100"], scopes=scopes, ties=ties, threads=threads, warn=False)
+def ours(problem, more_metrics=(), **options):
+    options = {"scopes": range(100, 1001, 100), "threads": 1, "warn": False} | options
+    return evaluate(*problem, ["map", "map@100", *more_metrics], **options)
 
 
 def average_precision(ranked_relevance):
@@ -54,7 +60,7 @@ def average_precision(ranked_relevance):
 
 
 def common_loop(query_codes, database_codes, query_labels, database_labels):
-    """Codes of -1 and +1, and labels, all as floats: single from PyTorch, or double from NumPy and MATLAB."""
+    """Codes of -1 and +1, and labels, all as floats."""
     return [
         average_precision(
             (database_labels @ labels > 0)[np.argsort(0.5 * (len(code) - database_codes @ code))]
@@ -77,86 +83,150 @@ def first_queries(problem, count):
     return problem[0][:count], problem[1], problem[2][:count], problem[3]
 
 
-def beside_faiss(problem):
-    """Our seconds, and how many times as long faiss takes for the top 100 and the top 5,000."""
-    few = N_QUERIES // 6
+@cache
+def label_set(n_classes):
+    """A name and the labels: NUS-WIDE's own, if they are there and have so many classes."""
+    rng = np.random.default_rng(0)
+    if n_classes <= 81 and (archive := real_file("nuswide/Groundtruth.zip")):
+        return f"NUS-WIDE, {n_classes}", nus_wide_labels(archive, n_classes, rng)
+    extra_labels = 1 if n_classes <= 81 else 0
+    return f"generated, {n_classes:,}", generated_labels(
+        N_QUERIES + N_ITEMS, n_classes, rng, extra_labels=extra_labels
+    )
+
+
+def beside_faiss(n_classes, n_bits, kind, more_metrics=()):
+    name, labels = label_set(n_classes)
+    problem, few = generated_problem(labels, n_bits, kind, np.random.default_rng(0)), 192
     queries, database = (np.packbits(codes, axis=1) for codes in first_queries(problem, few)[:2])
-    searches = {
-        (top, mode): search
-        for top in (100, 5000)
-        for mode, search in faiss_searches(queries, database, top, threads=1).items()
+    searches = faiss_searches(queries, database, 100, threads=1)
+    contenders = {
+        "checked": partial(ours, problem, more_metrics),
+        "unchecked": partial(ours, problem, more_metrics, copies=None),
     }
-    once = best_seconds(searches, repeats=1)
-    best_modes = {
-        top: searches[min((key for key in once if key[0] == top), key=once.get)] for top in (100, 5000)
-    }
-    seconds = best_seconds({"ours": partial(ours, problem), **best_modes})
-    return [seconds["ours"], *(seconds[top] * N_QUERIES / few / seconds["ours"] for top in (100, 5000))]
+    seconds = best_seconds(contenders | searches, repeats=4, clock=time.process_time)
+    theirs = min(seconds[mode] for mode in searches) * N_QUERIES / few
+    row = [name, n_bits, ", ".join([kind, *more_metrics]), seconds["checked"]]
+    return [*row, *(theirs / seconds[each] for each in contenders)]
 
 
-def beside_loops(problem):
-    few = 100
+def lengths_and_classes():
+    cases = [(10, n_bits, RANDOM) for n_bits in (16, 32, 64, 128, 256, 512, 1024)]
+    cases += [(10, 64, TRAINED), (10, 64, LEARNED), (81, 64, TRAINED), (1000, 64, TRAINED)]
+    cases += [(10, 64, TRAINED, ["ndcg@1000"]), (81, 64, TRAINED, ["ndcg@1000"])]
+    print_table(
+        "Every metric, beside faiss's best mode finding the top 100 alone, on one thread",
+        [
+            "labels",
+            "bits",
+            "codes",
+            "seconds",
+            "times as fast",
+            "the same with no check for copies, as in a run",
+        ],
+        [beside_faiss(*case) for case in cases],
+    )
+
+
+def loops():
+    problem, few = generated_problem(label_set(10)[1], 64, RANDOM, np.random.default_rng(0)), 50
     sample = first_queries(problem, few)
     floats = [*(np.where(codes, 1, -1).astype(np.float32) for codes in sample[:2])]
     floats += [labels.astype(np.float32) for labels in sample[2:]]
     integers = [np.packbits(codes, axis=1).view(np.uint64).ravel() for codes in sample[:2]]
     integers += [(labels @ 2 ** np.arange(labels.shape[1])).astype(np.uint16) for labels in sample[2:]]
     np.testing.assert_allclose(ours(sample, ties="index").per_query["map"], good_loop(*integers))
-    as_floats = [np.where(codes, 1, -1).astype(np.float32) for codes in problem[:2]]
-    seconds = best_seconds(
-        {
-            "expected": partial(ours, problem),
-            "index": partial(ours, problem, ties="index"),
-            "floats": partial(ours, [*as_floats, *(labels.astype(np.float32) for labels in problem[2:])]),
-            "common": partial(common_loop, *floats),
-            "double": partial(common_loop, *(values.astype(float) for values in floats)),
-            "good": partial(good_loop, *integers),
-        }
+    contenders = {
+        "expected": partial(ours, problem),
+        "index": partial(ours, problem, ties="index"),
+        "common": partial(common_loop, *floats),
+        "good": partial(good_loop, *integers),
+    }
+    seconds = best_seconds(contenders, clock=time.process_time)
+    common, good = (seconds[name] * N_QUERIES / few for name in ("common", "good"))
+    by_threads = best_seconds(
+        {threads: partial(ours, problem, threads=threads) for threads in (1, 2)}, repeats=10
     )
-    common, double, good = (seconds[name] * N_QUERIES / few for name in ("common", "double", "good"))
-    by_threads = best_seconds({threads: partial(ours, problem, threads) for threads in (1, 2)}, repeats=15)
-    return [
-        [name, mine, other, theirs, theirs / mine]
-        for name, mine, other, theirs in [
-            ("default", seconds["expected"], "float64 product and argsort", double),
-            ("default", seconds["expected"], "float32 product and argsort", common),
-            ("float32 input", seconds["floats"], "float32 product and argsort", common),
-            ("ties: index", seconds["index"], "popcount and stable byte sort", good),
-            ("two threads", by_threads[2], "one thread", by_threads[1]),
-        ]
-    ]
-
-
-def main():
-    rng = np.random.default_rng(0)
-    n_rows = N_QUERIES + N_ITEMS
-    if archive := real_file("nuswide/Groundtruth.zip"):
-        label_sets = {f"NUS-WIDE, {n}": nus_wide_labels(archive, n, rng) for n in (10, 81)}
-    else:
-        label_sets = {f"generated, {n}": generated_labels(n_rows, n, rng, extra_labels=1) for n in (10, 81)}
-    ten, many = label_sets
-    label_sets["generated, 1,000"] = generated_labels(n_rows, 1000, rng)
-
-    problem = generated_problem(label_sets[ten], 64, RANDOM, rng)
-    ours(problem)  # compiles
     print_table(
-        f"{N_QUERIES:,} queries by {N_ITEMS:,} items, 64 random bits, labels: {ten}",
+        "64 random bits",
         ["hashbench", "seconds", "beside", "seconds", "times as fast"],
-        beside_loops(problem),
-    )
-    print(f"\nPeak memory of a process that scores them: {in_fresh_process(ours, problem)[1]:.0f} MB")
-
-    cases = [(ten, n_bits, RANDOM) for n_bits in (8, 16, 32, 64, 128, 256, 1024)]
-    cases += [(ten, 64, TRAINED), (ten, 64, LEARNED), (many, 64, TRAINED), ("generated, 1,000", 64, TRAINED)]
-    print_table(
-        "Every metric, beside faiss's best mode finding the nearest items alone, on one thread",
-        ["labels", "bits", "codes", "seconds", "times as fast as top 100", "times as fast as top 5,000"],
         [
-            [name, n_bits, kind, *beside_faiss(generated_problem(label_sets[name], n_bits, kind, rng))]
-            for name, n_bits, kind in cases
+            [name, mine, other, theirs, theirs / mine]
+            for name, mine, other, theirs in [
+                ("default", seconds["expected"], "float32 product and argsort", common),
+                ("default", seconds["expected"], "popcount and stable byte sort", good),
+                ("ties: index", seconds["index"], "popcount and stable byte sort", good),
+                ("two threads, by the clock", by_threads[2], "one thread", by_threads[1]),
+            ]
         ],
     )
 
 
+def timed(function, *arguments, **options):
+    start = time.process_time()
+    function(*arguments, **options)
+    return time.process_time() - start
+
+
+def many_classes():
+    rng, n_rows = np.random.default_rng(0), 110_000
+    labels = sparse.csr_array((np.ones(n_rows, bool), (np.arange(n_rows), rng.integers(10_000, size=n_rows))))
+    codes = rng.integers(2, size=(n_rows, 64), dtype=bool)
+    problem = codes[:10_000], codes[10_000:], labels[:10_000], labels[10_000:]
+    ours(problem)  # loads the kernels
+    return timed(ours, problem)
+
+
+def real_vectors(method, n_dims, labels):
+    """The features are made and encoded in blocks, as a run reads them."""
+    rng = np.random.default_rng(0)
+    centres = rng.standard_normal((labels.shape[1], n_dims), dtype=np.float32)
+
+    def features(rows):
+        return labels[rows] @ centres + 2 * rng.standard_normal((len(rows), n_dims), dtype=np.float32)
+
+    hasher = make_hasher(method, n_bits=64).fit({"view": features(np.arange(N_QUERIES, N_QUERIES + 5000))})
+    database = np.empty((len(labels) - N_QUERIES, n_dims), dtype=np.float32)
+    for rows in np.array_split(np.arange(len(database)), 50):
+        database[rows] = hasher.encode("view", features(N_QUERIES + rows), "database")
+    queries = hasher.encode("view", features(np.arange(N_QUERIES)), "query")
+    return timed(ours, (queries, database, labels[:N_QUERIES], labels[N_QUERIES:]), distance="euclidean")
+
+
+def memory():
+    labels = label_set(10)[1]
+    problem = generated_problem(labels, 64, RANDOM, np.random.default_rng(0))
+    cases = {
+        "64-bit codes, kernels' loading included": (timed, ours, problem),
+        "10,000 queries by 100,000 items in 10,000 classes": (many_classes,),
+        "exact, 128 dimensions": (real_vectors, "exact", 128, labels),
+        "pq, 500 dimensions": (real_vectors, "pq", 500, labels),
+    }
+    rows = [[name, *in_fresh_process(*case)] for name, case in cases.items()]
+    print_table("A whole process", ["", "seconds of scoring", "peak MB"], rows)
+
+
+def compiling():
+    program = (
+        "import sys, time, numpy as np; from hashbench import evaluate; n = int(sys.argv[1]); "
+        "codes, labels = np.random.default_rng(0).random((n, 64)) < 0.5, np.arange(n) % 10; "
+        "start = time.process_time(); evaluate(codes[:200], codes[200:], labels[:200], labels[200:]); "
+        "print(time.process_time() - start)"
+    )
+    rows = []
+    for n_items in (1800, 20_000):
+        with tempfile.TemporaryDirectory() as kernels:
+            command = [sys.executable, "-c", program, str(200 + n_items)]
+            environment = os.environ | {"NUMBA_CACHE_DIR": kernels}
+            rows.append(
+                [n_items, *(float(subprocess.check_output(command, env=environment)) for _ in range(2))]
+            )
+    print_table(
+        "The first call of a process, with 200 queries", ["items", "just installed, s", "later, s"], rows
+    )
+
+
 if __name__ == "__main__":
-    main()
+    for part in (lengths_and_classes, loops, memory, compiling):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()

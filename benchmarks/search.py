@@ -1,5 +1,7 @@
-"""Exact search beside faiss's IndexBinaryFlat, on a million generated codes."""
+"""Exact search of a million generated codes, beside faiss's IndexBinaryFlat. An argument sets the threads."""
 
+import sys
+import time
 from functools import partial
 
 import faiss
@@ -9,6 +11,7 @@ from harness import best_seconds, print_table
 from hashbench.metrics.hamming import nearest
 
 TOP = 100
+FAISS_QUERIES = 32  # its own batch size. Its time for these is scaled to all the queries.
 
 
 def faiss_searches(queries, database, top, threads):
@@ -24,24 +27,28 @@ def faiss_searches(queries, database, top, threads):
     return {"heap": partial(search, True), "counting": partial(search, False)}
 
 
-def compare(n_bits, n_queries, threads, rng):
-    queries, database = (rng.integers(0, 256, (n, n_bits // 8), dtype=np.uint8) for n in (n_queries, 10**6))
+def compare(database, n_queries, threads, rng):
+    """Our milliseconds, and how many times as long faiss's best mode takes."""
+    queries = rng.integers(0, 256, (n_queries, database.shape[1]), dtype=np.uint8)
     ours = partial(nearest, queries, database, TOP, threads=threads)
-    theirs = faiss_searches(queries, database, TOP, threads)
-    np.testing.assert_array_equal(ours()[0], theirs["heap"]()[0])
-    seconds = best_seconds({"ours": ours, **theirs}, repeats=30 if n_queries == 1 else 2)
-    best = min(seconds[mode] for mode in theirs)
-    return [n_bits, f"{n_queries:,}", threads, 1000 * seconds["ours"], 1000 * best, best / seconds["ours"]]
+    few = queries[:FAISS_QUERIES]
+    theirs = faiss_searches(few, database, TOP, threads)
+    np.testing.assert_array_equal(ours()[0][: len(few)], theirs["heap"]()[0])
+    clock = time.process_time if threads == 1 else time.perf_counter
+    seconds = best_seconds({"ours": ours, **theirs}, repeats=15 if n_queries == 1 else 2, clock=clock)
+    best = min(seconds[mode] for mode in theirs) * n_queries / len(few)
+    return [1000 * seconds["ours"], best / seconds["ours"]]
 
 
 def main():
-    rng = np.random.default_rng(0)
-    cases = [(64, n_queries, threads) for n_queries in (1000, 1) for threads in (1, 2)]
-    cases += [(n_bits, n_queries, 1) for n_bits in (16, 32, 128, 256, 1024) for n_queries in (100, 1)]
+    threads = int(sys.argv[1]) if sys.argv[1:] else 1
+    rng, rows, batches = np.random.default_rng(0), [], (1, 16, 100, 1000)
+    for n_bits in (16, 32, 48, 64, 128, 256, 512, 1024):
+        database = rng.integers(0, 256, (10**6, n_bits // 8), dtype=np.uint8)
+        rows.append([n_bits, *(cell for size in batches for cell in compare(database, size, threads, rng))])
+    header = [cell for size in batches for cell in (f"{size:,} at once, ms", "times as fast")]
     print_table(
-        f"The top {TOP} of a million codes",
-        ["bits", "queries", "threads", "hashbench, ms", "faiss's best mode, ms", "times as fast"],
-        [compare(*case, rng) for case in cases],
+        f"The top {TOP} of a million codes, beside faiss. Threads: {threads}", ["bits", *header], rows
     )
 
 

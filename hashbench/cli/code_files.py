@@ -96,7 +96,7 @@ def echo_each_task(
     results: dict[str, Any] = {}
     for read, task, count in checked:
         query, database = read.sides
-        facts = {
+        facts: dict[str, Any] = {
             "variables": dict(
                 zip(_ARRAYS, (query.codes, database.codes, query.labels, database.labels), strict=True)
             ),

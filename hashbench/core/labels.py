@@ -188,7 +188,7 @@ def _from_collections(entries: list[Any], name: str) -> Memberships:
             if isinstance(label, bytes):
                 label = label.decode(errors="backslashreplace")
             if isinstance(label, str):
-                # MATLAB pads the rows of a character matrix, and macOS writes accents apart from their letters.
+                # MATLAB pads the rows of a character matrix, and macOS stores accents apart.
                 label = normalize("NFC", label.strip()) or None
             if label is not None:
                 items.append(item)

@@ -142,7 +142,7 @@ def _meaning(variable: str) -> _Meaning:
     if says_codes and (len(components) == 1 or not own or any(map(_CODE_WORDS.fullmatch, own)) or view):
         return _Meaning("codes", part, view, 2)
     if all(parse_name(word).view for word in own):
-        return _Meaning("codes", part, view, len(own))
+        return _Meaning("codes", part, view, 1 if own else 0)
     return _Meaning("other", part, view, 0)
 
 

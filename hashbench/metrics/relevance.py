@@ -77,10 +77,11 @@ class Relevance:
             grades[_row(self._members, each)] += 1
         return np.minimum(grades, self.top_grade, out=grades)
 
-    def all_grades(self) -> NDArray[np.int32]:
+    def all_grades(self) -> NDArray[np.int16]:
         """Queries x items, for a small task."""
         shared = self.query_classes.astype(np.int32) @ self._members.T
-        return np.minimum(shared.toarray(), self.top_grade)
+        shared.data = np.minimum(shared.data, self.top_grade).astype(np.int16)
+        return shared.toarray()
 
     def grades_of_pairs(self, queries: Indices, items: Indices) -> Indices:
         """The grade of items[k] for queries[k]."""
@@ -97,12 +98,15 @@ def _check_named_alike(query: NDArray[Any], database: NDArray[Any]) -> None:
                 raise InputError(
                     f"the queries have the class {name!r} and the database {twin!r}. Spell them alike."
                 )
-    elif len(query) == len(database) > 2 and {query[0], database[0]} == {0, 1}:
-        if np.array_equal(query - query[0], database - database[0]):
-            raise InputError(
-                f"the queries' classes run from {query[0]} to {query[-1]} and the database's from {database[0]} "
-                f"to {database[-1]}. Number both sides alike or, if that is meant, give 0/1 matrices."
-            )
+    elif (
+        len(query) == len(database) > 2
+        and {query[0], database[0]} == {0, 1}
+        and np.ptp(query - database) == 0
+    ):
+        raise InputError(
+            f"the queries' classes run from {query[0]} to {query[-1]} and the database's from {database[0]} "
+            f"to {database[-1]}. Number both sides alike or, if that is meant, give 0/1 matrices."
+        )
 
 
 def _as_matrix(labels: Memberships) -> sparse.csr_array:

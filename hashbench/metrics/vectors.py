@@ -94,7 +94,7 @@ def true_neighbours(
             "Both need a row for each item and the same dimensions."
         )
     if not isinstance(k, Integral) or not 1 <= k <= len(database):
-        raise InputError(f"k must be from 1 to the database's {len(database):,} items, not {k!r}.")
+        raise InputError(f"k must be from 1 to the database's {len(database):,}, not {k!r}.")
 
     def nearest(_: int, keys: Indices) -> Indices:
         near = np.flatnonzero(keys <= np.partition(keys, k - 1)[k - 1])
@@ -114,7 +114,7 @@ def rank_vectors(
     left_out: Indices,
     threads: int | None,
 ) -> list[Result]:
-    """Hand each query's ranking to `visit`, without the item `left_out` for it, and return what that gives."""
+    """Hand each query's ranking to `visit`, less the item `left_out` for it, and return what that gives."""
 
     def rank(row: int, keys: Indices) -> Result:
         grades = relevance.grades(row)

@@ -1,7 +1,6 @@
 """Ranking a database by Hamming distance without sorting it: the queries are shared out to be counted."""
 
 from collections.abc import Callable, Iterator
-from math import prod
 from typing import TypeVar
 
 import numpy as np
@@ -15,7 +14,8 @@ from hashbench.metrics.threads import in_threads, thread_count
 Result = TypeVar("Result")
 
 _CLASS_PLANE_BYTES = 2**26
-_WORK_WORTH_COMPILING = 2**19  # NumPy counts this many pairs in a few milliseconds; compiling takes seconds
+_WORK_WORTH_COMPILING = 2**20  # NumPy counts this many pairs in a few milliseconds; compiling takes seconds
+_WORDS_IN_CACHE = 2**15
 _PAIRS_A_THREAD = 10**7
 # A job's size never depends on the threads, so that sums are rounded alike whatever their number.
 _QUERIES_A_JOB = 128
@@ -87,12 +87,14 @@ def rank_codes(
 
 def _count_plainly(query: PackedCodes, database: PackedCodes, relevance: Relevance) -> Indices:
     """Queries x distances x grades."""
-    shape = len(query), query.n_bits + 1, relevance.top_grade + 1
-    cells = np.bitwise_count(query.columns[:, :, None] ^ database.columns[:, None]).sum(axis=0, dtype=np.intp)
-    cells += np.arange(len(query))[:, None] * shape[1]
-    cells *= shape[2]
-    cells += relevance.all_grades()
-    return np.bincount(cells.ravel(), minlength=prod(shape)).reshape(shape)
+    n_grades, grades = relevance.top_grade + 1, relevance.all_grades()
+    table = np.empty((len(query), query.n_bits + 1, n_grades), dtype=np.intp)
+    for block in row_blocks(len(query), max(1, _WORDS_IN_CACHE // database.words.size)):
+        differing = np.bitwise_count(query.columns[:, block, None] ^ database.columns[:, None])
+        cells = differing.sum(axis=0, dtype=np.int32) * n_grades + grades[block]
+        cells += table[0].size * np.arange(len(cells), dtype=np.int32)[:, None]
+        table[block] = np.bincount(cells.ravel(), minlength=table[block].size).reshape(table[block].shape)
+    return table
 
 
 def _batches(starts: Indices, classes: Indices, n_items: int) -> Iterator[slice]:

@@ -1,0 +1,18 @@
+# What is left of a pretrained embedding's neighbourhoods at each code length. `exact` scores 1 by definition.
+title: True neighbours kept by hash codes and quantisers, on DINOv2 features of MIRFlickr
+dataset: mirflickr-dinov2
+split: {query: 836, train: 5000, database: rest}
+views: [image]
+preprocess: {image: []}   # the true neighbours are those of the features as stored
+relevance: {neighbours: 100}
+metrics: [recall@100, map]
+bits: [16, 32, 64, 128, 256]
+seeds: [0, 1, 2]
+methods:
+  - lsh
+  - itq
+  - pq
+  - sign
+  - exact
+report:
+  figures: [bits]
