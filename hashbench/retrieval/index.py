@@ -124,7 +124,8 @@ def _fit(
             "the whole database is still indexed."
         )
     present = {view: dataset.complete([view])[train] for view in views}
-    preprocessing, training = {}, {}
+    preprocessing: dict[str, Transform] = {}
+    training = {}
     for view in views:
         restriction = restrict_stored_view(dataset, view, rows)
         features = restriction(as_float64(dataset.views[view][train]))

@@ -57,7 +57,7 @@ class _Sources:
         located = {name: Path(str(found[name.lower()])) for name in photos if name.lower() in found}
         if not located and not self.photos:
             raise InputError(f"{self.place} has {dataset}'s labels, but no photos such as {photos[0]}.")
-        root = Path(os.path.commonpath([path.absolute().parent for path in located.values()] or ["."]))
+        root = Path(os.path.commonpath([path.absolute().parent for path in located.values()] or [Path()]))
         paths = [
             located[name].absolute().relative_to(root).as_posix() if name in located else name
             for name in photos
@@ -67,9 +67,11 @@ class _Sources:
 
 def read_collection(paths: Sequence[Path], stack: ExitStack, photos: Path | None = None) -> Collection:
     """From files, folders and zips, which stay open until `stack` closes. `photos` is where paths start."""
+    if tars := [path for path in paths if {".tar", ".tgz"} & set(path.suffixes) and path.is_file()]:
+        raise InputError(f"only zips are read as they are. Run `tar xf {tars[0]}`, and give its folder.")
     place, name = ", ".join(map(str, paths)), ", ".join(path.resolve().name for path in paths)
     sources = _Sources(list_files(paths, stack), place, name, photos, stack)
-    for read in (_from_mirflickr, _from_voc, _from_wiki, _from_items_file, _from_list_files):
+    for read in (_from_items_file, _from_mirflickr, _from_voc, _from_wiki, _from_list_files):
         if collection := read(sources):
             return collection
     raise InputError(
