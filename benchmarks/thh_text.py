@@ -38,7 +38,9 @@ def scores(problem, seed):
     unrelated = Problem(shuffled, problem.query, problem.train_labels, problem.query_labels)
     ideal = Problem(problem.train | {"text": problem.train_labels * 1.0}, *list(vars(problem).values())[1:])
     thh = fitted("thh")
-    projections = ({"image": thh.functions_["image"](part["image"])} for part in (problem.train, problem.query))
+    projections = (
+        {"image": thh.functions_["image"](part["image"])} for part in (problem.train, problem.query)
+    )
     projected = Problem(*projections, problem.train_labels, problem.query_labels)
     return {
         "Chance": score(fitted("random")),
@@ -60,7 +62,13 @@ if __name__ == "__main__":
             runs = [scores(held_out_problem(name, n_train, seed), seed) for seed in SEEDS]
             columns[f"At most {n_train:,} items"] = {row: [run[row] for run in runs] for row in runs[0]}
     cells = [
-        [row, *(f"{np.mean(column[row]):.3f} ± {np.std(column[row], ddof=1):.3f}" for column in columns.values())]
+        [
+            row,
+            *(
+                f"{np.mean(column[row]):.3f} ± {np.std(column[row], ddof=1):.3f}"
+                for column in columns.values()
+            ),
+        ]
         for row in runs[0]
     ]
     print_table(f"Text and THH on {name}", ["", *columns], cells)

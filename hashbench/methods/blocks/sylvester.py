@@ -8,6 +8,7 @@ from hashbench.core.linalg import column_dots
 from hashbench.methods.blocks.factorisation import divide_right, inner, squared_norm
 
 MAX_STEPS = 2000
+LEAST_GAIN = 0.3  # the share of its first residual that a solve may leave
 
 
 class Laplacian:
@@ -81,6 +82,8 @@ def _conjugate_gradients(
         residual -= _column_means(residual)  # no step could remove a mean that rounding leaves here
         descent = np.multiply(residual, preconditioner, out=scratch)
         previous, size = size, column_dots(residual, descent)
+        if step == 0:  # a start that is nearly good enough must still gain, or the alternation would stall
+            enough = np.clip(LEAST_GAIN**2 * size, 1e-4 * enough, enough)
         if (size <= enough).all():
             break
         size[size <= enough] = 0  # a finished column rests, or rounding would lead it astray
