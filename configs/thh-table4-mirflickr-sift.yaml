@@ -25,7 +25,8 @@ methods:
   - {name: chmis, label: CHMIS}
   - imh
   - cmfh
-  - thh
+  - {name: thh, label: THH}
+  - {name: thh, label: THH with Wiki's ridge, params: {gamma: 1e-4}}
 report:
   claims:
     - statement: THH beats all twelve baselines
