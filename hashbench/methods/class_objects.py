@@ -45,7 +45,7 @@ def class_digest(method: type) -> str:
     return digest(content.getvalue())
 
 
-class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
+class _Describer(cloudpickle.Pickler):
     """Pickles without what differs between two runs of one definition. The result cannot be loaded."""
 
     def reducer_override(self, value: Any) -> Any:

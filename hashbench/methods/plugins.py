@@ -74,7 +74,10 @@ class Plugin:
         """Take a class as it stands in memory."""
         file = getattr(sys.modules.get(method.__module__), "__file__", None)
         folder = absolute(file).parent if file and is_users(file) else Path.cwd()
-        return cls(method.__module__, folder, pickled=class_objects.pickled(method))._copied()
+        plugin = cls(method.__module__, folder, pickled=class_objects.pickled(method))
+        # Unpickling it here would tie the class's own functions to copies of the user's variables.
+        _session(plugin).names = {method.__name__: method}
+        return plugin._copied()
 
     def load(self) -> Mapping[str, Any]:
         """The names that it defines. Its code runs once in each process."""
@@ -121,7 +124,7 @@ class Plugin:
     def _copied(self) -> "Plugin":
         self._copy_from([self.folder])
         self.load()  # which may add its helpers' folders to sys.path
-        on_path = [absolute(entry) for entry in sys.path]
+        on_path = [absolute(entry) for entry in _session(self).path or sys.path]
         of_helpers = [_root(name, module) for name, module in _session(self).modules.items()]
         roots = dict.fromkeys(root for root in (*on_path, *of_helpers) if root and is_users(str(root)))
         self.roots.extend(roots)
@@ -198,6 +201,7 @@ class _Session:
     plugin: Plugin
     record: Record = field(default_factory=Record)
     modules: dict[str, ModuleType] = field(default_factory=dict)
+    path: list[str] = field(default_factory=list)  # sys.path, as it left it
     names: Mapping[str, Any] | None = None
     code_at_load: dict[Path, str] = field(default_factory=dict)
 
@@ -218,9 +222,9 @@ class _Session:
             return self._spec(name, plugin.file)
         if plugin.installed_package or name.partition(".")[0] in _NEVER_COPIED:
             return None
-        places = [plugin.folder, *sys.path, *plugin.roots] if package_folders is None else package_folders
+        on_path: list[str | Path] = [plugin.folder, *sys.path, *self.path, *plugin.roots]
         parts = []  # a folder with no __init__.py is a package too, unless a module has its name
-        for folder in dict.fromkeys(map(absolute, places)):
+        for folder in dict.fromkeys(map(absolute, on_path if package_folders is None else package_folders)):
             if folder == plugin.folder or is_users(str(folder)):
                 for path in (folder / stem / "__init__.py", folder / f"{stem}.py"):
                     if path in plugin.copies or path.is_file():
@@ -230,7 +234,7 @@ class _Session:
                     parts.append(str(folder / stem))
             if spec := PathFinder.find_spec(name, [str(folder)]):
                 if spec.loader:
-                    return spec if folder == plugin.folder else None
+                    return spec if folder == plugin.folder or not is_recorded() else None
                 parts.append(str(folder / stem))
         others = (finder for finder in sys.meta_path if finder not in (_IMPORTER, PathFinder))
         if not any(map(is_users, parts)) or any(finder.find_spec(name, package_folders) for finder in others):
@@ -294,12 +298,14 @@ class _Importer:
             served = self.session.modules if self.session else {}
             set_aside = {name: module for name, module in set_aside.items() if served.get(name) is not module}
             sys.modules.update(session.modules)
-            outer = self.session if self._running else None
+            outer, path = self.session if self._running else None, list(sys.path)
+            sys.path[:] = session.path or path
             self._take_place(session, running=True)
             try:
                 yield
             finally:
                 session.modules, compiled = _users_modules()
+                session.path, sys.path[:] = list(sys.path), path
                 session.record.note_names(compiled)
                 sys.modules.update(set_aside | (outer.modules if outer else {}))
                 self._take_place(outer or session, running=outer is not None)

@@ -151,7 +151,7 @@ def locate_method(name: str | type[Hasher], relative_to: Path = Path()) -> Metho
 def _reference_to_class(method: type[Hasher]) -> MethodReference:
     if not _is_method(method):
         raise InputError(f"a method is a name, or a subclass of hashbench.Hasher, not {method!r}.")
-    if (name := registered_name(method)) in BUILT_IN:
+    if (name := registered_name(method)) and name in BUILT_IN:
         return locate_method(name)
     plugin = Plugin.from_class(method)
     return MethodReference(

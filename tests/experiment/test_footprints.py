@@ -166,6 +166,16 @@ def test_two_plugins_each_get_their_own_helper_of_one_name(folder, run, trained)
     assert ((cells["label"] == "0") == (cells["distinct_codes"] == 1)).all()
 
 
+def test_what_one_plugin_adds_to_the_path_is_not_there_for_another(folder, run, trained):
+    methods = []
+    for scale in (0, 1):
+        (folder / str(scale)).mkdir()
+        write_scale(folder / f"{scale}/lib/helper.py", scale)
+        top = "import sys; sys.path.append(str(HERE / 'lib')); from helper import SCALE"
+        methods.append({"name": write_plugin(folder / str(scale), top, "scale = SCALE"), "label": str(scale)})
+    assert collapsed(run(methods=methods)) == [True, False]
+
+
 def test_two_plugins_that_differ_only_in_a_helper_are_two_trials(folder, run, trained):
     methods = []
     for scale in (0, 1):
@@ -230,7 +240,12 @@ from helper import SCALE
 def scale():
     return SCALE * FACTOR
 
-for FACTOR in (1, 1, 0):
+def tells_items_apart():
+    config = {"dataset": "toy", "bits": 8, "tasks": "image->image", "methods": [Mine]}
+    print(json.dumps(int(run_experiment(load_experiment(config)).cells["distinct_codes"][0]) > 1))
+
+FACTOR = 1
+for _ in range(2):
     class Mine(hashbench.Hasher):
         def _fit(self, views, labels, rng):
             with open("fits", "a") as log:
@@ -240,12 +255,13 @@ for FACTOR in (1, 1, 0):
         def _project(self, view, features):
             return features @ self.planes_
 
-    config = {"dataset": "toy", "bits": 8, "tasks": "image->image", "methods": [Mine]}
-    print(json.dumps(int(run_experiment(load_experiment(config)).cells["distinct_codes"][0]) > 1))
+    tells_items_apart()
+FACTOR = 0
+tells_items_apart()
 """
 
 
-def test_a_class_of_a_script_reaches_the_workers_and_retrains_when_it_is_redefined(toy, folder):
+def test_a_class_of_a_script_reaches_the_workers_and_retrains_only_when_it_changes(toy, folder):
     imports = "from hashbench.experiment.runner import run_experiment\n"
     imports += "from hashbench.experiment.config.loading import load_experiment\n"
     (folder / "script.py").write_text(imports + SCRIPT)

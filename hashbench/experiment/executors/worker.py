@@ -11,6 +11,7 @@ import signal
 import sys
 import threading
 from functools import partial
+from importlib import import_module
 from typing import IO, Any, NamedTuple
 
 READY = b"hashbench worker\n"
@@ -70,6 +71,8 @@ def serve() -> None:
     gc.disable()  # importing makes many objects, and no garbage
     from hashbench.experiment.executors.jobs import Failure, run_guarded
     from hashbench.experiment.problem import Workspace
+
+    import_module("hashbench.experiment.trial")  # while the parent is still writing the data
 
     workspace = Workspace(messages.get().read())
     gc.freeze()

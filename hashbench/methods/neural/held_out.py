@@ -33,6 +33,7 @@ class HeldOut:
             raise Unsupported(f"held_out sets aside {n_held} training items, and needs {FEWEST}")
         halves = np.array_split(order[:n_held], 2)
         queries, database = ({view: rows[half] for view, rows in views.items()} for half in halves)
+        relevance: dict[str, Any]
         if labels.shape[1]:
             relevance = {"query_labels": labels[halves[0]] > 0, "database_labels": labels[halves[1]] > 0}
         else:  # an unsupervised method sees no label, even here
