@@ -17,7 +17,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Write a table, with an apostrophe before any text that a spreadsheet would take for a formula."""
     safe = table.copy()
     for column in safe.select_dtypes(exclude="number"):
-        safe[column] = safe[column].map({value: _guarded(value) for value in safe[column].unique()})
+        guards = {value: _guarded(value) for value in safe[column].unique()}
+        if any(guarded is not value for value, guarded in guards.items()):
+            safe[column] = safe[column].map(guards)
     safe.rename(columns=_guarded).to_csv(path, index=False, lineterminator="\n")
 
 

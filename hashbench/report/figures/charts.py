@@ -395,7 +395,8 @@ class _ChartMaker:
     ) -> LinePanel:
         keys = {"dataset": column.dataset, **dict(column.condition), "task": column.task}
         keys |= {"bits": column.bits} if with_bits else {}
-        title = captions.place(self.board, column, with_bits=with_bits)
+        # An arrow would have the PDF embed its font a second time.
+        title = captions.place(self.board, column, with_bits=with_bits).replace(" → ", " to ")
         return LinePanel(title, x_label, y_label, keys, f"{column.dataset} {column.task}", lines)
 
     def _paged(

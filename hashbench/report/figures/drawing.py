@@ -1,7 +1,8 @@
 """From the figure model to PDF and PNG.
 
 A figure is drawn at the size that it is printed, so its text is as large as it says. Margins are set in
-inches and ticks are chosen once, because matplotlib's automatic layouts would do the work at every drawing.
+inches, and ticks are plain texts at matplotlib's places: its automatic layouts and its Axis objects would
+double the time that a report takes.
 """
 
 import io
@@ -10,7 +11,7 @@ import math
 import textwrap
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -22,6 +23,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.markers import TICKDOWN
+from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation
 from PIL import Image, ImageOps
 
 from hashbench.report.escaping import mathtext, plain
@@ -38,6 +42,7 @@ MARKERS_ON_A_CURVE = 5
 # In inches: a line of text, an average character, and the room around a panel.
 _LINE, _CHARACTER = 0.135, 0.053
 _NUMBERS, _LABEL, _GAP = 0.36, 0.17, 0.1
+_LONGEST_NAME = 22  # characters, beside a row of photos
 _GOLDEN_RATIO = 0.618  # its multiples spread evenly, however many there are
 _MARKER_SCALES = {"*": 1.7, "P": 1.15, "X": 1.15, "s": 0.85, "D": 0.8}  # so that all look alike in size
 _RIGHT, _WRONG = "#009E73", "#D55E00"
@@ -52,48 +57,28 @@ _FONTS = (
     "WenQuanYi Zen Hei",
     "Arial Unicode MS",
 )
-_TICKS = {"labelsize": POINTS - 0.5, "major.size": 2, "major.width": 0.6, "major.pad": 2}
 _SETTINGS: dict[Any, Any] = {
     "font.size": POINTS,
     "mathtext.fontset": "stix",
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
-    "axes.linewidth": 0.6,
-    "axes.edgecolor": "#555555",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
     "axes.titley": 1.0,
     "axes.titlepad": 4,
     "axes.titlesize": POINTS,
-    "axes.formatter.useoffset": False,
-    **{f"{axis}tick.{name}": value for axis in "xy" for name, value in _TICKS.items()},
 }
+
+_Ticks = Mapping[float, str]
 
 
 def draw(chart: Chart, formats: Iterable[str]) -> dict[str, bytes]:
     """The bytes of a file in each format. The user's own settings neither reach it nor are changed."""
-    defaults = {
-        key: rcParamsDefault[key] for key in rcParamsDefault if not key.startswith(("backend", "interactive"))
-    }
-    files = {}
+    defaults = {key: rcParamsDefault[key] for key in rcParamsDefault if not key.startswith("backend")}
     with (
         rc_context(defaults | _SETTINGS | {"font.family": _installed_fonts()}),
         warnings.catch_warnings(record=True) as caught,
     ):
         warnings.simplefilter("always")
         figure = compose(chart)
-        for kind in formats:
-            stream = io.BytesIO()
-            if kind == "png":  # savefig would keep an alpha channel, and take twice as long to compress it
-                canvas = FigureCanvasAgg(figure)
-                canvas.draw()
-                Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").save(
-                    stream, "png", dpi=(DOTS_PER_INCH,) * 2, compress_level=3
-                )
-            else:
-                figure.savefig(
-                    stream, format=kind, metadata={"CreationDate": None} if kind == "pdf" else None
-                )
-            files[kind] = stream.getvalue()
+        files = {kind: _saved(figure, kind) for kind in formats}
     if any("missing from font" in str(warning.message) for warning in caught):
         logger.warning(
             "The figure %s shows boxes for characters that no font here has. Install Noto Sans CJK.",
@@ -102,65 +87,101 @@ def draw(chart: Chart, formats: Iterable[str]) -> dict[str, bytes]:
     return files
 
 
+def _saved(figure: Figure, kind: str) -> bytes:
+    stream = io.BytesIO()
+    if kind == "png":  # savefig would also store and compress an alpha channel
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+        picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        picture.save(stream, kind, dpi=(DOTS_PER_INCH, DOTS_PER_INCH), compress_level=3)
+    else:
+        figure.savefig(stream, format=kind, metadata={"CreationDate": None} if kind == "pdf" else None)
+    return stream.getvalue()
+
+
 @cache
 def _installed_fonts() -> list[str]:
     installed = font_manager.fontManager.get_font_names()
     return [family for family in _FONTS if family in installed]
 
 
+class _Grid:
+    """Where the panels go, in inches, and what those of a row or a column can share."""
+
+    def __init__(self, chart: Chart, page_width: float) -> None:
+        panels, first, self.across = chart.panels, chart.panels[0], chart.across
+        with_leaders = [(panel, panels[index - index % self.across]) for index, panel in enumerate(panels)]
+        self.one_x_label = len({panel.x_label for panel in panels}) == 1
+        self.one_y_label = all(panel.y_label == leader.y_label for panel, leader in with_leaders)
+        self.one_scale = all(
+            isinstance(panel, LinePanel) and panel.scale and panel.scale == leader.scale
+            for panel, leader in with_leaders
+        )
+        self.left, self.gap, self.below, foot = _GAP, _GAP, _GAP / 2, 0.0
+        if isinstance(first, PhotoPanel):
+            self.left += _CHARACTER * min(_LONGEST_NAME, max(map(len, first.found)) + 2)
+        elif isinstance(first, HeatMap) or first.kind != "cloud":
+            self.left = _NUMBERS + _LABEL
+            self.below, foot = (_LABEL, _LABEL) if self.one_x_label else (2 * _LABEL, 0.0)
+            self.gap += _GAP / 2 if self.one_scale else _NUMBERS if self.one_y_label else self.left
+        self.width = (page_width - self.left - _GAP - self.gap * (self.across - 1)) / self.across
+        self.height = min(max(0.72 * self.width, 1.15), 2.1)
+        if isinstance(first, PhotoPanel):
+            self.height = self.width * len(first.found) / (1 + max(map(len, first.found.values())))
+        characters = (self.width + min(self.gap, 3 * _GAP)) / _CHARACTER
+        self.titles = [_wrapped(chart, panel.title, characters) for panel in panels]
+        above = 0.12 + _LINE * max(len(title.splitlines()) for title in self.titles)
+        self.pitch = above + self.height + self.below
+        self.total_height = math.ceil(len(panels) / self.across) * self.pitch + foot
+
+    def bounds(self, index: int, figure: Figure) -> tuple[float, float, float, float]:
+        """Of a panel, as shares of the figure."""
+        (row, column), (page_width, page_height) = divmod(index, self.across), figure.get_size_inches()
+        x, y = self.left + column * (self.width + self.gap), page_height - (row + 1) * self.pitch + self.below
+        return x / page_width, y / page_height, self.width / page_width, self.height / page_height
+
+
 def compose(chart: Chart) -> Figure:
     """The panels in rows, with the legend below them."""
-    panels, across, first = chart.panels, chart.across, chart.panels[0]
     page_width = PAGE_WIDTH if chart.is_wide else COLUMN_WIDTH
-    figure = Figure((page_width, 1), dpi=DOTS_PER_INCH)
-    legend_height = _add_legend(figure, chart)
-    has_axes = isinstance(first, HeatMap) or (isinstance(first, LinePanel) and first.kind != "cloud")
-    firsts = [panels[index - index % across] for index in range(len(panels))]  # of each panel's row
-    pairs = list(zip(panels, firsts, strict=True))
-    one_y_label = all(panel.y_label == leader.y_label for panel, leader in pairs)
-    one_scale = all(
-        isinstance(panel, LinePanel) and panel.scale and panel.scale == leader.scale
-        for panel, leader in pairs
-    )
-    one_x_label = len({panel.x_label for panel in panels}) == 1
-    left, gap, below = _GAP, _GAP, _GAP / 2
-    if has_axes:
-        left, below = _NUMBERS + _LABEL, _LABEL if one_x_label else 2 * _LABEL
-        gap = 1.5 * _GAP if one_scale else _GAP + (_NUMBERS if one_y_label else left)
-    elif isinstance(first, PhotoPanel):
-        left = _GAP + _CHARACTER * min(22, max(map(len, first.found)) + 2)
-    width = (page_width - left - _GAP - gap * (across - 1)) / across
-    height = (
-        _photo_height(first, width)
-        if isinstance(first, PhotoPanel)
-        else float(np.clip(0.72 * width, 1.15, 2.1))
-    )
-    titles = [_wrapped(chart, panel.title, (width + min(gap, 3 * _GAP)) / _CHARACTER) for panel in panels]
-    above = 0.12 + _LINE * max(len(title.splitlines()) for title in titles)
-    pitch = above + height + below
-    page_height = (
-        math.ceil(len(panels) / across) * pitch + legend_height + (_LABEL if has_axes and one_x_label else 0)
-    )
-    figure.set_size_inches(page_width, page_height)
+    figure, grid = Figure((page_width, 1), dpi=DOTS_PER_INCH), _Grid(chart, page_width)
+    figure.set_size_inches(page_width, grid.total_height + _add_legend(figure, chart))
     limits = _limits(chart)
-    for index, (panel, title) in enumerate(zip(panels, titles, strict=True)):
-        row, column = divmod(index, across)
-        x, y = left + column * (width + gap), page_height - (row + 1) * pitch + below
-        axes = figure.add_axes((x / page_width, y / page_height, width / page_width, height / page_height))
-        axes.set_title(title)
+    for index, panel in enumerate(chart.panels):
+        axes = figure.add_axes(grid.bounds(index, figure))
+        axes.set_axis_off()
+        axes.set_title(grid.titles[index])
+        is_first, is_lowest = index % grid.across == 0, index + grid.across >= len(chart.panels)
         if isinstance(panel, PhotoPanel):
-            _draw_photos(axes, chart, panel, with_names=not column)
-        elif isinstance(panel, HeatMap):
-            _draw_heat_map(axes, panel, limits[panel.scale], width)
+            _draw_photos(axes, chart, panel, with_names=is_first)
+            continue
+        if isinstance(panel, HeatMap):
+            _draw_heat_map(axes, panel, limits[panel.scale], grid.width)
         else:
-            _draw_lines(axes, panel, limits.get(panel.scale), width, with_numbers=not (one_scale and column))
-        if has_axes:
-            is_lowest = index + across >= len(panels)
-            axes.set_xlabel(_wrapped(chart, panel.x_label, 99) if is_lowest or not one_x_label else "")
-            axes.set_ylabel("" if one_y_label and column else _wrapped(chart, panel.y_label, 99))
-            axes.xaxis.set_label_coords(0.5, -_LABEL / height)
-            axes.yaxis.set_label_coords(-_NUMBERS / width, 0.5)
+            _draw_lines(axes, panel, limits.get(panel.scale))
+            if panel.kind == "cloud":
+                continue
+            _draw_frame(axes, panel, grid.width, with_numbers=is_first or not grid.one_scale)
+        if is_lowest or not grid.one_x_label:
+            _write(axes, 0.5, -_LABEL / grid.height, _wrapped(chart, panel.x_label, 99), va="top")
+        if is_first or not grid.one_y_label:
+            _write(
+                axes,
+                -_NUMBERS / grid.width,
+                0.5,
+                _wrapped(chart, panel.y_label, 99),
+                ha="right",
+                va="center",
+                rotation=90,
+            )
     return figure
+
+
+def _write(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
+    """At a place that is given in shares of the panel, unless the style has another transform."""
+    axes.add_artist(
+        Text(x, y, text, **{"ha": "center", "transform": axes.transAxes, "clip_on": False} | style)
+    )
 
 
 def _wrapped(chart: Chart, text: str, characters: float) -> str:
@@ -239,9 +260,7 @@ def _pen(look: Look, joined: bool) -> dict[str, Any]:
     }
 
 
-def _draw_lines(
-    axes: Axes, panel: LinePanel, limits: tuple[float, float] | None, width: float, with_numbers: bool
-) -> None:
+def _draw_lines(axes: Axes, panel: LinePanel, limits: tuple[float, float] | None) -> None:
     bars, bar_colours = [], []
     for number, line in enumerate(panel.lines):
         pen = _pen(line.look, joined=panel.kind in ("marked", "plain"))
@@ -265,23 +284,39 @@ def _draw_lines(
     if panel.log_y:
         axes.set_yscale("log")
     axes.autoscale_view()
-    if panel.kind == "cloud":
-        axes.set_axis_off()
-        return
     if limits:
         margin = 0.07 * (limits[1] - limits[0])
         axes.set_ylim(limits[0] - margin, limits[1] + margin)
-    is_counted = all(float(x).is_integer() for x in panel.lines[0].x) and len(panel.lines[0].x) > 1
-    _set_ticks(axes.xaxis, panel.x_ticks or _round_numbers(axes.xaxis, int(1.3 * width) + 3, is_counted))
+
+
+def _draw_frame(axes: Axes, panel: LinePanel, width: float, with_numbers: bool) -> None:
+    """The two axes with their ticks, and a faint line at each level."""
+    x = panel.lines[0].x
+    is_counted = len(x) > 1 and all(float(value).is_integer() for value in x)
+    places = panel.x_ticks or _round_numbers(axes.xaxis, int(1.3 * width) + 3, is_counted)
     levels = _round_numbers(axes.yaxis, 6, whole=False)
-    _set_ticks(axes.yaxis, levels if with_numbers else {})
-    grid = [[(0, level), (1, level)] for level in levels]
-    axes.add_collection(
-        LineCollection(
-            grid, colors="#E6E6E6", linewidths=0.5, zorder=0, transform=axes.get_yaxis_transform()
-        ),
-        autolim=False,
-    )
+    pen = {"color": "#555555", "linewidth": 0.6, "markeredgewidth": 0.6, "markersize": 2, "clip_on": False}
+    across, up = axes.get_xaxis_transform(), axes.get_yaxis_transform()
+    rules = [(end, level) for level in levels for end in (0, 1, math.nan)]
+    for line in (
+        Line2D([0, 0, 1], [1, 0, 0], transform=axes.transAxes, **pen),
+        Line2D(list(places), [0] * len(places), linestyle="none", marker=TICKDOWN, transform=across, **pen),
+        Line2D(*np.reshape(rules, (-1, 2)).T, color="#E0E0E0", linewidth=0.5, zorder=0, transform=up),
+    ):
+        axes.add_artist(line)
+    _write_ticks(axes, places, levels if with_numbers else {}, POINTS - 0.5)
+
+
+def _write_ticks(axes: Axes, places: _Ticks, levels: _Ticks, points: float) -> None:
+    inches = axes.figure.dpi_scale_trans
+    below = axes.get_xaxis_transform() + ScaledTranslation(0, -0.05, inches)
+    beside = axes.get_yaxis_transform() + ScaledTranslation(-0.04, 0, inches)
+    for place, label in places.items():
+        _write(axes, place, 0, mathtext(label), va="top", size=points, transform=below)
+    for level, label in levels.items():
+        _write(
+            axes, 0, level, mathtext(label), ha="right", va="center_baseline", size=points, transform=beside
+        )
 
 
 def _round_numbers(axis: Axis, most: int, whole: bool) -> dict[float, str]:
@@ -304,12 +339,6 @@ def _round_numbers(axis: Axis, most: int, whole: bool) -> dict[float, str]:
     return {place: f"{place:z.{decimals}f}".replace("-", "−") for place in inside}
 
 
-def _set_ticks(axis: Axis, labels: Any) -> None:
-    axis.set_major_locator(ticker.FixedLocator(list(labels)))
-    axis.set_major_formatter(ticker.FixedFormatter([mathtext(label) for label in labels.values()]))
-    axis.set_minor_locator(ticker.NullLocator())
-
-
 def _staggered(x: Sequence[float], phase: float) -> list[int]:
     """Each curve has its markers at other places, so that close curves do not hide one another's."""
     places = x[0] + (x[-1] - x[0]) * (np.arange(MARKERS_ON_A_CURVE) + phase) / MARKERS_ON_A_CURVE
@@ -327,23 +356,12 @@ def _draw_heat_map(axes: Axes, panel: HeatMap, limits: tuple[float, float], widt
     for (row, column), value in np.ndenumerate(panel.scores):
         colour = "white" if value > 0.4 * limits[0] + 0.6 * limits[1] else "black"
         text = f"{value:.3f}".removeprefix("0") if math.isfinite(value) else "–"
-        axes.text(
-            column + 0.5,
-            row + 0.5,
-            text,
-            ha="center",
-            va="center_baseline",
-            size=points_to_fit(4),
-            color=colour,
-        )
-    for axis, values in ((axes.xaxis, panel.x_values), (axes.yaxis, panel.y_values)):
-        _set_ticks(axis, {position + 0.5: value for position, value in enumerate(values)})
-    axes.tick_params(length=0, labelsize=points_to_fit(max(map(len, panel.x_values))))
-    axes.spines[:].set_visible(False)
-
-
-def _photo_height(panel: PhotoPanel, width: float) -> float:
-    return width * len(panel.found) / (1 + max(map(len, panel.found.values())))
+        style = {"va": "center_baseline", "size": points_to_fit(4), "color": colour}
+        _write(axes, column + 0.5, row + 0.5, text, transform=axes.transData, **style)
+    places, levels = (
+        {n + 0.5: value for n, value in enumerate(side)} for side in (panel.x_values, panel.y_values)
+    )
+    _write_ticks(axes, places, levels, points_to_fit(max(map(len, panel.x_values))))
 
 
 def _draw_photos(axes: Axes, chart: Chart, panel: PhotoPanel, with_names: bool) -> None:
@@ -368,19 +386,20 @@ def _draw_photos(axes: Axes, chart: Chart, panel: PhotoPanel, with_names: bool) 
             marks[colour].append((column + 0.78, row + 0.78))
         if with_names:
             weight = "bold" if name.endswith("(ours)") else "normal"
-            axes.text(-0.1, row + 0.5, _wrapped(chart, name, 22), ha="right", va="center", weight=weight)
+            axes.text(
+                -0.1, row + 0.5, _wrapped(chart, name, _LONGEST_NAME), ha="right", va="center", weight=weight
+            )
     axes.imshow(mosaic, extent=(0, n_columns, n_rows, 0), interpolation="none", aspect="auto")
     for colour, sign in ((_RIGHT, r"$\checkmark$"), (_WRONG, "x")):
         places = np.reshape(marks[colour], (-1, 2)).T
-        axes.plot(*places, "s", color=colour, markersize=6.5, markeredgewidth=0, scalex=False, scaley=False)
-        axes.plot(
-            *places,
-            linestyle="none",
-            marker=sign,
-            color="white",
-            markersize=4,
-            markeredgewidth=0.7,
-            scalex=False,
-            scaley=False,
-        )
-    axes.set_axis_off()
+        for marker, shade, size in (("s", colour, 6.0), (sign, "white", 4.0)):
+            axes.add_artist(
+                Line2D(
+                    *places,
+                    linestyle="none",
+                    marker=marker,
+                    color=shade,
+                    markersize=size,
+                    markeredgewidth=0.7,
+                )
+            )
