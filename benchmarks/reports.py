@@ -1,75 +1,129 @@
-"""What a report costs: the whole of it, an unchanged one, and one figure beside a plain matplotlib script."""
+"""What a report costs: beside an earlier release, and for three datasets together beside each alone.
 
+    python benchmarks/reports.py [EARLIER]
+
+EARLIER is the `hashbench` program of another release. It runs the configs, and both then redraw its folders.
+"""
+
+import shutil
+import subprocess
+import sys
 import tempfile
 import time
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
+import numpy as np
 from harness import best_seconds, print_table
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 
-from hashbench.experiment.config.loading import load_experiment
-from hashbench.experiment.runner import run_experiment
-from hashbench.report.figures.charts import Charts
-from hashbench.report.figures.drawing import DOTS_PER_INCH, compose, draw
+from hashbench.experiment.results import Results
 from hashbench.report.publishing import publish
-from hashbench.report.scores import Scores
-from hashbench.report.terminal import render_terminal
 
-RUNS = {
-    "quickstart": ("quickstart", {}),
-    "13 methods, 4 lengths, 2 seeds": ("thh-table3-mfeat", {"seeds": [0, 1]}),
-    "82 grid points, 2 seeds": ("thh-fig8-mfeat", {"seeds": [0, 1], "bits": [32]}),
-}
+CONFIGS = ("quickstart", "hdmfh-table2-mfeat")
+N_METHODS, BITS, SEEDS, N_QUERIES = 30, [16, 32, 64, 128], [0, 1, 2, 3, 4], 700
+TASKS = ["image->text", "text->image"]
 
-
-def plain_script(chart, size, folder):
-    """The same curves, size and files, drawn the way that matplotlib's own guide suggests."""
-    with rc_context({"pdf.fonttype": 42}):
-        figure = Figure(size, layout="constrained")
-        grid = figure.subplots(len(chart.panels) // chart.columns, chart.columns, sharey="row", squeeze=False)
-        for axes, panel in zip(grid.flat, chart.panels, strict=True):
-            for line in panel.lines:
-                axes.plot(line.x, line.y, marker=line.style.marker, label=line.label)
-            axes.set(title=panel.title, xlabel=panel.x_label, ylabel=panel.y_label)
-        figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
-        figure.savefig(folder / "plain.pdf")
-        figure.savefig(folder / "plain.png", dpi=DOTS_PER_INCH)
+# In a new process each time, as a command is; the clock starts once the results could have been read.
+REDRAW = """
+import sys, time, pathlib, pandas, scipy.special
+from hashbench.experiment.results import Results
+results = Results.read(pathlib.Path(sys.argv[1]))
+for name in ("first", "later"):
+    start = time.process_time()
+    from hashbench.report.publishing import publish
+    publish(results, pathlib.Path(sys.argv[2]) / name)
+    print(time.process_time() - start)
+"""
 
 
-def report_row(name, results, folder):
-    numbers = count()
-    contenders = {
-        "terminal": lambda: render_terminal(results),
-        "new": lambda: publish(results, folder / str(next(numbers))),
-        "unchanged": lambda: publish(results, folder / "0"),
+def generated_results(name, rng):
+    """Random scores in the shape of a large comparison on a stored split, where tests cost most."""
+    labels = [f"Method {number}" for number in range(N_METHODS)]
+    tables, per_query = {"scores": [], "cells": [], "curves": []}, {}
+    for (number, label), bits, seed, task in product(enumerate(labels), BITS, SEEDS, TASKS):
+        key = {"label": label, "bits": bits, "seed": seed, "task": task, "protocol": "encoded"}
+        cell = key | {"method": label, "status": "done", "database_codes": "encoded", "reason": ""}
+        cell |= dict.fromkeys(["notes", "parameters", "tuned"], "")
+        cell |= dict.fromkeys(
+            ["fit_seconds", "encode_seconds", "distinct_codes", "constant_bits"], 2 + number
+        )
+        values = per_query[len(per_query)] = rng.random(N_QUERIES) * (0.5 + number / 60)
+        conventions = {"ties": "expected", "ap_divisor": "hits", "empty_queries": "zero"}
+        tables["cells"].append(cell)
+        tables["scores"].append(
+            cell | conventions | {"metric": "map", "value": values.mean(), "queries_without_hit": 0}
+        )
+        tables["curves"] += [
+            key
+            | {
+                "axis": axis,
+                "at": at,
+                "precision": values.mean() * (1 - at / size / 2),
+                "recall": at / size,
+                "answered": 1,
+            }
+            for axis, size in (("scope", 10), ("radius", bits))
+            for at in range(1, size + 1)
+        ]
+    record = {
+        **dict.fromkeys(["name", "title"], name),
+        **dict.fromkeys(["assumptions", "warnings"], ()),
+        "config": {"dataset": name, "methods": labels},
+        "seeds": SEEDS,
+        "versions": {},
+        "dataset": dict.fromkeys(["source", "variant", "citation", "fingerprint"], "")
+        | {"name": name, "items": 2700, "classes": 10, "views": {"image": 8, "text": 8}},
+        "split": {
+            "description": "standard",
+            "drawn": False,
+            "train": 2000,
+            "query": N_QUERIES,
+            "database": 2000,
+        },
+        "rows": [{"label": label, "method": label, "group": label} for label in labels],
     }
-    return [name, len(results.scores), *best_seconds(contenders, 2, time.process_time).values()]
+    return Results.of_dataset(record, per_query=per_query, **tables)
 
 
-def figure_row(name, chart, folder):
-    size = compose(chart).get_size_inches()
-    contenders = {"ours": lambda: draw(chart, folder), "plain": lambda: plain_script(chart, size, folder)}
-    ours, plain = best_seconds(contenders, 3, time.process_time).values()
-    kilobytes = [(folder / f"{stem}.png").stat().st_size // 1000 for stem in (chart.name, "plain")]
-    return [name, len(chart.panels), ours, plain, plain / ours, *kilobytes]
+def together_and_apart(scratch):
+    rng, numbers = np.random.default_rng(0), count()
+    parts = [generated_results(f"generated-{name}", rng) for name in "abc"]
+    contenders = {
+        "apart": lambda: [publish(part, scratch / str(next(numbers))) for part in parts],
+        "together": lambda: publish(Results.combine(parts), scratch / str(next(numbers))),
+    }
+    apart, together = best_seconds(contenders, 2, time.process_time).values()
+    header = ["Three reports (s)", "One report of all three (s)", "Ratio"]
+    title = f"3 datasets, {N_METHODS} methods, {len(BITS)} lengths, {len(SEEDS)} seeds (processor time)"
+    print_table(title, header, [[apart, together, together / apart]])
 
 
-def main():
-    reports, figures = [], []
-    for name, (config, overrides) in RUNS.items():
-        results = run_experiment(load_experiment(config, overrides))
-        with tempfile.TemporaryDirectory() as scratch:
-            reports.append(report_row(name, results, Path(scratch)))
-            charts = (chart for chart in Charts(Scores(results)) if chart.name == "precision-scope")
-            figures += [figure_row(name, chart, Path(scratch)) for chart in charts]
+def beside_release(program, scratch):
+    rows = []
+    for config in CONFIGS:
+        folder = scratch / config
+        subprocess.run(
+            [program, "run", config, "--jobs", "1", "--out", folder], check=True, capture_output=True
+        )
+        times = {Path(program).with_name("python"): [], Path(sys.executable): []}
+        for _, (python, taken) in product(range(3), times.items()):
+            command = [python, "-I", "-c", REDRAW, folder, scratch / "drawn"]
+            taken.append([float(line) for line in subprocess.check_output(command).split()])
+            shutil.rmtree(scratch / "drawn")
+        before, now = (np.min(taken, axis=0).tolist() for taken in times.values())
+        rows += [
+            [config, which, old, new, old / new]
+            for which, old, new in zip(["first", "later"], before, now, strict=True)
+        ]
     print_table(
-        "Reports (processor seconds)", ["Run", "Scores", "Terminal", "Every file", "Unchanged"], reports
+        "Every file of a report (processor time)",
+        ["Run", "Report of its process", "Earlier (s)", "Now (s)", "Ratio"],
+        rows,
     )
-    header = ["Run", "Panels", "hashbench (s)", "Plain script (s)", "Ratio", "Our PNG (kB)", "Its PNG (kB)"]
-    print_table("Precision against scope, as PDF and PNG", header, figures)
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as temporary:
+        for earlier in sys.argv[1:]:
+            beside_release(earlier, Path(temporary))
+        together_and_apart(Path(temporary))

@@ -1,10 +1,11 @@
 """Results and their whole report, written to a folder."""
 
+import gc
 import json
 import logging
 import shutil
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -146,6 +147,17 @@ def _configs(results: Results) -> dict[str, dict[str, Any]]:
     return {CONFIG_FILE: first} | {f"config-{number}.yaml": config for number, config in enumerate(others, 2)}
 
 
+@contextmanager
+def _sparing_the_collector() -> Iterator[None]:
+    """Drawing makes many short-lived objects, and each collection would also walk every imported module."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+@_sparing_the_collector()
 def _write_report(report: Report, folder: Path) -> None:
     for name, config in _configs(report.results).items():
         if not (folder / name).exists():
