@@ -309,13 +309,14 @@ class Results:
             for name, record in part.datasets.items():
                 _check_conventions(next(iter(records.values()), record), record, _CONVENTIONS)
                 records[name] = _joined_records(records[name], record) if name in records else record
+        _check_labels([record for part in parts for record in part.datasets.values()])
         axes = [axis for axis in AXES if any(axis in part.axes for part in parts)]
         frames = {
             table: pd.concat([part._along(table, axes) for part in parts], ignore_index=True)
             for table in TABLES
         }
         starts = np.cumsum([0, *(len(part.scores) for part in parts)]).tolist()
-        assumptions = [line for part in parts for line in part.provenance["assumptions"]]
+        assumptions = _union(line for part in parts for line in part.provenance["assumptions"])
         whole = cls(
             **frames,
             per_query={
@@ -323,10 +324,15 @@ class Results:
                 for start, part in zip(starts, parts, strict=False)
                 for row, values in part.per_query.items()
             },
-            provenance=parts[0].provenance | {"assumptions": _union(assumptions), "datasets": records},
+            provenance=parts[0].provenance | {"assumptions": assumptions, "datasets": records},
             failure_log="".join(_union(part.failure_log for part in parts)),
             files=files,
             samples={key: array for part in parts for key, array in part.samples.items()},
+        )
+        report = _joined_reports([config.get("report") or {} for part in parts for config in part.configs()])
+        shared = {"title": whole.provenance["title"], "assumptions": assumptions, "report": report}
+        whole = whole._with_configs(
+            lambda config: config | {key: shared[key] for key in shared if key in config}
         )
         overlap = sum(len(part.datasets) for part in parts) > len(records)
         return whole._without_repeats() if overlap else whole
@@ -536,6 +542,24 @@ def _preprocessing(record: Record) -> dict[str, Any]:
     return {view: steps for view, steps in (record["config"].get("preprocess") or {}).items() if steps}
 
 
+def _check_labels(records: Sequence[Record]) -> None:
+    methods: dict[str, str] = {}
+    for row in (row for record in records for row in record["rows"]):
+        if methods.setdefault(row["label"], row["method"]) != row["method"]:
+            raise InputError(
+                f"both have a row labelled {row['label']!r}, for different methods. Relabel one."
+            )
+
+
+def _joined_reports(reports: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Each option from the first run that sets it, and the claims of all."""
+    joined = dict(reports[0])
+    for report in reversed(reports):
+        joined |= ReportOptions.model_validate(report).model_dump(mode="json", exclude_defaults=True)
+    claims = _union(claim for report in reports for claim in report.get("claims", []))
+    return joined | {"claims": claims} if claims else joined
+
+
 def _joined_records(first: Record, second: Record) -> Record:
     check_same_test(first, second)
     _check_same("the views", first, second, lambda record: record["dataset"]["views"])
@@ -552,19 +576,9 @@ def _joined_records(first: Record, second: Record) -> Record:
             raise InputError(
                 f"both have a row labelled {entry['label']!r}, with another {changed[0]}. Relabel one."
             )
-    rows: dict[str, Any] = {}
-    for row in first["rows"] + second["rows"]:
-        if rows.setdefault(row["label"], row)["method"] != row["method"]:
-            raise InputError(
-                f"both have a row labelled {row['label']!r}, for different methods. Give each its own label."
-            )
+    labels = {row["label"] for row in first["rows"]}
     config = other | one | {key: _union(one[key] + other[key]) for key in _LISTED_AXES}
     config["methods"] = list(entries.values())
-    claims = _union([*one["report"].get("claims", []), *other["report"].get("claims", [])])
-    config["report"] = other["report"] | ReportOptions.model_validate(one["report"]).model_dump(
-        mode="json", exclude_defaults=True
-    )
-    config["report"]["claims"] = claims
     if conditions := _joined_conditions(first, second):
         config["conditions"] = conditions
     versions = {
@@ -574,7 +588,8 @@ def _joined_records(first: Record, second: Record) -> Record:
     return (second | first) | {
         "config": config,
         "seeds": config["seeds"],
-        "rows": list(rows.values()),
+        "rows": first["rows"] + [row for row in second["rows"] if row["label"] not in labels],
+        "split": second["split"] | first["split"],
         "versions": versions,
         "platform": " and ".join(_union([*first["platform"].split(" and "), second["platform"]])),
         "warnings": _union(first["warnings"] + second["warnings"]),

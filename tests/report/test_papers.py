@@ -71,6 +71,28 @@ def test_datasets_stand_side_by_side_with_their_tasks_aligned(three_datasets):
     )
 
 
+def test_one_share_of_training_items_is_one_block_across_datasets(make_results):
+    parts = [
+        make_results({"A": [size / 1000]}, dataset={"name": name}, axes={"train_size": size})
+        for name, size in (("x", 50), ("x", 100), ("y", 200), ("y", 400))
+    ]
+    rows = Report(Results.combine(parts)).tables["map"].rows
+    assert [[cell.text for cell in row.cells] for row in rows] == [["0.0500", "0.2000"], ["0.1000", "0.4000"]]
+    assert rows[0].block.endswith("50 training items / 200 training items")
+
+
+def test_merged_datasets_share_their_claims_and_the_meaning_of_each_label(make_results):
+    claims = {"claims": [{"statement": "Best", "better": "A"}]}
+    first, second = (
+        make_results({"A": HIGH, "B": LOW}, dataset={"name": n}, report=r)
+        for n, r in (("x", {}), ("y", claims))
+    )
+    whole = Results.combine([first, second])
+    assert ([finding.dataset for finding in Report(whole).findings], len(whole.configs())) == (["x", "y"], 1)
+    with pytest.raises(hashbench.InputError, match="different methods"):
+        Results.combine([first, make_results({"A": HIGH}, rows={"A": {"method": "lsh"}})])
+
+
 def test_a_quoted_row_is_marked_and_ranked_but_in_no_test(three_datasets):
     report = Report(three_datasets)
     _, quoted, mine = report.tables["map"].rows[:3]

@@ -168,6 +168,7 @@ def epoch_table(board: Scoreboard) -> Table:
         return cells
 
     layout = stacked(board, measure)
+    baseline = "reported model" if measure.protocol == "encoded" else "last kept epoch"
     return Table(
         "best-epoch",
         captions.title(
@@ -178,7 +179,7 @@ def epoch_table(board: Scoreboard) -> Table:
         captions.joined(
             "No other table has this gain: no epoch is chosen on queries.", captions.describe_seeds(board)
         ),
-        "For each fit, the best score of any kept epoch on the queries, less that of the reported model.",
+        f"For each fit, the best score of any kept epoch on the queries, less that of the {baseline}.",
         captions.caveats(board),
     )
 

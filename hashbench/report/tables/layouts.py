@@ -48,22 +48,36 @@ def side_by_side(board: Scoreboard, measure: Measure) -> list[Layout]:
 def _across(board: Scoreboard, measure: Measure, groups: list[_Group]) -> Layout:
     datasets = list(dict.fromkeys(group.dataset for group in groups))
     places = [(group, bits) for group in groups for bits in board.bits[group.dataset]]
-    down = dict.fromkeys(
-        condition[:-1] if group.condition else condition
-        for group in groups
-        for condition in board.conditions[group.dataset]
-    )
     blocks: dict[str, list[Column | None]] = {}
-    for condition, line in product(down, board.task_lines):
-        if tasks := {dataset: line[dataset] for dataset in datasets if dataset in line}:
-            blocks[captions.joined(task_line_name(tasks), captions.condition_name(condition), by=", ")] = [
-                Column(measure, group.dataset, condition + group.condition, tasks[group.dataset], bits)
-                if group.dataset in tasks
+    for conditions, line in product(_condition_lines(board, groups), board.task_lines):
+        if tasks := {dataset: line[dataset] for dataset in conditions if dataset in line}:
+            named = " / ".join(dict.fromkeys(map(captions.condition_name, conditions.values())))
+            blocks[captions.joined(task_line_name(tasks), named, by=", ")] = [
+                Column(measure, dataset, conditions[dataset] + last, tasks[dataset], bits)
+                if dataset in tasks
                 else None
-                for group, bits in places
+                for (_, dataset, last), bits in places
             ]
     headings = [Heading(captions.counted(bits, "bit"), group.title) for group, bits in places]
     return Layout(datasets, headings, blocks)
+
+
+def _condition_lines(board: Scoreboard, groups: list[_Group]) -> list[dict[str, Condition]]:
+    """The conditions that stand side by side, by dataset. One share of items is another count in each."""
+    down = {
+        group.dataset: list(
+            dict.fromkeys(held[:-1] if group.condition else held for held in board.conditions[group.dataset])
+        )
+        for group in groups
+    }
+    apart_from_size = {
+        tuple(tuple(pair for pair in held if pair[0] != "train_size") for held in listed)
+        for listed in down.values()
+    }
+    if len(apart_from_size) == 1:
+        return [dict(zip(down, line, strict=True)) for line in zip(*down.values(), strict=True)]
+    distinct = dict.fromkeys(held for listed in down.values() for held in listed)
+    return [{dataset: held for dataset, listed in down.items() if held in listed} for held in distinct]
 
 
 def task_line_name(tasks: Mapping[str, str]) -> str:
