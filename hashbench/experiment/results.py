@@ -268,7 +268,8 @@ class Results:
 
     def without_rows(self, dropped: Iterable[tuple[str, str]]) -> "Results":
         """Less the rows that these pairs of a dataset and a label name, and all that only they used."""
-        pairs, records = set(dropped), {}
+        pairs = set(dropped)
+        records: dict[str, Record] = {}
         for name, record in self.datasets.items():
             if rows := [row for row in record["rows"] if (name, row["label"]) not in pairs]:
                 groups = {row["group"] for row in rows}

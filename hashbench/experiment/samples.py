@@ -47,7 +47,8 @@ def take_samples(
 
     `neighbours` gives each query's relevant database positions, where labels do not decide relevance.
     """
-    kinds, samples = options.figures or [], {}
+    kinds = options.figures or []
+    samples: Samples = {}
     if "code-map" in kinds and len(database) > 3:
         samples |= _code_map(dataset, split, database)
     if "top-results" in kinds and _has_photos(dataset):

@@ -215,11 +215,11 @@ def describe_ranking(board: Scoreboard, measure: Measure) -> str:
 
 
 def _describe_relevance(board: Scoreboard) -> str:
-    if board.relevance == "labels":
+    if not isinstance(board.relevance, dict):
         return "Items are relevant if they share a label."
     return (
         f"The relevant items are a query's {board.relevance['neighbours']:,} nearest in the database, by "
-        "Euclidean distance in its view."
+        "Euclidean distance in its view, before preprocessing."
     )
 
 

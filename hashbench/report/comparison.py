@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -26,7 +27,7 @@ _NAMES_A_SCORE = (*KEY, "metric", "ties", "ap_divisor", "empty_queries")
 _REQUIRED = ("label", "bits", "seed", "task", "metric", "value")
 _MOST_LINES = 40
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,6 +7,7 @@ import re
 import textwrap
 import unicodedata
 from base64 import b64encode
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,7 +23,11 @@ if TYPE_CHECKING:
 PROSE_WIDTH, TABLE_WIDTH = 100, 160
 _GAP = "  "
 _RANK_MARKS = {0: "", 1: " **", 2: " *"}
-_ESCAPES = {".html": escaping.html, ".md": escaping.markdown, ".tex": escaping.latex}
+_ESCAPES: dict[str, Callable[[str, bool], str]] = {
+    ".html": escaping.html,
+    ".md": escaping.markdown,
+    ".tex": escaping.latex,
+}
 _LATEX_SYNTAX: dict[str, Any] = {
     "block_start_string": "<%",
     "block_end_string": "%>",

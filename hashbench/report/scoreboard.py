@@ -118,7 +118,7 @@ class Scoreboard:
         self.datasets = results.datasets
         first = next(iter(self.datasets.values()))
         self.options = ReportOptions.model_validate(first["config"].get("report") or {})
-        self.relevance = first["config"].get("relevance") or "labels"
+        self.relevance: Any = first["config"].get("relevance") or "labels"
         self.contenders: dict[str, Contender] = {}
         known = {part.name for part in fields(Contender)}
         for row in (row for record in self.datasets.values() for row in record["rows"]):

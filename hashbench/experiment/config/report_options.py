@@ -13,7 +13,8 @@ from pydantic import (
     field_validator,
     model_validator,
 )
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.files import configs_folder

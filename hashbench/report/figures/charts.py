@@ -253,7 +253,8 @@ class _ChartMaker:
                 means = [[_mean(spreads.get((x, y))) for x in across] for y in values[varied[1]]]
                 yield HeatMap(
                     title,
-                    *varied,
+                    varied[0],
+                    varied[1],
                     keys | {"label": group},
                     base.scale,
                     across,

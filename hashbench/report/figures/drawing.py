@@ -179,9 +179,8 @@ def compose(chart: Chart) -> Figure:
 
 def _write(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
     """At a place that is given in shares of the panel, unless the style has another transform."""
-    axes.add_artist(
-        Text(x, y, text, **{"ha": "center", "transform": axes.transAxes, "clip_on": False} | style)
-    )
+    usual: dict[str, Any] = {"ha": "center", "transform": axes.transAxes, "clip_on": False}
+    axes.add_artist(Text(x, y, text, **usual | style))
 
 
 def _wrapped(chart: Chart, text: str, characters: float) -> str:
@@ -225,9 +224,10 @@ def _add_legend(figure: Figure, chart: Chart) -> float:
                 text=_wrapped(chart, chart.legend[label], 36),
                 weight="bold" if looks[label].bold else "normal",
             )
-        width, height = legend.get_window_extent(renderer).size / figure.dpi
+        box = legend.get_window_extent(renderer)
+        width = box.width / figure.dpi
         if width <= page_width or columns == 1:
-            return float(height)
+            return box.height / figure.dpi
         legend.remove()
         columns = max(1, min(columns - 1, int(columns * page_width / width)))
 
@@ -295,12 +295,20 @@ def _draw_frame(axes: Axes, panel: LinePanel, width: float, with_numbers: bool) 
     is_counted = len(x) > 1 and all(float(value).is_integer() for value in x)
     places = panel.x_ticks or _round_numbers(axes.xaxis, int(1.3 * width) + 3, is_counted)
     levels = _round_numbers(axes.yaxis, 6, whole=False)
-    pen = {"color": "#555555", "linewidth": 0.6, "markeredgewidth": 0.6, "markersize": 2, "clip_on": False}
+    pen: dict[str, Any] = {
+        "color": "#555555",
+        "linewidth": 0.6,
+        "markeredgewidth": 0.6,
+        "markersize": 2,
+        "clip_on": False,
+    }
     across, up = axes.get_xaxis_transform(), axes.get_yaxis_transform()
     rules = [(end, level) for level in levels for end in (0, 1, math.nan)]
     for line in (
         Line2D([0, 0, 1], [1, 0, 0], transform=axes.transAxes, **pen),
-        Line2D(list(places), [0] * len(places), linestyle="none", marker=TICKDOWN, transform=across, **pen),
+        Line2D(
+            list(places), [0] * len(places), linestyle="none", transform=across, **pen | {"marker": TICKDOWN}
+        ),
         Line2D(*np.reshape(rules, (-1, 2)).T, color="#E0E0E0", linewidth=0.5, zorder=0, transform=up),
     ):
         axes.add_artist(line)

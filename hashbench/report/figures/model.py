@@ -54,7 +54,7 @@ def assign_looks(
             ),
         )
         used.update([colour, marker, (marker, stroke), (colour, marker), (colour, stroke[0]), stroke[0]])
-        looks[label] = Look(colour, marker, *stroke, bold=label in ours)
+        looks[label] = Look(colour, marker, stroke[0], stroke[1], bold=label in ours)
     return looks
 
 
