@@ -35,6 +35,7 @@ PENALTIES = [4.0**power for power in range(-5, 4)]
 FIRST_TRIES = [(WIDTHS[4], PENALTIES[2]), (WIDTHS[4], PENALTIES[5])]
 PILOT_ROWS, PILOT_CLASSES = 600, 24
 CLOSE_CALL = 1.02  # a family's runner-up is tried again if its pilot error is within this factor of the best
+TIE = 1.001  # within this factor a reduced view wins, since it has less noise and is quicker to encode
 SECOND_TRIAL_ROWS = 2000  # if there are more rows than anchors
 HELD_OUT_ROWS = 3000
 GRAM_WORK = 2e10  # items x anchors^2, down to the fewest anchors
@@ -44,6 +45,7 @@ DENSE_ANCHOR_VALUES = 2**24
 BLOCK = 2048
 
 Targets = Bits | Floats  # labels, or real values
+Sample = tuple[Matrix, Targets]
 
 
 @dataclass(frozen=True)
@@ -129,30 +131,39 @@ def regress(features: Matrix, targets: Targets, n_anchors: int | None, rng: Gene
     n_items = len(targets)
     n_anchors = n_anchors or default_anchors(n_items)
     families, pilot = candidate_scalings(features, rng), _sample(features, targets, PILOT_ROWS, rng)
-    # A few rows can rank the scalings of one family, but reduced ones show their worth only on more.
-    finalists = [finalist for family in families for finalist in _finalists(family, *pilot)]
-
     exact = n_items <= n_anchors
-    rows, known = (features, targets) if exact else _sample(features, targets, SECOND_TRIAL_ROWS, rng)
-    trials = ((scaling, ExactRidge(scaling(rows), known), start) for scaling, start in finalists)
-    scaling, ridge, start = min(trials, key=lambda trial: trial[1].error(*trial[2]))
-    width, penalty = descend(ridge.error, [WIDTHS, PENALTIES], start)
+    trial = (features, targets) if exact else _sample(features, targets, SECOND_TRIAL_ROWS, rng)
+    # A few rows can rank the scalings of one family, but reduced ones show their worth only on more.
+    choice, *reduced = (_choose(family, pilot, trial) for family in families)
+    if reduced and reduced[0].error() < TIE * choice.error():
+        choice = reduced[0]
+    scaling, ridge, (width, penalty) = choice
     if exact:
         kernel, linear = ridge.model(width, penalty)
         return Regression(scaling, kernel, linear, np.arange(n_items), ridge.held_out(width, penalty))
     return _through_anchors(features, targets, scaling, width * ridge.spread, penalty, n_anchors, rng)
 
 
-def _finalists(
-    family: list[Transform], rows: Matrix, targets: Targets
-) -> list[tuple[Transform, list[float]]]:
-    """The one or two scalings that do best on a few rows, with the width and penalty that suit them."""
-    pilots = [ExactRidge(scaling(rows), targets) for scaling in family]
-    errors = np.array([min(pilot.error(*setting) for setting in FIRST_TRIES) for pilot in pilots])
+class _Choice(NamedTuple):
+    scaling: Transform
+    ridge: "ExactRidge"
+    setting: list[float]  # the width and the penalty
+
+    def error(self) -> float:
+        return self.ridge.error(*self.setting)
+
+
+def _choose(family: list[Transform], pilot: Sample, trial: Sample) -> _Choice:
+    """The best scaling and setting on the pilot's rows; then, from there, on the trial's."""
+    pilots = [ExactRidge(scaling(pilot[0]), pilot[1]) for scaling in family]
+    errors = np.array([min(ridge.error(*setting) for setting in FIRST_TRIES) for ridge in pilots])
     leaders = np.argsort(errors, kind="stable")[:2]
     best = pilots[leaders[0]]
     start = descend(best.error, [WIDTHS, PENALTIES], min(FIRST_TRIES, key=lambda pair: best.error(*pair)))
-    return [(family[place], start) for place in leaders if errors[place] <= CLOSE_CALL * errors.min()]
+    close = (family[place] for place in leaders if errors[place] <= CLOSE_CALL * errors.min())
+    finalists = (_Choice(scaling, ExactRidge(scaling(trial[0]), trial[1]), start) for scaling in close)
+    winner = min(finalists, key=_Choice.error)
+    return winner._replace(setting=descend(winner.ridge.error, [WIDTHS, PENALTIES], start))
 
 
 def descend(error: Callable[..., float], grids: list[list[float]], start: Sequence[float]) -> list[float]:
@@ -170,7 +181,7 @@ def descend(error: Callable[..., float], grids: list[list[float]], start: Sequen
     return here
 
 
-def _sample(features: Matrix, targets: Targets, count: int, rng: Generator) -> tuple[Matrix, Targets]:
+def _sample(features: Matrix, targets: Targets, count: int, rng: Generator) -> Sample:
     """With labels, the rows come from few enough classes that they have classmates in the sample."""
     pool = np.arange(len(targets))
     if targets.dtype == bool:

@@ -29,11 +29,10 @@ from hashbench.methods.prh.scalings import singular_axes
 
 TOPICS, VISUAL_AXES = 64, 32
 SAMPLE_ROWS, JUDGING_QUERIES = 3000, 1000
-SMOOTHING_SHARE = 0.012  # of the texts, over which each is averaged
+SMOOTHING_SHARE = 0.025  # of the texts, over which each is averaged
 NEIGHBOUR_SHARE = 0.02  # of the items, which count as an item's neighbours when a weight is judged
 VISUAL_WEIGHTS = (0.25, 0.5, 0.75, 1.0, 2.0)
-SURE = 4  # standard errors above chance. Short of that, the text has taught nothing
-IMAGES_ALONE = 10.0
+SURE = 3  # standard errors by which estimates must agree with the topics, or the text has taught nothing
 QUANTISING_ROUNDS = 50
 
 
@@ -91,10 +90,16 @@ class Lesson(NamedTuple):
 
 @shared
 def distil(images: Matrix, texts: list[Matrix], n_anchors: int | None, seed: int) -> Lesson:
-    """Regress the texts' topics on the images, and find the leading axes of the regression's kernel."""
+    """Regress the texts' topics on the images, and find the leading axes of the regression's kernel.
+
+    If the images predict nothing of the texts, they stand in for them.
+    """
     rng = np.random.default_rng(seed)
     topics = text_topics(texts, rng)
     fit = regress(images, topics, n_anchors, rng)
+    if not _agree(fit.held_out, topics[fit.rows]):  # then even the kernel was chosen on noise
+        topics = _leading(_weighted(images), draw_rows(len(topics), SAMPLE_ROWS, rng), whitening=0)
+        fit = regress(images, topics, n_anchors, rng)
     similarities = dense(fit.kernel(fit.scaling(images[fit.rows])))
     axes, spreads = singular_axes(similarities - similarities.mean(axis=0), VISUAL_AXES)
     levelling = Affine(axes / (spreads + spreads.sum() / VISUAL_AXES))  # strong axes end up about equal
@@ -102,6 +107,11 @@ def distil(images: Matrix, texts: list[Matrix], n_anchors: int | None, seed: int
     trust = _trust(fit.held_out, topics[fit.rows])
     expected = _part(Affine(fit.linear.weights @ trust, fit.linear.offset @ trust), fit.held_out @ trust)
     return Lesson(fit, topics[fit.rows], expected, visual)
+
+
+def _agree(estimates: Floats, topics: Floats) -> bool:
+    by_row = (estimates * topics).sum(axis=1)
+    return bool(by_row.sum() > SURE * np.sqrt(2 * by_row @ by_row))  # a pair of rows counts in both its terms
 
 
 def _trust(estimates: Floats, topics: Floats) -> Floats:
@@ -143,15 +153,15 @@ def _weighted(text: Matrix) -> Matrix:
     return unit_rows(text)
 
 
-def _leading(rows: Matrix, sample: Indices) -> Floats:
-    """Centred rows on their leading axes, half whitened."""
+def _leading(rows: Matrix, sample: Indices, whitening: float = 0.5) -> Floats:
+    """Centred rows on their leading axes, each divided by its spread to the power `whitening`."""
     mean = rows.mean(axis=0)
     axes, spreads = singular_axes(
         rows[sample] - mean if isinstance(rows, np.ndarray) else rows[sample], TOPICS
     )
     if not len(spreads):
         return np.zeros((rows.shape[0], 1))
-    weights = axes / np.sqrt(spreads)
+    weights = axes / spreads**whitening
     return rows @ weights - mean @ weights
 
 
@@ -167,10 +177,7 @@ def best_visual_weight(lesson: Lesson, rng: Generator) -> float:
         return _most_similar(cosines, count)
 
     by_text = neighbours(unit_rows(lesson.topics))
-    hits = {weight: by_text[neighbours(lesson.descriptions(weight))].mean() for weight in VISUAL_WEIGHTS}
-    best, chance = max(hits, key=hits.__getitem__), by_text.mean()
-    noise = np.sqrt(2 * chance / (len(queries) * count))  # twice the variance, as neighbours are often mutual
-    return best if hits[best] > chance + SURE * noise else IMAGES_ALONE
+    return max(VISUAL_WEIGHTS, key=lambda weight: by_text[neighbours(lesson.descriptions(weight))].mean())
 
 
 def quantiser(descriptions: Floats, n_bits: int, rng: Generator) -> Floats:
