@@ -54,7 +54,8 @@ def expand_rows(config: Config, origins: Origins) -> list[Row]:
     _refuse_too_many_fits(config, origins)
     rows: dict[str, Row] = {}
     for position in range(len(config.methods)):
-        for row in _rows_of_entry(config, position, origins):
+        earlier = [row.method for row in rows.values() if row.method]
+        for row in _rows_of_entry(config, position, origins, earlier):
             if row.label in rows:
                 raise InputError(
                     f"{origins.place('methods', position)}: methods[{rows[row.label].position}] is also "
@@ -101,13 +102,15 @@ def check_number_of_fits(n_fits: int) -> None:
         )
 
 
-def _rows_of_entry(config: Config, position: int, origins: Origins) -> list[Row]:
+def _rows_of_entry(
+    config: Config, position: int, origins: Origins, earlier: list[MethodReference]
+) -> list[Row]:
     entry = config.methods[position]
     if entry.codes is not None or entry.quoted is not None:
         label = entry.label or str(entry.name)
         return [Row(label, label, position, entry)]
     with origins.blaming("methods", position):
-        method = locate_method(entry.name, origins.folder_of("methods"))
+        method = locate_method(entry.name, origins.folder_of("methods")).apart_from(earlier)
         hasher = method.load()
         if config.stream and hasattr(hasher, "partial_fit") and not issubclass(hasher, OnlineHasher):
             raise InputError(
