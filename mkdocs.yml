@@ -45,6 +45,8 @@ nav:
       - docs/metrics.md
       - docs/outside-codes.md
       - docs/reports.md
+      - docs/papers.md
+      - docs/ci.md
       - docs/reproduction.md
       - results/README.md
   - Reference:
