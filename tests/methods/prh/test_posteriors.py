@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import sparse, special
 
 from benchmarks.generated import generated_labels, generated_tags
 from hashbench.methods.prh import regression, scalings
-from hashbench.methods.prh.posteriors import calibrate, fit_posteriors, soft_logit
+from hashbench.methods.prh.posteriors import calibrate, fit_posteriors, group_by_labels, reconcile, soft_logit
 from hashbench.methods.prh.regression import default_anchors, descend
 
 
@@ -94,3 +96,45 @@ def test_default_anchors_never_make_the_work_grow_faster_than_the_items():
     assert default_anchors(2714) == 2714
     assert default_anchors(5000) == 2000
     assert default_anchors(20_000) == default_anchors(10**7) == 1000
+
+
+def evidence_for(labels, rng):
+    """The exact log likelihood ratio of a reading of each label with Gaussian noise of variance 1."""
+    return labels + rng.standard_normal(labels.shape) - 0.5
+
+
+def test_evidence_that_is_right_is_left_alone_and_doubled_evidence_is_halved():
+    rng = np.random.default_rng(0)
+    labels = generated_labels(4000, 5, rng, extra_labels=1)
+    prototypes, evidence = group_by_labels(labels, rng).prototypes, evidence_for(labels, rng)
+    for factor in 1, 2:
+        mixed = reconcile(factor * evidence, labels, prototypes)(factor * evidence)
+        assert np.abs(mixed - evidence).mean() < 0.1
+
+
+def test_evidence_that_leaks_between_classes_is_unmixed():
+    rng = np.random.default_rng(0)
+    labels = generated_labels(4000, 5, rng, extra_labels=1)
+    evidence = evidence_for(labels, rng)
+    leaky = evidence + 0.5 * np.roll(evidence, 1, axis=1)
+    mixed = reconcile(leaky, labels, group_by_labels(labels, rng).prototypes)(leaky)
+    assert np.abs(mixed - evidence).mean() < np.abs(leaky - evidence).mean() / 3
+
+
+def test_novel_sets_are_expected_as_far_as_the_labels_are_independent():
+    rng = np.random.default_rng(0)
+    independent = rng.random((600, 30)) < 0.1
+    assert group_by_labels(independent, rng).prototypes.novelty > 10
+    assert group_by_labels(independent[np.arange(600) % 20], rng).prototypes.novelty < 0.01
+    assert group_by_labels(np.eye(9, dtype=bool), rng).prototypes.novelty == 0
+
+
+def test_the_ceiling_s_vectors_multiply_to_the_chance_of_sharing_a_label():
+    rng = np.random.default_rng(0)
+    prototypes = replace(group_by_labels(generated_labels(300, 4, rng, 1), rng).prototypes, novelty=0.0)
+    evidence = rng.integers(-8, 8, (6, 4)) / 4
+    chances = prototypes.shares * np.exp(evidence @ prototypes.sets.T)
+    chances /= chances.sum(axis=1, keepdims=True)
+    overlap = (prototypes.sets[:, None] & prototypes.sets).any(axis=2)
+    products = prototypes.as_queries(evidence) @ prototypes.as_items(evidence).T
+    assert products == pytest.approx(chances @ overlap @ chances.T, abs=1e-5)
