@@ -1,3 +1,5 @@
+"""`hashbench check`: the contract suite."""
+
 import click
 
 from hashbench.cli import options

@@ -1,3 +1,5 @@
+"""`hashbench methods`: what the methods declare."""
+
 from typing import TYPE_CHECKING
 
 import click
@@ -35,8 +37,16 @@ def _summary(name: str) -> tuple[str, str, str]:
 
 
 def kind(method: "type[Hasher]") -> str:
+    """What a method trains on and gives, in a few words."""
+    from hashbench.methods.base import OnlineHasher
+
     reach = "cross-modal" if method.cross_modal else "assisted" if method.assisted else "uni-modal"
-    return f"{reach}, supervised" if method.supervised else reach
+    traits = {
+        "supervised": method.supervised,
+        "online": issubclass(method, OnlineHasher),
+        "real-valued": method.ranked_by != "hamming",
+    }
+    return ", ".join([reach, *(trait for trait, holds in traits.items() if holds)])
 
 
 def _describe(method: "type[Hasher]") -> None:
@@ -46,6 +56,8 @@ def _describe(method: "type[Hasher]") -> None:
     from hashbench.cli.columns import echo_columns
 
     click.echo(f"{method.name()}: {kind(method)}; {method.standing}.")
+    if method.required_packages:
+        click.echo(f"Training needs {', '.join(method.required_packages)}.")
     click.echo(f"Database codes: {'encoded or learned' if method.learns_codes else 'encoded'}.\n")
     if method.__doc__:
         click.echo(inspect.cleandoc(method.__doc__) + "\n")
@@ -54,8 +66,9 @@ def _describe(method: "type[Hasher]") -> None:
         (
             field.alias or name,
             "(required)" if field.is_required() else json.dumps(field.default, default=repr),
+            ", ".join(json.dumps(value, default=repr) for value in method.search_space.get(name, [])),
         )
         for name, field in method.parameter_fields().items()
         if name not in fixed
     ]
-    echo_columns(["Parameter", "Default"], defaults)
+    echo_columns(["Parameter", "Default", "Tried by tune: auto"], defaults)

@@ -29,6 +29,7 @@ class Chain(Transform):
     steps: tuple[Transform, ...] = ()
 
     def __call__(self, features: Matrix) -> Matrix:
+        """Apply each step to what the last gave."""
         for step in self.steps:
             features = step(features)
         return features
@@ -42,6 +43,7 @@ class Affine(Transform):
     offset: Floats | float = 0.0
 
     def __call__(self, features: Matrix) -> Floats:
+        """x W - offset."""
         projected = features @ self.weights
         projected -= self.offset
         return projected
@@ -52,4 +54,5 @@ class UnitRows(Transform):
     """Rows scaled to length 1."""
 
     def __call__(self, features: Matrix) -> Matrix:
+        """x / |x|, and 0 for a row of zeros."""
         return unit_rows(features)

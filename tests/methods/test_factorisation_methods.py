@@ -187,3 +187,18 @@ def test_training_goes_on_until_the_objective_settles(method):
 def test_training_that_is_cut_short_says_so():
     assert CMFH(n_bits=4, rounds=3).fit(VIEWS).notes_ == ["its objective was still falling after 3 rounds"]
     assert CMFH(n_bits=4).fit(VIEWS).notes_ == []
+
+
+def test_scratch_in_single_precision_equals_double(monkeypatch, views):
+    double = SCRATCH(anchors=10, **SHARED).fit(views, LABELS)
+    monkeypatch.setattr("hashbench.core.linalg.SINGLE_PAST", 10)
+    single = SCRATCH(anchors=10, **SHARED).fit(views, LABELS)
+    assert single.codes_.dtype == np.float32
+    np.testing.assert_array_equal(single.codes_, double.codes_)
+    np.testing.assert_allclose(single.objective_, double.objective_, rtol=1e-5)
+
+
+@pytest.mark.parametrize("scale", [1e-8, 1e8])
+def test_gram_rounds_survive_more_bits_than_dimensions_at_any_scale(scale):
+    model = CMFH(n_bits=32, rounds=20).fit({name: scale * rows for name, rows in VIEWS.items()})
+    assert len(np.unique(model.learned_codes("view0"), axis=0)) > 5

@@ -120,3 +120,15 @@ def test_wiki_scores_reach_those_of_an_independent_implementation(real_file, bit
         models = [problem.fit(HDMFH(n_bits=bits, seed=seed)) for seed in range(5)]
     for task, target in zip(["image->text", "text->image"], trial, strict=True):
         assert np.mean([problem.score(model, f"{task} learned map") for model in models]) > target - 0.02
+
+
+@pytest.mark.parametrize("single_past", [10, 10_000])
+def test_the_loose_solve_descends_as_far_as_an_exact_one(monkeypatch, single_past):
+    """These views differ in scale by 1,000, and a warm start then passes a loose tolerance at once."""
+    problem = mfeat("pix", "fac", "mor")
+    views, labels = {name: rows[::4] for name, rows in problem.train.items()}, problem.train_labels[::4]
+    exact = HDMFH(n_bits=8, tolerance=1e-6).fit(views, labels)
+    monkeypatch.setattr("hashbench.core.linalg.SINGLE_PAST", single_past)
+    loose = HDMFH(n_bits=8).fit(views, labels)
+    assert loose.codes_.dtype == (np.float32 if single_past == 10 else np.float64)
+    assert loose.objective_[-1] < 1.005 * exact.objective_[-1]

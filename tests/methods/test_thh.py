@@ -5,13 +5,15 @@ from scipy import sparse
 
 from benchmarks import thh_literal as literal
 from benchmarks.generated import generated_counts, generated_labels, generated_tags
+from benchmarks.problems import Problem
+from hashbench.core.arrays import unit_rows
 from hashbench.core.errors import Unsupported
 from hashbench.methods.blocks.graphs import normalised_hypergraph_factor
 from hashbench.methods.blocks.sharing import SharedWork
 from hashbench.methods.parameters import ParameterError
 from hashbench.methods.thh import topics as topic_block
 from hashbench.methods.thh.ablations import MHGH
-from hashbench.methods.thh.thh import THH, smooth, strongest_topics
+from hashbench.methods.thh.thh import RIDGES, THH, cross_validated_ridge, smooth, strongest_topics
 from hashbench.methods.thh.topics import Factorisation, discover_topics, non_negative, plain_factors
 
 ACTIVE = {"mu": 0.1, "beta": 1.0, "gamma": 1.0, "topics_per_item": 2}  # every term of Eq. 25 matters here
@@ -151,3 +153,41 @@ def test_a_grid_and_the_ablations_find_the_topics_once(views, monkeypatch):
         MHGH(n_bits=8).fit(views)
         assert np.array_equal(codes(views, **ACTIVE), alone)
     assert len(calls) == 20 * len(views)
+
+
+@pytest.mark.parametrize("n_dims", [12, 90])
+def test_the_chosen_ridge_minimises_generalised_cross_validation(n_dims):
+    rng = np.random.default_rng(0)
+    images = rng.random((60, n_dims))
+    topics = images[:, :3] + rng.random((60, 3))
+    x, t = images - images.mean(axis=0), topics - topics.mean(axis=0)
+
+    def criterion(ridge):
+        hat = x @ np.linalg.solve(x.T @ x + ridge * np.eye(n_dims), x.T)
+        return np.sum((t - hat @ t) ** 2) / (59 - np.trace(hat)) ** 2
+
+    candidates = RIDGES * np.sum(x**2) / n_dims
+    best = min(candidates, key=criterion)
+    assert candidates[0] < best < candidates[-1]
+    assert cross_validated_ridge(images, topics) == pytest.approx(best)
+
+
+def test_the_default_does_not_hash_noise_on_a_small_collection():
+    rng = np.random.default_rng(0)
+    labels = generated_labels(400, 5, rng)
+    images = unit_rows(generated_counts(labels, 280, rng).astype(float))
+    both = {"image": images, "text": unit_rows(generated_tags(labels, 100, rng).astype(float))}
+    problem = Problem.at_rows(both, labels, slice(300), slice(300, None))
+    default, papers = (
+        problem.score(problem.fit(THH(n_bits=16, gamma=gamma)), "image->image encoded map")
+        for gamma in (None, 1e-4)
+    )
+    assert default > papers + 0.05
+
+
+@pytest.mark.parametrize("params", [{}, {"visual_only": True}, {"start_updates": 9, "rounds": 7}], ids=str)
+def test_an_item_outside_the_sample_gets_the_topics_of_its_twin_inside(views, params):
+    twice = {name: rows[np.tile(np.arange(200), 2)] for name, rows in views.items()}
+    bits = THH(n_bits=8, basis_items=200, **params).fit(twice).learned_codes("image")
+    assert np.mean(bits[:200] == bits[200:]) > 0.93
+    assert 0.2 < bits.mean() < 0.8

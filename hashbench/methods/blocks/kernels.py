@@ -36,6 +36,7 @@ class GaussianKernel(Transform):
     width: float
 
     def __call__(self, features: Matrix, dtype: DTypeLike = np.float64) -> Floats:
+        """One column for each anchor, worked out in `dtype`."""
         values = np.empty((features.shape[0], len(self.anchors)), dtype)
         # Distances ignore a shift, and about the anchors' mean a dense product cancels few digits.
         origin = self.anchors.mean(axis=0) if isinstance(features, np.ndarray) else 0.0

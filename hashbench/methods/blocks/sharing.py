@@ -1,13 +1,14 @@
 """Work that the trials of a grid have in common, such as a neighbour graph, is done once in each process."""
 
+import pickle
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from functools import partial, wraps
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from hashbench.core.arrays import digest
 from hashbench.core.clock import work_seconds
@@ -15,14 +16,21 @@ from hashbench.core.clock import work_seconds
 P = ParamSpec("P")
 R = TypeVar("R")
 
-KEPT_RESULTS = 12
+KEPT_RESULTS = 12  # whatever their size
+KEPT_BYTES = 200_000_000  # more are kept while all fit in this
+
+
+class _Kept(NamedTuple):
+    result: Any
+    seconds: float
+    size: int
 
 
 @dataclass
 class SharedWork:
     """The latest results of `@shared` functions, each with the seconds that it took."""
 
-    results: OrderedDict[str, tuple[Any, float]] = field(default_factory=OrderedDict)
+    results: OrderedDict[str, _Kept] = field(default_factory=OrderedDict)
     seconds_saved: float = 0.0  # a trial adds these to its own, so that its time is that of a lone fit
 
     @contextmanager
@@ -33,6 +41,19 @@ class SharedWork:
             yield
         finally:
             _ACTIVE.reset(token)
+
+    def result(self, key: str, compute: Callable[[], R]) -> tuple[R, float]:
+        """A copy of what `compute` gives, and the seconds that it takes when nothing is shared."""
+        if key not in self.results:
+            start = work_seconds() + self.seconds_saved
+            result = compute()
+            self.results[key] = _Kept(result, work_seconds() + self.seconds_saved - start, _size(result))
+        self.results.move_to_end(key)
+        while (
+            len(self.results) > KEPT_RESULTS and sum(kept.size for kept in self.results.values()) > KEPT_BYTES
+        ):
+            self.results.popitem(last=False)
+        return deepcopy(self.results[key].result), self.results[key].seconds  # the caller may change it
 
 
 _ACTIVE: ContextVar[SharedWork | None] = ContextVar("shared_work", default=None)
@@ -46,17 +67,17 @@ def shared(function: Callable[P, R]) -> Callable[P, R]:
         work = _ACTIVE.get()
         if work is None:
             return function(*args, **kwargs)
+        start = work_seconds() + work.seconds_saved
         key = digest(function.__module__, function.__qualname__, args, sorted(kwargs.items()))
-        if key in work.results:
-            work.results.move_to_end(key)
-            work.seconds_saved += work.results[key][1]
-        else:
-            start = work_seconds() + work.seconds_saved
-            result = function(*args, **kwargs)
-            work.results[key] = result, work_seconds() + work.seconds_saved - start
-            if len(work.results) > KEPT_RESULTS:
-                work.results.popitem(last=False)
-        kept: R = work.results[key][0]
-        return deepcopy(kept)  # the caller may change it in place
+        result, seconds = work.result(key, partial(function, *args, **kwargs))
+        work.seconds_saved = start + seconds - work_seconds()  # so hashing and copying are not charged
+        return result
 
     return reusing
+
+
+def _size(result: object) -> int:
+    """In bytes. Pickling with out-of-band buffers finds a result's arrays without copying them."""
+    buffers: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(result, protocol=5, buffer_callback=buffers.append)
+    return len(rest) + sum(buffer.raw().nbytes for buffer in buffers)

@@ -62,4 +62,5 @@ class Cosine(Transform):
     offset: Floats | float = 0.0
 
     def __call__(self, features: Matrix) -> Floats:
+        """cos(x) + offset."""
         return np.cos(dense(features)) + self.offset

@@ -108,6 +108,7 @@ class Divergence:
         self._weights = [np.empty((a.stop - a.start, b.stop - b.start), np.float32) for a, b in self._tiles]
 
     def __call__(self, points: Floats) -> tuple[float, Floats]:
+        """The divergence at these points H, and its gradient."""
         total, attraction = self._update_weights(points)
         extended = np.c_[points, np.ones(len(points), np.float32)]
         sums = np.zeros_like(extended)

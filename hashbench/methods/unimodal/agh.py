@@ -33,6 +33,7 @@ class AnchorWeights(Transform):
     width: float
 
     def __call__(self, features: Matrix) -> sparse.csr_array:
+        """One column for each anchor."""
         return self.from_nearest(*nearest_anchors(features, self.anchors, self.s))
 
     def from_nearest(self, indices: Indices, distances: Floats) -> sparse.csr_array:
@@ -49,6 +50,7 @@ class SecondLayer(Transform):
     lower: Floats
 
     def __call__(self, features: Matrix) -> Floats:
+        """The first layer's columns, and then the second's."""
         values = dense(features)
         return np.hstack([values, np.where(values > 0, values - self.upper, self.lower - values)])
 

@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hashbench.methods.blocks.discrete import best_rotation
+from hashbench.core.arrays import dense
+from hashbench.methods.blocks.discrete import best_rotation, flips
 from hashbench.methods.crossmodal.hdmfh import update_distinct_bits
 
 
@@ -24,3 +25,11 @@ def test_rounding_does_not_choose_among_equally_good_rotations():
     np.testing.assert_allclose(best_rotation(latent[::-1], codes[::-1], np.eye(6)), rotation, atol=1e-5)
     best = np.linalg.norm(latent.T @ codes, "nuc")
     np.testing.assert_allclose(np.vdot(latent @ rotation, codes), best)
+
+
+@given(st.integers(0, 1000), st.sampled_from([0, 0.03, 0.5]))
+def test_flips_are_the_difference_of_the_signs(seed, share):
+    rng = np.random.default_rng(seed)
+    before = rng.random((30, 7)) < 0.5
+    after = before ^ (rng.random(before.shape) < share)
+    np.testing.assert_array_equal(dense(flips(before, after)), 2.0 * after - 2.0 * before)

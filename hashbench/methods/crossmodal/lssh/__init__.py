@@ -27,6 +27,7 @@ class SparseCodes(Transform):
     steps: int
 
     def __call__(self, features: Matrix) -> Matrix:
+        """One column for each atom. This loads numba."""
         from hashbench.methods.crossmodal.lssh.sparse_coding import sparse_codes
 
         return sparse_codes(dense(features), self.atoms, self.rho, self.steps)

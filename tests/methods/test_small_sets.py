@@ -1,0 +1,61 @@
+"""No default collapses where the features, or the kernel, can fit any codes."""
+
+import numpy as np
+import pytest
+
+from benchmarks.generated import generated_counts, generated_labels
+from benchmarks.problems import Problem, mfeat
+from hashbench import make_hasher
+
+
+def word_counts(n_train, n_words):
+    rng = np.random.default_rng(0)
+    labels = generated_labels(n_train + 100, 10, rng)
+    lengths = rng.uniform(0.5, 2, (len(labels), 1))
+    views = {name: lengths * generated_counts(labels, n_words, rng) for name in ("image", "text")}
+    return Problem.at_rows(views, labels, slice(n_train), slice(n_train, None))
+
+
+def digits(n_train):
+    whole = mfeat("pix", "fou")
+    rows = np.random.default_rng(0).permutation(len(whole.train_labels))
+    return Problem.at_rows(whole.train, whole.train_labels, rows[:n_train], rows[-200:])
+
+
+def test_scratch_does_not_fall_with_longer_codes_when_every_item_is_an_anchor():
+    problem = digits(150)
+
+    def score(**params):
+        return problem.score(problem.fit(make_hasher("scratch", **params)), "pix->fou learned map")
+
+    assert score(n_bits=64) > score(n_bits=16) - 0.02
+    assert score(n_bits=64) > score(n_bits=64, guard_small_sets=False) + 0.1
+
+
+def test_agh_keeps_several_items_to_an_anchor():
+    problem = digits(200)
+    default, crowded = (
+        problem.score(problem.fit(make_hasher("agh", n_bits=16, **params)), "pix->pix encoded map")
+        for params in ({}, {"anchors": 300})
+    )
+    assert default > crowded + 0.05
+
+
+def test_cmfh_gives_many_codes_on_wide_features():
+    problem = word_counts(100, 150)
+    default, original = (
+        len(
+            np.unique(
+                problem.fit(make_hasher("cmfh", n_bits=8, rounds=30, **params)).learned_codes("text"), axis=0
+            )
+        )
+        for params in ({}, {"guard_small_sets": False})
+    )
+    assert default > 2 * original
+
+
+@pytest.mark.parametrize("name", ["scratch", "cmfh"])
+def test_the_guard_leaves_a_larger_set_alone(name):
+    problem, params = word_counts(150, 40), {"anchors": 50} if name == "scratch" else {}
+    models = [make_hasher(name, n_bits=8, guard_small_sets=guard, **params) for guard in (True, False)]
+    assert np.array_equal(*(problem.fit(model).codes_ for model in models))
