@@ -10,7 +10,7 @@ from scipy import sparse
 
 from hashbench.core.arrays import Floats, Matrix, as_float64, dense, reciprocal, scale_rows, stored_values
 from hashbench.core.errors import InputError, suggest
-from hashbench.core.linalg import Features, leading_eigenpairs, with_fixed_signs
+from hashbench.core.linalg import Features
 from hashbench.core.transforms import Chain, Transform, UnitRows
 from hashbench.datasets.dataset import Dataset, select_view
 from hashbench.datasets.extractors.vocabularies import ChooseWords
@@ -84,14 +84,8 @@ def _fit_pca(rows: Matrix, count: int) -> Transform:
             f"{rows.shape[1]:,} dimensions. Ask for at most {min(rows.shape)}."
         )
     features = Features(rows)
-    if features.n_dims <= features.n_items:
-        return features.projection(leading_eigenpairs(features.gram, count)[1])
-    # With more dimensions than rows, the rows' own Gram matrix is the smaller one.
-    products = dense(rows @ rows.T) if sparse.issparse(rows) else features @ (rows - features.mean).T
-    products = products - products.mean(axis=0)
-    products -= products.mean(axis=1, keepdims=True)
-    axes, _ = np.linalg.qr(features.cross(leading_eigenpairs(products, count)[1]))
-    return features.projection(with_fixed_signs(axes))
+    axes = features.principal_axes(count)  # past the rank, a component is 0
+    return features.projection(np.pad(axes, ((0, 0), (0, count - axes.shape[1]))))
 
 
 _FITTERS: dict[str, Callable[[Matrix], Transform]] = {

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from hashbench.core.arrays import Bits, Matrix, RowSource, View, row_blocks
+from hashbench.core.linalg import SPARSE_BELOW
 from hashbench.datasets.formats.file_rows import FileRows
 from hashbench.datasets.store import as_features
 
 _LARGE = 2**22  # entries; a smaller matrix stays as its file had it
-_SPARSE_BELOW = 0.1
-_SAMPLE_STEP = 16  # every such row is counted, to judge that
+_SAMPLE_STEP = 16  # every such row is counted, to judge whether a matrix is sparse
 
 
 def loaded(value: View) -> Matrix:
@@ -78,7 +78,7 @@ def compact(features: View) -> View:
     if sparse.issparse(features) or prod(features.shape) < _LARGE or features.dtype.kind not in "biuf":
         return as_features(loaded(features))
     blocks = _blocks(features)
-    allowed = _SPARSE_BELOW * len(range(0, len(features), _SAMPLE_STEP)) * features.shape[1]
+    allowed = SPARSE_BELOW * len(range(0, len(features), _SAMPLE_STEP)) * features.shape[1]
     counts = accumulate(np.count_nonzero(features[rows][::_SAMPLE_STEP]) for rows in blocks)
     if features.dtype != np.float16 and all(count < allowed for count in counts):
         return as_features(join_rows([sparse_rows(features[rows]) for rows in blocks]))
