@@ -302,13 +302,12 @@ def _draw_frame(axes: Axes, panel: LinePanel, width: float, with_numbers: bool) 
         "markersize": 2,
         "clip_on": False,
     }
+    ticks: dict[str, Any] = pen | {"marker": TICKDOWN}
     across, up = axes.get_xaxis_transform(), axes.get_yaxis_transform()
     rules = [(end, level) for level in levels for end in (0, 1, math.nan)]
     for line in (
         Line2D([0, 0, 1], [1, 0, 0], transform=axes.transAxes, **pen),
-        Line2D(
-            list(places), [0] * len(places), linestyle="none", transform=across, **pen | {"marker": TICKDOWN}
-        ),
+        Line2D(list(places), [0] * len(places), linestyle="none", transform=across, **ticks),
         Line2D(*np.reshape(rules, (-1, 2)).T, color="#E0E0E0", linewidth=0.5, zorder=0, transform=up),
     ):
         axes.add_artist(line)
