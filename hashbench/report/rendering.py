@@ -60,6 +60,7 @@ def _environment(suffix: str, math: bool) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         finalize=escaped,
+        autoescape=suffix == ".html",  # so that a macro's output counts as escaped
         **_LATEX_SYNTAX if suffix == ".tex" else {},
     )
     environment.filters["base64"] = lambda data: b64encode(data).decode()

@@ -66,6 +66,8 @@ def test_html_shows_each_label_as_text(folder):
     page = (folder / "index.html").read_text(encoding="utf-8")
     assert "<script" not in page
     assert "<i>" not in page
+    assert "&lt;sup" not in page
+    assert '<sup title="Note: &lt;b&gt;.">' in page
     assert all(f"<bdi>{label}</bdi>" in html.unescape(page) for label in LABELS)
 
 
