@@ -112,6 +112,8 @@ def locked(path: Path) -> Iterator[None]:
     lock = FileLock(lock_file, is_singleton=True)
     with _naming(path):
         path.parent.mkdir(parents=True, exist_ok=True)
+        if not lock_file.exists():
+            lock_file.touch()  # filelock would wait for ever in some places where no file can be made
         try:
             lock.acquire(timeout=0)
         except Timeout:

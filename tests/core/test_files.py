@@ -48,6 +48,12 @@ def test_only_an_unchanged_output_is_replaced(tmp_path):
     assert path.read_text() == "fourth"
 
 
+def test_a_lock_that_cannot_be_made_is_an_error_and_not_a_wait(tmp_path):
+    (tmp_path / ".a.lock").symlink_to(tmp_path / "nowhere" / "lock")
+    with pytest.raises(FileNotFoundError, match="/a'"), locked(tmp_path / "a"):
+        pass
+
+
 def test_a_lock_admits_one_at_a_time_and_leaves_nothing(tmp_path):
     events = []
 

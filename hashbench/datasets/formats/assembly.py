@@ -60,10 +60,6 @@ class _Assembly:
         origins = {f"view {view}": self._origin(family) for view, family in roles.views.items()}
         if roles.labels:
             origins["labels"] = self._origin(roles.labels)
-        else:
-            notes.append(
-                "There are no labels, so a config needs a line such as `relevance: {neighbours: 100}`."
-            )
         kept, split = self.parts, None
         if len(self.parts) > 1:
             if "query" not in self.parts:
