@@ -10,8 +10,10 @@ from hashbench.methods.blocks.thresholds import cut_at_mean
 class LSH(Hasher):
     """Locality-sensitive hashing by random hyperplanes (Charikar, STOC 2002).
 
-    Two items at an angle theta differ in a bit with probability theta / pi. The planes pass through the
-    training mean: through the origin, most would leave non-negative features all on one side.
+    Two items at an angle theta differ in a bit with probability theta / pi.
+
+    Departure: the planes pass through the training mean. Through the origin, most would leave non-negative
+    features all on one side.
     """
 
     standing = Standing.CHECKED

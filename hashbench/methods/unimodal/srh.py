@@ -25,8 +25,9 @@ class SRH(Hasher):
 
     It minimises tr(Y'(L_local + eta L_global) Y) over centred, orthonormal Y. L_local is the cost of
     fitting a thin-plate spline to Y in every neighbourhood, and L_global that of kernel ridge regression
-    from the features, which is also the hash function. The kernel, the cut at the median and every default
-    are choices made here.
+    from the features, which is also the hash function.
+
+    Departures: the kernel, the cut at the median and every default are choices made here.
     """
 
     standing = Standing.RECONSTRUCTION
