@@ -35,6 +35,16 @@ EXPLANATIONS = {
         "At 8 bits the score depends much on the seed, and our first three are lucky. Over 30 seeds ours "
         "has a mean of 0.700, inside the tolerance, and a deviation of 0.014.",
     ),
+    "AMSH": (
+        {(16, "text->image encoded map")},
+        "Ours is higher, and not by luck: over 10 seeds its mean is 0.398, with a deviation of 0.009. The "
+        "cause is not known. It is not the start, since the original's sampled start gives 0.395 (5 seeds).",
+    ),
+    "HCCH": (
+        {(32, "image->text learned map")},
+        "Our first three seeds are low. Over 6 seeds the mean is 0.349, inside the tolerance, with a "
+        "deviation of 0.013.",
+    ),
     "SePH": (
         {(16, "text->image encoded map")},
         "Ours is higher. Over 10 seeds its mean is 0.404, just inside the tolerance, with a deviation of "
@@ -48,7 +58,7 @@ INTRODUCTION = """\
 # Scores beside the original code
 
 Is a baseline here as good as its authors' code? This page sets the two side by side, on the same data and split.
-**{matched} of {total} scores are within tolerance.** Each miss is in bold, and is explained under its table.
+**{matched} of {total} scores are within tolerance.** Each miss is in bold, and what is known of it is under its table.
 
 A cell such as `0.353 / 0.349 ± 0.020` gives our mean, the original's mean and the tolerance. To compute the page again:
 

@@ -353,7 +353,9 @@ def test_a_default_does_not_collapse_on_a_few_wide_unscaled_items(name, n_bits):
     views = {view: 5 * rng.normal(rng.normal(size=(10, 150))[classes]) + 20 for view in VIEWS}
     model = find_method(name)(n_bits=n_bits).fit({view: x[:120] for view, x in views.items()}, classes[:120])
     codes = model.encode("text", views["text"][120:]), model.learned_codes("image")
-    assert evaluate(*codes, classes[120:], classes[:120], ["map"], copies="keep")["map"] > 0.7  # chance is 0.13
+    assert (
+        evaluate(*codes, classes[120:], classes[:120], ["map"], copies="keep")["map"] > 0.7
+    )  # chance is 0.13
 
 
 @pytest.mark.parametrize("name", ["lemon", "doch", "ocmfh"])
