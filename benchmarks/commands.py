@@ -1,8 +1,13 @@
-"""Whole commands as a user types them: start-up, a first run, more jobs, grids, indexing and search."""
+"""Whole commands as a user types them: start-up, a first run, more jobs, grids, indexing and search.
+
+Times are processor times with one job. Comparisons of one job with two go by the clock. Arguments choose
+among the parts at the end of this file.
+"""
 
 import contextlib
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -20,17 +25,25 @@ from hashbench.datasets.store import write_dataset
 HASHBENCH = Path(sys.executable).with_name("hashbench")
 
 
-def seconds(*arguments, **environment):
-    start = time.perf_counter()
+def processor_time():
+    """Of the child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def seconds(*arguments, clock=processor_time, **environment):
+    start = clock()
     command = [HASHBENCH, *map(str, arguments)]
     subprocess.run(command, env=os.environ | environment, check=True, capture_output=True)
-    return time.perf_counter() - start
+    return clock() - start
 
 
-def cold_run(config, *options):
+def cold_run(config, jobs=1, clock=processor_time):
     """With no cached trials and no earlier report."""
     with tempfile.TemporaryDirectory() as folder:
-        return seconds("run", config, "--out", f"{folder}/out", *options, HASHBENCH_CACHE=folder)
+        return seconds(
+            "run", config, "--out", f"{folder}/out", "--jobs", jobs, clock=clock, HASHBENCH_CACHE=folder
+        )
 
 
 def start_up():
@@ -38,7 +51,7 @@ def start_up():
         "click": lambda: subprocess.run([sys.executable, "-c", "import click"], check=True),
         "help": lambda: seconds("--help"),
     }
-    best = best_seconds(contenders, repeats=10)
+    best = best_seconds(contenders, repeats=10, clock=processor_time)
     row = [best["click"], best["help"], best["help"] / best["click"]]
     print_table(
         "Start-up", ["`import click`, s", "`hashbench --help`, s", "Ratio (target: 5 at most)"], [row]
@@ -47,11 +60,11 @@ def start_up():
 
 def quickstart():
     with tempfile.TemporaryDirectory() as kernels:
-        first = seconds("run", "quickstart", NUMBA_CACHE_DIR=kernels)
+        first = seconds("run", "quickstart", "--jobs", 1, NUMBA_CACHE_DIR=kernels)
     rows = [
         ["First run, compiling the kernels", first],
         ["No cached trials", min(cold_run("quickstart") for _ in range(2))],
-        ["Everything cached", seconds("run", "quickstart")],
+        ["Everything cached", seconds("run", "quickstart", "--jobs", 1)],
     ]
     print_table("`hashbench run quickstart`", ["", "Seconds"], rows)
 
@@ -60,7 +73,7 @@ def jobs():
     if not (wiki := real_file("wiki/wikiData.mat")):
         return
     seconds("data", "import", wiki, "--name", "wiki")
-    one, two = (cold_run("thh-table3-wiki", "--jobs", count) for count in (1, 2))
+    one, two = (cold_run("thh-table3-wiki", count, time.perf_counter) for count in (1, 2))
     header = ["1 job, s", "2 jobs, s", "Ratio (target: 1.7)"]
     print_table("`hashbench run thh-table3-wiki`, report included", header, [[one, two, one / two]])
 
@@ -108,7 +121,10 @@ def index_and_search():
 def photos():
     if archive := real_file("mirflickr/photos724.zip"):
         times = [
-            seconds("data", "extract", archive, "--name", "photos", "--replace", "-j", n) for n in (1, 2)
+            seconds(
+                "data", "extract", archive, "--name", "photos", "--replace", "-j", n, clock=time.perf_counter
+            )
+            for n in (1, 2)
         ]
         print_table("`hashbench data extract`, 724 photos", ["1 job, s", "2 jobs, s"], [times])
 

@@ -186,10 +186,10 @@ def real_vectors(method, n_dims, labels):
         return labels[rows] @ centres + 2 * rng.standard_normal((len(rows), n_dims), dtype=np.float32)
 
     hasher = make_hasher(method, n_bits=64).fit({"view": features(np.arange(N_QUERIES, N_QUERIES + 5000))})
-    database = np.empty((len(labels) - N_QUERIES, n_dims), dtype=np.float32)
+    queries = hasher.encode("view", features(np.arange(N_QUERIES)), "query")
+    database = np.empty((len(labels) - N_QUERIES, queries.shape[1]), dtype=np.float32)
     for rows in np.array_split(np.arange(len(database)), 50):
         database[rows] = hasher.encode("view", features(N_QUERIES + rows), "database")
-    queries = hasher.encode("view", features(np.arange(N_QUERIES)), "query")
     return timed(ours, (queries, database, labels[:N_QUERIES], labels[N_QUERIES:]), distance="euclidean")
 
 

@@ -26,7 +26,7 @@ class HitList(NamedTuple):
 
     starts: Indices
     ranks: NDArray[np.int32]
-    grades: NDArray[np.int32]
+    grades: NDArray[np.int32]  # may be empty, if all are 1
 
 
 class Rankings(NamedTuple):
@@ -72,6 +72,7 @@ class Tallies:
         by_hit = {metric.cutoff for metric in metrics if metric.is_average_precision or metric.kind == "hit"}
         self._needs_precisions = np.array([cutoff in by_hit for cutoff in self._cutoffs], dtype=bool)
 
+        self._needs_grades = any(metric.is_graded for metric in metrics)
         self._gains = 2 ** np.arange(top_grade + 1.0) - 1
         self._harmonic = self._discounts = _running_sums(n_items)
         if any(metric.kind == "ndcg" for metric in metrics):  # no other reads the gains
@@ -91,7 +92,15 @@ class Tallies:
         ends = self._ends[queries] = self._find_ends(rankings)
         if self._ties == "index":
             assert hit_list is not None
-            sum_hits(*hit_list, self._gains, self._discounts, ends, ends.argsort(), self._sums[queries])
+            sum_hits(
+                *hit_list,
+                self._needs_grades,
+                self._gains,
+                self._discounts,
+                ends,
+                ends.argsort(),
+                self._sums[queries],
+            )
         else:
             self._sum_runs(counts, self._ties, ends, self._sums[queries])
 

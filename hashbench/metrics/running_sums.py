@@ -129,6 +129,7 @@ def sum_hits(
     starts: Indices,
     ranks: NDArray[np.int32],
     hit_grades: NDArray[np.int32],
+    needs_grades: bool,
     gain_of_grade: Floats,
     discounts: Floats,
     ends: Indices,
@@ -143,11 +144,15 @@ def sum_hits(
             column = uintp(ascending[query, turn])
             end = ends[query, column]
             while place < stop and ranks[uintp(place)] <= end:
-                rank, grade = ranks[uintp(place)], hit_grades[uintp(place)]
-                place, hits, grades, reciprocal = place + 1, hits + 1, grades + grade, 1 / rank
-                precisions += hits * reciprocal
-                weighted += grades * reciprocal
-                gains += gain_of_grade[uintp(grade)] * _between(discounts, rank - 1, rank)
+                rank = ranks[uintp(place)]
+                hits += 1
+                precisions += hits / rank
+                if needs_grades:
+                    grade = hit_grades[uintp(place)] if len(hit_grades) else 1
+                    grades += grade
+                    weighted += grades / rank
+                    gains += gain_of_grade[uintp(grade)] * _between(discounts, rank - 1, rank)
+                place += 1
             if hits > 0:
                 out[query, column, HITS] = hits
                 out[query, column, GRADES] = grades

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 from hashbench.core.arrays import Indices
 from hashbench.core.compiling import kernel
 from hashbench.metrics.hamming.codes import PackedCodes, Words
-from hashbench.metrics.hamming.counting import ClassPlanes
-from hashbench.metrics.hamming.intrinsics import lowest_set_bit, popcount
+from hashbench.metrics.hamming.counting import ClassPlanes, mark_hits
+from hashbench.metrics.hamming.intrinsics import VECTOR_WORDS, lowest_set_bit, popcount
+from hashbench.metrics.hamming.planes import STRIP_ITEMS
 from hashbench.metrics.measures import HitList, within_radii
-
-_CHUNK = 512
 
 
 def list_hits(
@@ -24,11 +23,13 @@ def list_hits(
     """The planes of `classes` are in the database's own order."""
     items, hits = within_radii(table)
     starts = np.append(0, hits[:, -1].cumsum())
-    counters = np.pad((hits << 32) + items, ((0, 0), (1, 0))) + (starts[:-1, None] << 32)
-    found = HitList(starts, np.empty(starts[-1], dtype=np.int32), np.ones(starts[-1], dtype=np.int32))
-    chunk, is_graded = np.zeros((2, _CHUNK), dtype=np.intp), table.shape[2] > 2
-    _rank_hits(queries.words, database.columns, *classes, left_out, is_graded, counters, chunk, *found[1:])
-    return found
+    counters = np.repeat(starts[:-1, None] << 32, table.shape[1] + 1, axis=1)
+    counters[:, 1:] += (hits << 32) + items
+    ranks = np.empty(starts[-1], dtype=np.int32)
+    grades = np.empty(len(ranks) if table.shape[2] > 2 else 0, dtype=np.int32)
+    chunk, is_hit = np.zeros((2, STRIP_ITEMS), dtype=np.intp), np.empty(VECTOR_WORDS, dtype=np.int64)
+    _rank_hits(queries.words, database.columns, *classes, left_out, counters, chunk, is_hit, ranks, grades)
+    return HitList(starts, ranks, grades)
 
 
 @kernel
@@ -39,9 +40,9 @@ def _rank_hits(
     starts: Indices,
     rows: Indices,
     left_out: Indices,
-    is_graded: bool,
     counters: Indices,
     chunk: Indices,
+    is_hit: NDArray[np.int64],
     ranks: NDArray[np.int32],
     grades: NDArray[np.int32],
 ) -> None:
@@ -52,18 +53,17 @@ def _rank_hits(
     """
     for query in range(len(queries)):
         own = left_out[query]
-        for first in range(0, columns.shape[1], _CHUNK):
+        for first in range(0, columns.shape[1], STRIP_ITEMS):
             for column in range(len(columns)):
                 code = queries[query, column]
-                for k in range(min(_CHUNK, columns.shape[1] - first)):
+                for k in range(min(STRIP_ITEMS, columns.shape[1] - first)):
                     differing = popcount(code ^ columns[column, uintp(first + k)])
                     chunk[0, k] = (chunk[0, k] if column else 0) + differing
-            if first <= own < first + _CHUNK:
+            if first <= own < first + STRIP_ITEMS:
                 chunk[0, uintp(own - first)] = counters.shape[1] - 1
-            for start in range(0, _CHUNK, 64):
-                word, hits = (first + start) >> 6, np.int64(0)
-                for pair in range(starts[query], starts[query + 1]):
-                    hits |= np.int64(planes[uintp(rows[uintp(pair)]), uintp(word)])
+            mark_hits(planes, first // STRIP_ITEMS, rows, starts[query], starts[query + 1], is_hit, 0)
+            for start in range(0, STRIP_ITEMS, 64):
+                word, hits = (first + start) >> 6, is_hit[uintp(start >> 6)]
                 if word == own >> 6:
                     hits &= ~(1 << (own & 63))
                 for k in range(start, start + 64, 4):
@@ -82,7 +82,7 @@ def _rank_hits(
                     bit, hits = lowest_set_bit(hits), hits & hits - 1
                     counter = chunk[1, uintp(start + bit)]
                     ranks[uintp(counter >> 32)] = (counter & 2**32 - 1) + 1
-                    if is_graded:
+                    if len(grades):
                         grade = 0
                         for pair in range(starts[query], starts[query + 1]):
                             grade += np.int64(planes[uintp(rows[uintp(pair)]), uintp(word)]) >> bit & 1

@@ -20,7 +20,7 @@ _PAIRS_A_THREAD = 10**7
 # A job's size never depends on the threads, so that sums are rounded alike whatever their number.
 _QUERIES_A_JOB = 128
 _CELLS_A_JOB = 2**19
-_HITS_A_LIST = 2**19
+_HITS_A_LIST = 2**21
 
 
 def rank_codes(
