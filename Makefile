@@ -15,7 +15,7 @@ reproduce: $(VENV)/.installed  ## Every table and figure of both papers, into re
 	$(BIN)/hashbench reproduce --out results
 
 leaderboard: $(VENV)/.installed-neural  ## Every method on three datasets, into results/leaderboard
-	$(BIN)/hashbench run leaderboard --out results/leaderboard
+	$(BIN)/hashbench reproduce leaderboard --out results
 
 docs: $(VENV)/.installed-docs  ## The manual as a site, in build/site. A broken link is an error
 	rm -rf build/manual && mkdir -p build/manual
@@ -31,8 +31,10 @@ lint: $(DEVELOPING)  ## Style, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-pins: $(DEVELOPING)  ## Refresh the pinned mAP values, after a change that is meant to move them
-	$(BIN)/python -m tests.regression.pins
+pins: $(VENV)/.installed-neural  ## Refresh the pinned mAP values, after a change that is meant to move them
+	$(BIN)/hashbench run tests/regression/pins.yaml --out runs/pins > /dev/null
+	-$(BIN)/hashbench compare tests/regression/pins.csv runs/pins
+	cp runs/pins/results.csv tests/regression/pins.csv
 
 test-oldest: $(DEVELOPING)  ## The tests, on the lowest versions that pyproject.toml admits
 	$(BIN)/python -m pip install --quiet uv
@@ -40,7 +42,7 @@ test-oldest: $(DEVELOPING)  ## The tests, on the lowest versions that pyproject.
 	$(BIN)/uv pip install --quiet --python $(VENV)-oldest --resolution lowest-direct --editable '.[dev]'
 	HASHBENCH_OFFLINE=1 $(VENV)-oldest/bin/pytest -n auto --dist worksteal
 
-BENCHMARKS ?= commands scoring search importing originals neural thh_literal hdmfh_literal prh scaling streams reports
+BENCHMARKS ?= commands scoring search importing originals neural thh_literal hdmfh_literal prh scaling training streams reports
 
 bench: $(DEVELOPING)  ## Speed and memory beside peers. Choose with: make bench BENCHMARKS=scoring
 	for name in $(BENCHMARKS); do HASHBENCH_OFFLINE=1 $(BIN)/python benchmarks/$$name.py || exit; done

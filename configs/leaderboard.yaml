@@ -17,6 +17,7 @@ methods: [
   lsh, sklsh, sph, pcah, lsi, agh, srh, sth, itq, ksh, sdh, thh, mgh, uhgh, phgh, mhgh,
   cvh, chmis, imh, cmfh, smfh, lssh, fsh, iisph, cmdh, scratch, dlfh, batch, seph, hdmfh,
   jimfh, lcmfh, srlch, fddh, alech, amsh, hcch, lemon, doch, ocmfh,
+  classifier, prh, posterior, tdh,
   dpsh, csq, orthohash, bihalf, dcmh, dcmh-adam, dsph, dnph, dnph-nospread, djsrh, jdsh, ucch,
 ]
 report: {leaderboard: true, decimals: 3, figures: [time-accuracy]}

@@ -1,4 +1,5 @@
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from hashbench.cli import main
+from hashbench.experiment.executors.jobs import run_guarded
+from hashbench.experiment.problem import Workspace
 
 os.environ["HASHBENCH_OFFLINE"] = "1"
 
@@ -57,3 +60,28 @@ def cli():
         return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
 
     return invoke
+
+
+class InlineExecutor:
+    def __init__(self, problem, trained):
+        self.workspace, self.trained = Workspace(problem), trained
+
+    def map(self, items, job_for):
+        for planned in items:
+            job = job_for(planned)
+            if job.cached is None:
+                self.trained.append(planned.row.label)
+            yield planned, run_guarded(job, self.workspace)
+
+
+@pytest.fixture
+def trained(monkeypatch):
+    """Runs trials in this process, which is quicker, and lists the label of each one that is trained."""
+    labels = []
+
+    @contextmanager
+    def inline_executor(problem, n_jobs):
+        yield InlineExecutor(problem, labels)
+
+    monkeypatch.setattr("hashbench.experiment.executors.local.local_executor", inline_executor)
+    return labels

@@ -27,5 +27,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: sudo apt-get update -qq && sudo apt-get install -y -qq texlive-latex-recommended
+      - run: >-
+          sudo apt-get update -qq && sudo apt-get install -y -qq --no-install-recommends texlive-latex-recommended
+          texlive-latex-extra texlive-fonts-recommended texlive-plain-generic texlive-publishers
       - run: make ${{ matrix.targets }}

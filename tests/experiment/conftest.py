@@ -1,4 +1,3 @@
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,8 +7,6 @@ import pytest
 from benchmarks.generated import generated_counts, generated_labels, generated_tags
 from hashbench.datasets import Dataset, Split, save_dataset
 from hashbench.experiment.config.loading import load_experiment
-from hashbench.experiment.executors.jobs import run_guarded
-from hashbench.experiment.problem import Workspace
 from hashbench.experiment.runner import RunOptions, run_experiment
 
 PLUGIN = """
@@ -74,31 +71,6 @@ class Plugin:
 def plugin(tmp_path):
     (tmp_path / "mine.py").write_text(PLUGIN)
     return Plugin(tmp_path / "mine.py")
-
-
-class InlineExecutor:
-    def __init__(self, problem, trained):
-        self.workspace, self.trained = Workspace(problem), trained
-
-    def map(self, items, job_for):
-        for planned in items:
-            job = job_for(planned)
-            if job.cached is None:
-                self.trained.append(planned.row.label)
-            yield planned, run_guarded(job, self.workspace)
-
-
-@pytest.fixture
-def trained(monkeypatch):
-    """Runs trials in this process, which is quicker, and lists the label of each one that is trained."""
-    labels = []
-
-    @contextmanager
-    def inline_executor(problem, n_jobs):
-        yield InlineExecutor(problem, labels)
-
-    monkeypatch.setattr("hashbench.experiment.executors.local.local_executor", inline_executor)
-    return labels
 
 
 @pytest.fixture

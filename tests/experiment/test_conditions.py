@@ -137,7 +137,7 @@ def test_a_bad_value_stops_the_run_before_training(run, trained, settings, messa
 def test_neighbours_are_the_truth_for_data_with_no_labels(run, toy):
     image = np.random.default_rng(0).normal(size=(120, 24))
     unlabelled = replace(toy, views={"image": image}, labels=np.empty((120, 0), bool), class_names=[])
-    with pytest.raises(InputError, match="relevance: {neighbours"):
+    with pytest.raises(InputError, match=r"relevance: \{neighbours"):
         run(dataset=unlabelled)
     results = run(
         dataset=unlabelled, relevance={"neighbours": 5}, methods=["exact", "itq"], metrics="recall@5"

@@ -80,7 +80,7 @@ def test_copied_queries_are_refused_or_dropped_or_marked(run, toy):
     image = np.random.default_rng(0).normal(size=(120, 24))
     image[90:] = image[:30]
     leaky = replace(toy, views={"image": image})
-    with pytest.raises(InputError, match="30 in the training set and the database.*copies: drop"):
+    with pytest.raises(InputError, match=r"30 in the training set and the database.*copies: drop"):
         run(dataset=leaky)
     dropped, kept = (run(dataset=leaky, copies=choice).datasets["toy"] for choice in ("drop", "keep"))
     assert (dropped["copies"]["action"], dropped["split"]["train"]) == ("dropped", 60)

@@ -1,13 +1,8 @@
 import json
-from contextlib import contextmanager
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from hashbench.experiment.executors import local
-from hashbench.experiment.executors.jobs import run_guarded
-from hashbench.experiment.problem import Workspace
 from hashbench.experiment.results import (
     Results,
 )
@@ -125,17 +120,3 @@ def build_results(
 @pytest.fixture(scope="session")
 def make_results():
     return build_results
-
-
-@pytest.fixture
-def in_this_process(monkeypatch):
-    """Trials run here, which saves starting a worker for each run. The runner's own tests use workers."""
-
-    @contextmanager
-    def executor(problem, _n_jobs):
-        workspace = Workspace(problem)
-        yield SimpleNamespace(
-            map=lambda items, job_for: ((item, run_guarded(job_for(item), workspace)) for item in items)
-        )
-
-    monkeypatch.setattr(local, "local_executor", executor)

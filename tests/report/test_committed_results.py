@@ -6,13 +6,13 @@ papers' tables. If a change is meant to move them, run `make reproduce` and comm
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from hashbench.core.spreadsheets import read_csv
+from hashbench import compare_results
 from hashbench.datasets import save_dataset
 from hashbench.datasets.formats.importing import import_dataset
 from hashbench.experiment.config.loading import bundled_configs, load_experiment
-from hashbench.experiment.results import SCORE_COLUMNS
 from hashbench.experiment.runner import RunOptions, run_experiment
 
 RESULTS = Path(__file__).parents[2] / "results"
@@ -24,20 +24,11 @@ TOLERANCE = 0.01  # of mAP. The same seed gives the same codes, but another proc
 @pytest.mark.parametrize(
     "name", ["quickstart", "thh-table3-mfeat", "hdmfh-table2-mfeat", "thh-table3-wiki", "cross-modal-wiki"]
 )
-def test_committed_scores_are_reproduced(name, real_file, in_this_process):
+def test_committed_scores_are_reproduced(name, real_file, trained):
     experiment = load_experiment(bundled_configs()[name], {"seeds": [SEED], "bits": [BITS]})
     if experiment.config.dataset == "wiki":
         save_dataset(import_dataset([real_file("wiki/wikiData.mat")], "wiki").dataset)
-    committed = read_csv(RESULTS / name / "results.csv", SCORE_COLUMNS).query(
-        f"seed == {SEED} and bits == {BITS}"
-    )
-    ours = run_experiment(experiment, RunOptions(jobs=1)).scores
-    keys = ["label", "task", "protocol", "metric"]
-    both = committed[[*keys, "value"]].merge(
-        ours[[*keys, "value"]], "outer", keys, suffixes=(" committed", " now")
-    )
-    moved = both[~((both["value now"] - both["value committed"]).abs() <= TOLERANCE)]
-    assert len(both) > 0
-    assert moved.empty, (
-        f"these scores of {name} moved by more than {TOLERANCE}:\n{moved.to_string(index=False)}"
-    )
+    committed = pd.read_csv(RESULTS / name / "results.csv").query(f"seed == {SEED} and bits == {BITS}")
+    now = run_experiment(experiment, RunOptions(jobs=1)).scores
+    for base, new in [(committed, now), (now, committed)]:
+        assert (changes := compare_results(base, new, TOLERANCE)).passed, str(changes)

@@ -43,7 +43,7 @@ def paper_shapes():
 @pytest.mark.parametrize(
     "name", [name for name, e in EXPERIMENTS.items() if e.config.dataset in WITHOUT_DATA]
 )
-def test_a_config_runs_to_the_end_on_a_little_generated_data(name, paper_shapes, tmp_path, in_this_process):
+def test_a_config_runs_to_the_end_on_a_little_generated_data(name, paper_shapes, tmp_path, trained):
     config, entry = EXPERIMENTS[name].config, paper_shapes.paper_configs()[name]
     small = replace(entry, items=200, views={view: min(size, 40) for view, size in entry.views.items()})
     split = {"query": 20, "train": 100, "database": "rest" if name.startswith("thh") else "train"}

@@ -22,7 +22,7 @@ report:
 
 
 @pytest.fixture
-def out(tmp_path, monkeypatch, in_this_process):
+def out(tmp_path, monkeypatch, trained):
     paths = {}
     for name, dataset in {
         "thh-bundled": "mfeat",

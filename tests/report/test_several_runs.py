@@ -32,7 +32,7 @@ GOOD, WORSE = (PLUGIN.format(axes=axes) for axes in (": self.n_bits", "-self.n_b
 
 
 @pytest.fixture
-def run(cli, tmp_path, monkeypatch, in_this_process):
+def run(cli, tmp_path, monkeypatch, trained):
     monkeypatch.chdir(tmp_path)
 
     def run_config(out, methods, *options, name="config", seeds="[0, 1]", query=30, report=""):
@@ -163,7 +163,7 @@ def test_a_required_claim_that_fails_or_cannot_be_judged_fails_the_run(run, bett
     assert (done.exit_code, "Required claim 'It wins'" in done.stderr) == (status, bool(status))
 
 
-def test_a_released_folder_merges_with_a_new_run_and_compares(cli, tmp_path, in_this_process):
+def test_a_released_folder_merges_with_a_new_run_and_compares(cli, tmp_path, trained):
     with zipfile.ZipFile(Path(__file__).parents[1] / "formats/version1.zip") as archive:
         archive.extractall(tmp_path, [name for name in archive.namelist() if not name.startswith("indexes")])
     old, new, both = (tmp_path / name for name in ("results", "new", "both"))
