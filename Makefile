@@ -42,7 +42,7 @@ test-oldest: $(DEVELOPING)  ## The tests, on the lowest versions that pyproject.
 	$(BIN)/uv pip install --quiet --python $(VENV)-oldest --resolution lowest-direct --editable '.[dev]'
 	HASHBENCH_OFFLINE=1 $(VENV)-oldest/bin/pytest -n auto --dist worksteal
 
-BENCHMARKS ?= commands scoring search importing originals neural thh_literal hdmfh_literal prh scaling training streams reports
+BENCHMARKS ?= commands scoring search importing originals neural neural_plain thh_literal hdmfh_literal prh scaling training streams reports
 
 bench: $(DEVELOPING)  ## Speed and memory beside peers. Choose with: make bench BENCHMARKS=scoring
 	for name in $(BENCHMARKS); do HASHBENCH_OFFLINE=1 $(BIN)/python benchmarks/$$name.py || exit; done
