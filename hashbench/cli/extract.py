@@ -59,7 +59,7 @@ def extract(
     from contextlib import ExitStack
     from shutil import rmtree
 
-    from loky import cpu_count
+    from joblib import cpu_count
 
     from hashbench.core.files import locked, remembering_interrupts
     from hashbench.datasets.catalogue import identify

@@ -110,7 +110,7 @@ def _executor(
         from hashbench.experiment.executors.cluster import cluster_executor
 
         return cluster_executor(plan.problems, options.scheduler)
-    from loky import cpu_count
+    from joblib import cpu_count
 
     from hashbench.experiment.executors.local import local_executor
 

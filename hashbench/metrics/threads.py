@@ -18,9 +18,9 @@ def thread_count(threads: int | None, useful: int) -> int:
     if useful <= 1:
         return 1
     if threads is None:
-        import loky  # slow to import. It counts as a run does, within a container's quota.
+        import joblib  # slow to import. It counts as a run does, within a container's quota.
 
-        threads = loky.cpu_count()
+        threads = joblib.cpu_count()
     return min(int(threads), useful)
 
 
