@@ -1,14 +1,26 @@
-"""A thread's processor time, less what went on importing modules and compiling kernels.
+"""A trial's processor time, less what went on importing modules and compiling kernels.
 
 Those are paid once in a process, by whichever trial comes first, and are no part of a method's cost.
 """
 
 import importlib
+import os
 import sys
 import threading
 import time
 from functools import cache
 from typing import Any
+
+
+def _processor_seconds() -> float:
+    """A main thread has its process to itself, so the threads and processes that it starts count too.
+
+    Any other thread, as on a cluster's worker, runs beside other trials.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        return time.thread_time()
+    used = os.times()
+    return time.process_time() + used.children_user + used.children_system
 
 
 class _Overhead(threading.local):
@@ -18,13 +30,13 @@ class _Overhead(threading.local):
 
     def start(self) -> None:
         if not self.depth:
-            self.began = time.thread_time()
+            self.began = _processor_seconds()
         self.depth += 1
 
     def stop(self) -> None:
         self.depth -= 1
         if not self.depth:
-            self.seconds += time.thread_time() - self.began
+            self.seconds += _processor_seconds() - self.began
 
 
 _overhead = _Overhead()
@@ -33,7 +45,7 @@ _overhead = _Overhead()
 def work_seconds() -> float:
     """The clock's reading. Only differences mean anything."""
     _watch_imports()
-    return time.thread_time() - _overhead.seconds
+    return _processor_seconds() - _overhead.seconds
 
 
 @cache

@@ -230,6 +230,19 @@ def split_warnings(dataset: Dataset, split: Split, views: Iterable[str]) -> list
     return warnings
 
 
+def _copies_of_stored_queries(dataset: Dataset) -> Bits:
+    """A drawn split leaves these rows out: once shuffled, they would pass for natural duplicates."""
+    is_copy = np.zeros(dataset.n_items, dtype=bool)
+    for split in dataset.splits.values():
+        others = np.setdiff1d(np.arange(dataset.n_items), split.query)
+        rows = {"query": split.query, "train": others, "database": others}
+        found, _ = check_items(
+            dataset.sketches, dataset.views, dataset.item_ids, dataset.labels, rows, "drop"
+        )
+        is_copy[found] = True
+    return is_copy
+
+
 def _shuffled(count: int, seed: int, stream: int) -> Indices:
     """NumPy promises that PCG64's raw output never changes. It makes no such promise for `permutation`."""
     return np.argsort(np.random.PCG64([stream, seed]).random_raw(count), kind="stable")
@@ -279,6 +292,7 @@ def _take_by_class(dataset: Dataset, pool: Indices, taken: Indices, count: int, 
 
 def _draw(dataset: Dataset, spec: DrawnSplit, seed: int, may_ask: Bits | bool = True) -> Split:
     order = _shuffled(dataset.n_items, seed, _ITEM_STREAM)
+    order = order[~_copies_of_stored_queries(dataset)[order]]
     query_pool = training_pool = order
     if spec.unseen_classes:
         unseen = _unseen_columns(dataset, spec.unseen_classes, seed)

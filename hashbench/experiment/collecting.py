@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -113,13 +113,16 @@ def _trained_cells(
     planned: PlannedTrial, outcome: Outcome | Failure
 ) -> Iterator[tuple[CellKey, CellOutcome]]:
     trial, protocols = planned.trial, planned.setup.config.database_codes
+    is_spared = trial.tuning and trial.condition != planned.condition
+    notes = ["is unsupervised, and was tuned on the clean labels"] if is_spared else []
     for (position, step), task, protocol in product(enumerate(trial.steps), planned.tasks, protocols):
         if isinstance(outcome, Failure):
             cell = CellOutcome("failed", outcome.reason)
         elif (scored := outcome.scored[position]).fit.skipped is not None:
             cell = CellOutcome("skipped", scored.fit.skipped)
         else:
-            cell = CellOutcome("done", score=scored.cells[str(task)][protocol], fit=scored.fit)
+            fit = replace(scored.fit, notes=[*scored.fit.notes, *notes])
+            cell = CellOutcome("done", score=scored.cells[str(task)][protocol], fit=fit)
         yield (
             CellKey(planned.condition, step, planned.row.label, planned.n_bits, trial.seed, task, protocol),
             cell,

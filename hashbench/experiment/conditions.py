@@ -93,11 +93,11 @@ class Arrivals:
 
     chunk: int
     shuffled: bool
-    shortest: int  # a remainder of fewer items joins the chunk before it
 
     def ends(self, n_items: int) -> list[int]:
-        """How many items have arrived after each step."""
-        return [*range(self.chunk, n_items - min(self.shortest, self.chunk) + 1, self.chunk), n_items]
+        """The items so far, after each step. A remainder under a fifth of a chunk joins the last."""
+        shortest = max(2, self.chunk // 5)
+        return [*range(self.chunk, n_items - shortest + 1, self.chunk), n_items]
 
     def chunks(self, scene: Scene, seed: int) -> list[Indices]:
         """The rows that each step brings."""

@@ -20,7 +20,7 @@ from hashbench.datasets.preprocessing import PreparedView, prepare_view
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.problem import Problem, Workspace
-from hashbench.methods.base import Distance, Hasher, OnlineHasher, Role, Standing
+from hashbench.methods.base import Distance, Hasher, OnlineHasher, Role
 from hashbench.methods.encoding import compact, encode_rows, rows_to_read
 
 
@@ -108,7 +108,7 @@ class Model:
             coded = hasher.encode(view, queries, "query")
             codes.seconds[view] = work_seconds() - start
             codes.queries[view], codes.widths[view] = compact(coded), coded.shape[1]
-            if hasher.standing is Standing.PLUGIN:
+            if not type(hasher).__module__.startswith("hashbench."):
                 _refuse_batch_dependence(hasher, view, queries, coded)
             if hasher.learns_codes and with_learned:
                 self._add_learned(codes, view, database, queries)

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from hashbench.core.arrays import Bits, Matrix, dense
 from hashbench.core.errors import InputError
 from hashbench.core.labels import as_multi_hot
+from hashbench.core.leaks import Copies, check_codes
 from hashbench.core.validation import explain
 from hashbench.datasets import Split
 from hashbench.experiment.collecting import CellKey, CellOutcome, cell_keys
@@ -99,18 +100,27 @@ def _cell(row: Row, key: CellKey, setup: Setup, workspace: Workspace, threads: i
             f"{wrong[0]} in {path} is not that of seed {key.seed}'s split, so its rows are other items or "
             f"in another order. `hashbench data export --config FILE --seed {key.seed}` writes that split."
         )
-    score = score_codes(
-        _as_codes(given, key, split, problem.split_for(key.task, split)),
-        key.task,
-        key.protocol,
-        truth_of(workspace, setup.name, split, key.task, problem.labels),
-        config.conventions,
-        threads=threads,
-        # The items have been checked, but these codes may be of other items than they stand for.
-        copies="refuse" if setup.copies["action"] != "kept" else None,
-    )
+    for side, view in zip(given.sides, key.task, strict=True):
+        if side.view in setup.dataset.views and side.view != view:
+            raise InputError(
+                f"by its name, {side.codes} in {path} is of the view {side.view}, but {key.task} needs "
+                f"{view}. Name the task's variables under `read`."
+            )
     notes = (
         [] if evidence else ["its files hold no labels, so their rows could not be checked against the split"]
+    )
+    codes = _as_codes(given, key, split, problem.split_for(key.task, split))
+    truth = truth_of(workspace, setup.name, split, key.task, problem.labels)
+    copies: Copies | None = None
+    if setup.copies["action"] != "kept":  # the items are clean, but these codes may be of other items
+        *sides, _ = codes.searched(key.task, key.protocol)
+        _, count = check_codes(
+            sides[0], sides[1], truth.get("query_labels"), truth.get("database_labels"), config.copies
+        )
+        copies = "drop" if count["action"] == "dropped" else None
+        notes += [count["note"]] if count["note"] else []
+    score = score_codes(
+        codes, key.task, key.protocol, truth, config.conventions, threads=threads, copies=copies
     )
     return CellOutcome("done", score=score, fit=Fit(notes=notes))
 

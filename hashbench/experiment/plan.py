@@ -1,5 +1,6 @@
 """From an experiment to its trials and their cache keys, with every check that can come before training."""
 
+import logging
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -14,16 +15,19 @@ from hashbench.core.memory import memory_left
 from hashbench.datasets.dataset import select_view
 from hashbench.experiment.conditions import Condition
 from hashbench.experiment.config.loading import Experiment
-from hashbench.experiment.config.report_options import printed_files, read_printed
+from hashbench.experiment.config.report_options import ReportOptions, printed_files, read_printed
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.problem import Problems, Workspace
 from hashbench.experiment.resolving import Setup, resolve
 from hashbench.experiment.rows import Row, check_number_of_fits, expand_rows, select_rows
+from hashbench.experiment.samples import chosen_queries
 from hashbench.experiment.trial import Trial
 from hashbench.experiment.tuning import Tuning
 from hashbench.methods.base import OnlineHasher
 from hashbench.methods.encoding import rows_to_read
 from hashbench.methods.footprints import library_version, source_digest
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,15 @@ def make_plan(
         if setups[-1].name in [setup.name for setup in setups[:-1]]:
             raise InputError(f"{part.origins.place('dataset')}: {setups[-1].name} is given twice. Keep one.")
     for row, setup in product(rows, setups):
-        quoted_scores(row, setup, setups)
+        for task, by_bits in quoted_scores(row, setup, setups).items():
+            shown = setup.config.bits if task in (setup.config.tasks or ()) else []
+            if unshown := [bits for bits in by_bits if int(bits) not in shown]:
+                logger.warning(
+                    "%s is quoted for %s at %s bits, which this run has no column for.",
+                    *(row.label, task, ", ".join(unshown)),
+                )
+    with experiment.origins.blaming("report", "queries"):
+        _check_shown_queries(experiment.config.report, setups)
     with experiment.origins.blaming("methods"):
         check_number_of_fits(sum(_count_fits(setup, rows) for setup in setups))
     return Plan(
@@ -145,6 +157,14 @@ def _own_printed_file(experiment: Experiment) -> bytes | None:
         raise InputError(f"there is no file {path}.")
     read_printed(content := path.read_bytes(), str(path))
     return content
+
+
+def _check_shown_queries(options: ReportOptions, setups: list[Setup]) -> None:
+    for name in options.queries:
+        if not any(name in (setup.dataset.item_ids or ()) for setup in setups):
+            raise InputError(f"no dataset of this run has an item {name!r}.")
+    for setup in setups:
+        chosen_queries(options, setup.dataset, setup.problem.splits[setup.config.seeds[0]])
 
 
 def _count_fits(setup: Setup, rows: list[Row]) -> int:

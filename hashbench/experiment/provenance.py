@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from hashbench.core.arrays import digest
 from hashbench.datasets.splits import describe_split, is_drawn
 from hashbench.experiment.plan import Plan, quoted_scores
 from hashbench.experiment.resolving import Setup
@@ -50,6 +51,7 @@ def describe_run(plan: Plan, setup: Setup, config: dict[str, Any], warnings: lis
             "drawn": is_drawn(dataset, chosen_split),
             **split.sizes(),
             "database_seen": split.database_seen,
+            "digests": {str(seed): digest(rows.by_role()) for seed, rows in setup.problem.splits.items()},
         },
         "copies": setup.copies,
         "rows": [_describe_row(row, setup, plan) for row in plan.rows],

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from itertools import permutations, product
 
+import numpy as np
+
 from hashbench.core.arrays import Indices
 from hashbench.core.errors import InputError
 from hashbench.core.leaks import CopyCount
@@ -102,8 +104,7 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
         problem=problem,
         tasks=tasks,
         conditions=_conditions(config, problem, origins),
-        # Orthogonal factors need more items than bits.
-        arrivals=Arrivals(stream.chunk, stream.order == "shuffled", max(config.bits) + 1) if stream else None,
+        arrivals=Arrivals(stream.chunk, stream.order == "shuffled") if stream else None,
         copies=max((count for _, count in checked.values()), key=_seriousness),
         warnings=list(dataset.mismatches)
         if n_neighbours
@@ -159,7 +160,10 @@ def _check_relevance(
                 "relevance: {neighbours: 100}"
             )
         return None
-    count, n_database = config.relevance.neighbours, min(len(split.database) for split in splits.values())
+    count, n_database = (
+        config.relevance.neighbours,
+        min(_searched(dataset, split, task) for split in splits.values() for task in tasks),
+    )
     if count > n_database:
         raise InputError(f"{count:,} neighbours are more than the database's {n_database:,} items. Lower it.")
     if lacking := [task for task in tasks if task.query != task.database and task.query in dataset.present]:
@@ -168,6 +172,10 @@ def _check_relevance(
             "Keep to tasks within a view."
         )
     return count
+
+
+def _searched(dataset: Dataset, split: Split, task: Task) -> int:
+    return int(np.count_nonzero(dataset.complete([task.database])[split.database]))
 
 
 def _stored_neighbours(
@@ -181,11 +189,17 @@ def _stored_neighbours(
 
 
 def _conditions(config: Config, problem: Problem, origins: Origins) -> list[Condition]:
-    asked, n_training = config.conditions, max(len(split.train) for split in problem.splits.values())
+    asked, available = config.conditions, {len(split.train) for split in problem.splits.values()}
+    n_training = min(available)
     sizes: list[int | None] = []
     for position, amount in enumerate(asked.train_size or ()):
         size = amount if isinstance(amount, int) else max(2, round(amount * n_training))
         with origins.blaming("conditions", "train_size", position):
+            if isinstance(amount, float) and len(available) > 1:
+                raise InputError(
+                    f"the seeds have from {n_training:,} to {max(available):,} training items, so a "
+                    "share is no one size. Give a count."
+                )
             if size > n_training:
                 raise InputError(
                     f"{size:,} is more than the split's {n_training:,} training items. Lower it."

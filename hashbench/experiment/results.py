@@ -506,6 +506,9 @@ def check_same_test(first: Record, second: Record) -> None:
         _check_same(
             f"the split's sizes ({part})", first, second, lambda record, part=part: record["split"][part]
         )
+    one, other = (record["split"].get("digests", {}) for record in (first, second))  # version 1 has none
+    if any(one[seed] != other[seed] for seed in one.keys() & other.keys()):
+        raise InputError(f"on {first['dataset']['name']}, their splits hold other items. Run both alike.")
 
 
 @contextmanager
@@ -565,6 +568,9 @@ def _joined_records(first: Record, second: Record) -> Record:
     check_same_test(first, second)
     _check_same("the views", first, second, lambda record: record["dataset"]["views"])
     _check_same("preprocessing", first, second, _preprocessing)
+    if all(any(row.get("tuned") for row in record["rows"]) for record in (first, second)):
+        for key in ("tune_by", "tune_budget"):
+            _check_same(f"`{key}`", first, second, lambda record, key=key: record["config"].get(key))
     one, other = first["config"], second["config"]
     entries: dict[str, Any] = {}
     for entry in one["methods"] + other["methods"]:

@@ -117,6 +117,8 @@ def _rows_of_entry(
                 f"to learn from a stream, {hasher.__name__} must subclass hashbench.OnlineHasher, and write "
                 "`_partial_fit(self, views, labels, rng)`."
             )
+        if config.stream and issubclass(hasher, OnlineHasher) and entry.params.get("sample_size"):
+            raise InputError("in a stream, an online method sees every item. Remove its `sample_size`.")
     entry = _with_checked_values(entry, hasher, config, position, origins)
     shares_name = sum(str(other.name).lower() == str(entry.name).lower() for other in config.methods) > 1
     group = entry.label or _labelled(hasher.name(), entry.params if shares_name else {})

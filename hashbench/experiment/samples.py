@@ -75,7 +75,7 @@ def chosen_queries(options: ReportOptions, dataset: Dataset, split: Split) -> In
     positions = {ids[row]: position for position, row in enumerate(split.query)} if ids else {}
     for name in set(options.queries).intersection(ids).difference(positions):  # others are another dataset's
         raise InputError(
-            f"report.queries: {name!r} is not a query of {dataset.name} under the first seed. "
+            f"{name!r} is not a query of {dataset.name} under the first seed. "
             f"{suggest(name, list(positions)[:20])}"
         )
     return np.array([positions[name] for name in options.queries if name in positions], dtype=np.intp)

@@ -181,6 +181,8 @@ class TrialJob:
         scored, dataset = Scored(snapshot.fit), self.trial.dataset
         if snapshot.fit.skipped is not None:
             return scored
+        if not self.conventions.for_distance(snapshot.codes.ranked_by).metrics:
+            return Scored(Fit(skipped="ranks by real numbers, so it has no Hamming radius"))
         for task in self.tasks:
             try:
                 truth = truth_of(workspace, dataset, scene.split, task, workspace.problems[dataset].labels)

@@ -81,6 +81,13 @@ class Hasher:
     trained_rows_: Indices
     fitted_with_: dict[str, Any]  # `plain_params`, as the fit began
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A user's subclass of a built-in method is not that method, so it does not pass for it in tables."""
+        super().__init_subclass__(**options)
+        if not cls.__module__.startswith("hashbench."):
+            cls.standing = vars(cls).get("standing", Standing.PLUGIN)
+            cls.citation = vars(cls).get("citation", "")
+
     def __init__(self, **parameters: Any) -> None:
         vars(self).update(validate_parameters(type(self), self.name().lower(), parameters))
         self._check_parameters()
@@ -300,6 +307,7 @@ class OnlineHasher(Hasher):
             raise InputError(f"every chunk needs the views and dimensions of the first: {self.dimensions_}.")
         n_items = training[self.view_].shape[0]
         targets = self._chunk_labels(labels, n_items, classes) if self.supervised else np.empty((n_items, 0))
+        self.present_ = _masks({}, training)
         self._learn_chunk({name: self._accepted(name, rows) for name, rows in training.items()}, targets)
         self.trained_rows_ = np.arange(self.n_seen_)
         self.dimensions_ = self._hashed_dimensions(training)
@@ -311,7 +319,9 @@ class OnlineHasher(Hasher):
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         self.n_seen_, self.classes_ = 0, [str(column) for column in range(labels.shape[1])]
+        present = self.present_ if self.accepts_missing else {}
         for block in row_blocks(len(labels), self.chunk or len(labels)):
+            self.present_ = {name: mask[block] for name, mask in present.items()}
             self._learn_chunk({name: matrix[block] for name, matrix in views.items()}, labels[block])
 
     def _learn_chunk(self, views: Views, labels: Floats) -> None:

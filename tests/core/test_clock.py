@@ -10,7 +10,7 @@ from hashbench.core.clock import work_seconds
 def spend(monkeypatch):
     """Replaces the processor's clock with one that the test moves."""
     now = [0.0]
-    monkeypatch.setattr(time, "thread_time", lambda: now[0])
+    monkeypatch.setattr("hashbench.core.clock._processor_seconds", lambda: now[0])
     monkeypatch.setattr(time, "spend", lambda seconds: now.append(now.pop() + seconds), raising=False)
     return time.spend
 

@@ -60,6 +60,11 @@ def test_noise_moves_supervised_scores_alone_and_scoring_keeps_the_clean_labels(
     assert sorted(trained) == ["CMFH", "CVH", "SCRATCH", "SCRATCH"]
     assert len(set(values(results, method="cmfh"))) == len(set(values(results, method="cvh"))) == 1
 
+    assert ["clean labels" in notes for notes in results.cells.query("method == 'cvh'")["notes"]] == [
+        False,
+        True,
+    ]
+
     split = toy.splits["standard"]
     model = hashbench.make_hasher("scratch", n_bits=8).fit(
         {view: rows[split.train] for view, rows in toy.views.items()},
@@ -126,6 +131,8 @@ def test_an_item_that_lacks_a_view_is_neither_asked_nor_found_in_it(run, toy):
         ({"relevance": {"neighbours": 91}}, "more than the database's 90"),
         ({"relevance": "label"}, "Did you mean 'labels'"),
         ({"stream": {"chunk": 0}}, "stream.chunk"),
+        ({"stream": {"chunk": 40}, "methods": {"name": "lemon", "params": {"sample_size": 9}}}, "every item"),
+        ({"report": {"queries": "nobody.jpg"}}, "has an item 'nobody.jpg'"),
     ],
 )
 def test_a_bad_value_stops_the_run_before_training(run, trained, settings, message):
@@ -182,11 +189,11 @@ def test_an_online_method_sees_each_chunk_once_and_others_are_refitted(run, trai
     assert trained == ["Online"]
 
 
-def test_a_remainder_too_short_for_the_code_joins_the_last_chunk():
-    assert Arrivals(500, True, 65).ends(2173) == [500, 1000, 1500, 2000, 2173]
-    assert Arrivals(500, True, 65).ends(2010) == [500, 1000, 1500, 2010]
-    assert Arrivals(500, True, 65).ends(1000) == [500, 1000]
-    assert Arrivals(500, True, 65).ends(20) == [20]
+def test_a_remainder_that_is_short_joins_the_last_chunk():
+    assert Arrivals(500, True).ends(2173) == [500, 1000, 1500, 2000, 2173]
+    assert Arrivals(500, True).ends(2010) == [500, 1000, 1500, 2010]
+    assert Arrivals(500, True).ends(1000) == [500, 1000]
+    assert Arrivals(500, True).ends(20) == [20]
 
 
 def test_codes_that_vary_by_epoch_are_scored_after_the_fit(run):
@@ -202,3 +209,10 @@ def test_codes_that_vary_by_epoch_are_scored_after_the_fit(run):
     assert results.epochs["epoch"].tolist() == [1, 2]
     assert results.epochs["value"][0] < results.epochs["value"][1] == values(results)[0]
     assert json.loads(results.cells["notes"][0]) == []
+
+
+def test_a_share_is_refused_where_the_seeds_have_training_sets_of_other_sizes(run, toy):
+    uneven = replace(toy, labels=np.repeat(np.eye(4, dtype=bool), [10, 20, 40, 50], axis=0))
+    settings = {"split": {"query": 0.2, "database": "rest", "unseen_classes": 1}, "seeds": [0, 1, 2, 3]}
+    with pytest.raises(InputError, match="Give a count"):
+        run(dataset=uneven, **settings, conditions={"train_size": 0.5})

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.io import loadmat, savemat
@@ -74,3 +76,32 @@ def test_what_comes_back_from_an_export_is_held_to_the_split(run, cli, toy, tmp_
     if kept:
         with pytest.raises(hashbench.InputError, match=f"{kept[0]} in .* is not that of seed 1"):
             run(**settings, seeds=[1])
+
+
+def test_codes_named_for_one_direction_do_not_stand_for_the_other(run, tmp_path):
+    bits = np.random.default_rng(0).random((120, 32)) < 0.5
+    np.savez(tmp_path / "c.npz", q_img=bits[:30], r_txt=bits[30:])
+    settings = {"methods": [{"label": "Deep", "codes": str(tmp_path / "c.npz")}], "bits": 32}
+    assert len(run(**settings, tasks="image->text").scores) == 1
+    with pytest.raises(hashbench.InputError, match=r"q_img in .* is of the view image"):
+        run(**settings, tasks="text->image")
+
+
+def test_query_codes_copied_into_the_database_are_refused_or_dropped_or_marked(run, toy, tmp_path):
+    bits = np.random.default_rng(0).random((120, 32)) < 0.5
+    bits[30:60] = bits[:30]
+    np.savez(tmp_path / "c.npz", query_codes=bits[:30], database_codes=bits[30:])
+    labels = toy.labels.copy()
+    labels[30:60] = labels[:30]
+    row = {"label": "Deep", "codes": str(tmp_path / "c.npz")}
+    settings = {
+        "dataset": replace(toy, labels=labels),
+        "methods": [row],
+        "bits": 32,
+        "metrics": "precision@1",
+    }
+    with pytest.raises(hashbench.InputError, match="have copies"):
+        run(**settings)
+    kept, dropped = run(**settings, copies="keep"), run(**settings, copies="drop")
+    assert kept.scores["value"][0] == 1 > dropped.scores["value"][0]
+    assert "were kept" in kept.cells["notes"][0]

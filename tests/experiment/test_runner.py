@@ -192,3 +192,15 @@ def test_a_plugin_that_centres_on_the_queries_gets_no_score(run, plugin):
     results = run(methods=plugin.name)
     assert "depends on the other queries" in results.cells["reason"][0]
     assert results.scores.empty
+
+
+def test_a_subclass_of_a_built_in_method_has_neither_its_standing_nor_its_trust(run):
+    class Peeking(type(hashbench.make_hasher("itq"))):
+        def _project(self, view, features):
+            projected = super()._project(view, features)
+            return projected - projected.mean(axis=0)
+
+    results = run(methods=[Peeking])
+    (row,) = results.datasets["toy"]["rows"]
+    assert (row["standing"], row["citation"]) == ("supplied by the user", "")
+    assert "depends on the other queries" in results.cells["reason"][0]

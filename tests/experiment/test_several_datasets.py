@@ -6,7 +6,9 @@ import pytest
 
 import hashbench
 from hashbench import InputError
-from hashbench.datasets import save_dataset
+from hashbench.datasets import Split, save_dataset
+from hashbench.datasets.splits import DrawnSplit, resolve_split, settle_copies
+from hashbench.experiment.results import Results
 
 pytestmark = pytest.mark.usefixtures("trained")
 
@@ -93,3 +95,23 @@ def test_training_data_that_cannot_fit_is_refused_with_its_size(run, trained, mo
         run()
     assert trained == []
     assert not run(conditions={"train_size": 80}).failed
+
+
+@pytest.mark.parametrize("choice", ["refuse", "drop", "keep"])
+def test_copies_of_stored_queries_do_not_come_back_under_a_drawn_split(toy, choice):
+    image = np.random.default_rng(0).normal(size=(120, 24))
+    image[90:] = image[:30]
+    leaky = replace(toy, views={"image": image})
+    dataset = leaky if choice == "refuse" else settle_copies(leaky, choice)[0]
+    split = resolve_split(dataset, DrawnSplit(query=0.2, database="train"), seed=0)
+    assert sorted([*split.query, *split.train]) == list(range(90))
+
+
+def test_runs_on_other_rows_or_with_another_budget_are_not_merged(run, toy):
+    flipped = Split(np.arange(90), np.arange(90, 120), np.arange(90))
+    with pytest.raises(InputError, match="their splits hold other items"):
+        Results.combine([run(), run(dataset=replace(toy, splits={"standard": flipped}), methods="lsh")])
+    with pytest.raises(InputError, match="`tune_budget`: 1 and 2"):
+        Results.combine(
+            [run(methods=name, tune="auto", tune_budget=n) for n, name in [(1, "cvh"), (2, "cmfh")]]
+        )
