@@ -48,6 +48,7 @@ class HDMFH(CrossModalHasher):
 
     Departures:
     - The paper gives no solver. Each round minimises over U_t, G, V, R and B in turn, from a random start.
+      The V step is iterative, and stops at `tolerance`.
     - The paper does not define its hyperedges. Each holds one item and its k nearest neighbours in one view.
     - On multi-label data the B and G steps drive most bits to a constant, or to copies of each other.
       So after the first round a bit keeps its values if its mean product with another bit, or with 1,
