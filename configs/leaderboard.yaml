@@ -1,5 +1,6 @@
 title: Leaderboard, against a database that training never saw
 assumptions:
+  - There is one seed, so a small gap between two methods may be chance.
   - Every method has its default parameters, and the same features, splits and seeds.
   - Neural methods train their original loss on the frozen features, and are scored at their last epoch.
   - MIRFlickr's features are made from 128 px copies of its photos. The pretrained ones are DINOv2-small's.
@@ -11,7 +12,7 @@ split: unseen-database
 views: [image, text]
 tasks: [image->text, text->image, image->image]
 bits: 64
-seeds: [0, 1]  # few, since the networks take a quarter of an hour for each
+seeds: [0]  # the networks take about 20 minutes of one core for each seed
 methods: [
   random, exact, sign, pq, opq,
   lsh, sklsh, sph, pcah, lsi, agh, srh, sth, itq, ksh, sdh, thh, mgh, uhgh, phgh, mhgh,
