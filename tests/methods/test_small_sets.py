@@ -59,3 +59,10 @@ def test_the_guard_leaves_a_larger_set_alone(name):
     problem, params = word_counts(150, 40), {"anchors": 50} if name == "scratch" else {}
     models = [make_hasher(name, n_bits=8, guard_small_sets=guard, **params) for guard in (True, False)]
     assert np.array_equal(*(problem.fit(model).codes_ for model in models))
+
+
+def test_chmis_hashes_a_view_that_its_best_weights_would_drop(monkeypatch):
+    monkeypatch.setattr("hashbench.methods.crossmodal.chmis.best_mixture", lambda errors: np.array([0.0, 1]))
+    problem = word_counts(60, 20)
+    codes = problem.fit(make_hasher("chmis", n_bits=8)).encode("image", problem.train["image"])
+    assert len(np.unique(codes, axis=0)) > 5

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class JoinedViews:
         """J' Z."""
         return np.concatenate([part.cross(targets) for part in self.parts])
 
-    def _row_times(self, blocks: list[Floats] | list[Features], weights: Floats) -> Floats:
+    def _row_times(self, blocks: list[Any], weights: Floats) -> Floats:
         total = blocks[0] @ weights[self.columns[0]]
         for block, own in zip(blocks[1:], self.columns[1:], strict=True):
             total += block @ weights[own]

@@ -134,7 +134,7 @@ def _squared_distance(rows: Floats, i: int, j: int) -> float:
 
 @compiled
 def offer_candidates(
-    rows: Floats, items: Indices, candidates: Indices, indices: Indices, distances: Floats
+    rows: Floats, items: Indices, candidates: Any, indices: Indices, distances: Floats
 ) -> None:
     """Offer each of `items` its row of `candidates`, at their true distances. A negative one is a gap."""
     for position, i in enumerate(items):

@@ -1,9 +1,10 @@
 """Each item's nearest other items, without an n x n matrix."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from hashbench.core.arrays import Floats, Indices, Matrix, Singles, dense, row_blocks, squared_lengths
@@ -102,7 +103,7 @@ def _approximate_neighbours(rows: Floats, k: int) -> Neighbours:
     return found
 
 
-def _candidates(points: Singles, count: int) -> tuple[Indices, Indices]:
+def _candidates(points: Singles, count: int) -> tuple[Indices, NDArray[Any]]:
     """The items in the order of their cells, and for each item up to `count` likely neighbours and then -1.
 
     The points are cut into cells by k-means. An item meets the members of the cells nearest to it.
@@ -111,13 +112,13 @@ def _candidates(points: Singles, count: int) -> tuple[Indices, Indices]:
 
     rng, n_cells = np.random.default_rng(0), max(len(points) // CELL_SIZE, 1)
     sample = points[draw_rows(len(points), 40 * n_cells, rng)]
-    centres = k_means(sample, n_cells, 5, rng).astype(np.float32)
+    centres: NDArray[Any] = k_means(sample, n_cells, 5, rng).astype(np.float32)
     queries = points * (np.arange(points.shape[1]) > 0)
     homes = nearest_anchors(points, centres, 1)[0]
     visits = nearest_anchors(queries, centres, min(CELLS_SEARCHED, len(centres)))[0]
     members = directed_graph(homes, n_columns=len(centres)).tocsc()
     lengths = squared_lengths(points)
-    found = np.full((len(points), count), -1, np.int32)
+    found: NDArray[Any] = np.full((len(points), count), -1, np.int32)
     distances = np.full(found.shape, np.inf, np.float32)
     # The nearest cells go first, so that few of the later members displace a candidate.
     for ranks in np.array_split(visits, [1, 3], axis=1):

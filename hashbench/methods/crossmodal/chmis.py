@@ -34,6 +34,7 @@ class CHMIS(CrossModalHasher):
     - Only the paper's abstract was at hand. The formulas are recalled, and every default is ours.
     - The paper hashes an item from all its views. Here each view is hashed alone, as THH's comparison
       does it: x W_t is cut at its own training medians.
+    - So that each view can be hashed, the rounds stop before any weight falls to 0, as it can on small sets.
     """
 
     title = "CHMIS-AW"
@@ -56,8 +57,6 @@ class CHMIS(CrossModalHasher):
         self.functions_ = {}
         for name, matrix, block in zip(views, rows, weights, strict=True):
             self.functions_[name] = UnitRows().then(cut_at_median(block, matrix))
-            if not block.any():
-                self.notes_.append(f"view {name!r} was given no weight, so its codes are constant")
 
 
 def self_tuned_graph(neighbours: Neighbours) -> sparse.csr_array:
@@ -78,7 +77,10 @@ def _alternate(
     for _ in range(rounds):
         costs, embedding, weights = _embed(joined, alpha, local, 1 / c2, n_bits)
         objective.append(c2 * float(costs.sum()))
-        alpha = best_mixture([x @ w - embedding for x, w in zip(joined.parts, weights, strict=True)])
+        best = best_mixture([x @ w - embedding for x, w in zip(joined.parts, weights, strict=True)])
+        if not best.all():  # a view with no weight would get constant codes
+            break
+        alpha = best
     return embedding, weights, objective
 
 
