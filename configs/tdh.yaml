@@ -1,7 +1,7 @@
 title: Text-distilled hashing on THH's task, against a database that training never saw
 assumptions:
-  - No method sees labels. Text is used in training only, and rows are scaled to unit length.
-  - Tuned rows choose their parameters by the labels of held-out training items, which TDH never sees.
+  - Every method has its default parameters, and none sees labels. Text is used in training only.
+  - Rows are scaled to unit length.
   - MIRFlickr's SIFT words are made from 128 px copies of its photos.
 dataset: [wiki, corel5k, mirflickr-sift]
 split: unseen-database
@@ -9,7 +9,6 @@ preprocess: {all: l2}
 views: [image, text]
 tasks: image->image
 metrics: map@100
-tune_by: map@100
 bits: [16, 64]
 seeds: [0, 1, 2, 3, 4]
 methods:
@@ -17,8 +16,6 @@ methods:
   - itq
   - cmfh
   - thh
-  - {name: cmfh, label: CMFH tuned, tune: auto}
-  - {name: thh, label: THH tuned, tune: auto}
   - {name: tdh, label: TDH}
   - {name: tdh, label: topics alone, params: {visual_weight: 0}}
   - {name: tdh, label: images alone, params: {visual_weight: 100}}
