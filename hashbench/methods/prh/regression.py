@@ -35,7 +35,7 @@ PENALTIES = [4.0**power for power in range(-5, 4)]
 FIRST_TRIES = [(WIDTHS[4], PENALTIES[2]), (WIDTHS[4], PENALTIES[5])]
 PILOT_ROWS, PILOT_CLASSES = 600, 24
 CLOSE_CALL = 1.02  # a family's runner-up is tried again if its pilot error is within this factor of the best
-TIE = 1.001  # within this factor a reduced view wins, since it has less noise and is quicker to encode
+TIE = 1.001  # topics may be nearly all noise, so within this factor the smoother, reduced view wins
 SECOND_TRIAL_ROWS = 2000  # if there are more rows than anchors
 HELD_OUT_ROWS = 3000
 GRAM_WORK = 2e10  # items x anchors^2, down to the fewest anchors
@@ -135,7 +135,8 @@ def regress(features: Matrix, targets: Targets, n_anchors: int | None, rng: Gene
     trial = (features, targets) if exact else _sample(features, targets, SECOND_TRIAL_ROWS, rng)
     # A few rows can rank the scalings of one family, but reduced ones show their worth only on more.
     choice, *reduced = (_choose(family, pilot, trial) for family in families)
-    if reduced and reduced[0].error() < TIE * choice.error():
+    allowance = 1.0 if targets.dtype == bool else TIE
+    if reduced and reduced[0].error() < allowance * choice.error():
         choice = reduced[0]
     scaling, ridge, (width, penalty) = choice
     if exact:

@@ -11,7 +11,9 @@ from hashbench.core.linalg import leading_eigenpairs
 from hashbench.core.transforms import Affine, Transform
 from hashbench.methods.blocks.kernels import draw_rows
 
-SPARSE_BELOW = 0.05  # the share of non-zero values under which sparse products are the quicker
+KEPT_SPARSE_BELOW = (
+    0.05  # the share of non-zero values under which a view is neither centred nor standardised
+)
 SAMPLE_ROWS, ROWS_FOR_AXES = 600, 3000
 DAMPED_AXES = 48
 KEPT_AXES = (40, 128)
@@ -94,7 +96,7 @@ def candidate_scalings(features: Matrix, rng: Generator) -> list[list[Transform]
     sizes = np.abs(stored_values(sample))
     sizes = sizes[sizes > 0]
     unit = _typical(sizes)
-    keep_sparse = len(sizes) < SPARSE_BELOW * n_items * n_dims
+    keep_sparse = len(sizes) < KEPT_SPARSE_BELOW * n_items * n_dims
     binary = not len(sizes) or sizes.min() == sizes.max()
 
     def scaling(root: bool = False, unit_length: bool = False, standardise: bool = False) -> Scaling:
