@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from hashbench.experiment.executors.jobs import run_guarded
 from hashbench.experiment.problem import Workspace
 
 os.environ["HASHBENCH_OFFLINE"] = "1"
+
+# A shell's background jobs ignore Ctrl-C, and some tests send it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",

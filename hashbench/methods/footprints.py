@@ -255,7 +255,9 @@ def _install_hooks() -> None:
         if level:
             name = resolve_name("." * level + name, importer.get("__package__") or importer["__name__"])
         names = [name, *(f"{name}.{part}" for part in fromlist or () if f"{name}.{part}" in sys.modules)]
-        _imports[_node(importer.get("__name__") or "")].update(map(_node, names))
+        # C code passes a list. It looks up one of our modules only to pickle a class that is already in use.
+        if not (isinstance(fromlist, list) and _is_ours(name)):
+            _imports[_node(importer.get("__name__") or "")].update(map(_node, names))
         _note_imported(names)
         return module
 

@@ -20,9 +20,11 @@ def test_it_lists_every_method_with_its_kind_and_standing(cli):
 
 def test_it_describes_a_method_with_parameters_as_a_config_writes_them(cli):
     text = cli("methods", "HDMFH").stdout
-    parameters = dict(map(columns, text[text.index("Parameter  ") :].splitlines()[1:]))
+    rows = map(columns, text[text.index("Parameter  ") :].splitlines()[1:])
+    parameters = {name: values for name, *values in rows}
     assert "Departures:" in text
-    assert (parameters["lambda"], parameters["mu"]) == ("null", "1000.0")
+    assert (parameters["lambda"], parameters["mu"]) == (["null"], ["1000.0"])
+    assert parameters["alpha"] == ["0.1", "0.1, 10.0"]  # its default, and what tuning tries
     assert not {"lam", "n_bits", "seed", "view"} & set(parameters)
 
 
