@@ -6,7 +6,6 @@ assumptions:
     126 px, scaled to unit length.
 dataset: mirflickr-dinov2
 preprocess: {image: l2, text: [{pca: 500}]}
-seeds: [0, 1, 2]
 report:
   claims:
     - statement: HDMFH beats all eight baselines

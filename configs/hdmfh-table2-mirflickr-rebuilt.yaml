@@ -10,6 +10,7 @@ assumptions:
     score a little differently.
 dataset: mirflickr-rebuilt
 preprocess: {text: [{pca: 500}]}
+seeds: [0, 1, 2]
 methods:
   - random
   - cvh

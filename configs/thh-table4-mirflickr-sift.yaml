@@ -11,6 +11,7 @@ assumptions:
     score a little differently.
 dataset: mirflickr-sift
 preprocess: {all: l2}
+seeds: [0, 1, 2]
 methods:
   - random
   - sklsh
