@@ -2,7 +2,6 @@ extends: thh-table3-corel5k
 title: THH's test of text (Fig. 7), on Corel5k
 assumptions:
   - Those of thh-table3-corel5k hold here too.
-seeds: [0, 1, 2, 3, 4]
 methods:
   - random
   - {name: thh, label: THH-VisualOnly, params: {visual_only: true}}

@@ -2,7 +2,6 @@ extends: thh-table3-corel5k
 title: THH's test of the l2,1 norm (Table VI), on Corel5k
 assumptions:
   - Those of thh-table3-corel5k hold here too.
-seeds: [0, 1, 2, 3, 4]
 methods:
   - random
   - {name: thh, label: THH-F, params: {norm: frobenius}}

@@ -2,7 +2,6 @@ extends: thh-table4-mirflickr-sift
 title: THH's test of the l2,1 norm (Table VI), on MIRFlickr with SIFT words
 assumptions:
   - Those of thh-table4-mirflickr-sift hold here too.
-seeds: [0, 1, 2, 3, 4]
 methods:
   - random
   - {name: thh, label: THH-F, params: {norm: frobenius}}
