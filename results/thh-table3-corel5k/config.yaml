@@ -1,0 +1,198 @@
+title: THH's comparison (Table III), on Corel5k
+assumptions:
+- The paper does not use Corel5k (Duygulu et al., 2002). This is its Wiki protocol and its recipe of 1,000 SIFT words. The text is the 0/1 keywords, and every row is scaled to unit length.
+- Two photos are relevant if they come from the same of the 50 CDs.
+- Every method keeps its default parameters. THH's are the paper's for Wiki, but for gamma, which is chosen by cross-validation on the training items.
+dataset: corel5k
+split:
+  query: 0.05
+  train: rest
+  database: train
+  unseen_classes:
+copies: refuse
+views:
+- image
+- text
+preprocess:
+  image:
+  - l2
+  text:
+  - l2
+bits:
+- 16
+- 32
+- 64
+- 128
+seeds:
+- 0
+- 1
+- 2
+tasks:
+- image->image
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
+database_codes:
+- encoded
+metrics:
+- map@100
+scopes:
+- 100
+- 200
+- 300
+- 400
+- 500
+- 600
+- 700
+- 800
+- 900
+- 1000
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed:
+  claims:
+  - statement: THH beats all twelve baselines
+    better: THH
+    than:
+    - SKLSH
+    - SPH
+    - PCAH
+    - LSI
+    - AGH
+    - SRH
+    - STH
+    - ITQ
+    - CVH
+    - CHMIS
+    - IMH
+    - CMFH
+  require_claims: false
+  figures:
+  - bits
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
+methods:
+- name: random
+  label: Random
+  params:
+    sample_size:
+- name: sklsh
+  label: SKLSH
+  params:
+    sample_size:
+    sigma:
+    k: 50
+- name: sph
+  label: SPH
+  params:
+    sample_size:
+- name: pcah
+  label: PCAH
+  params:
+    sample_size:
+- name: lsi
+  label: LSI
+  params:
+    sample_size:
+- name: agh
+  label: AGH
+  params:
+    sample_size:
+    layers: 1
+    anchors:
+    s: 2
+    kmeans_rounds: 5
+- name: srh
+  label: SRH
+  params:
+    sample_size: 3000
+    k: 10
+    p: 2
+    smoothing: 1.0
+    gamma: 1.0
+    eta: 1.0
+- name: sth
+  label: STH
+  params:
+    sample_size:
+    k: 25
+    c: 1.0
+- name: itq
+  label: ITQ
+  params:
+    sample_size:
+    rounds: 50
+- name: cvh
+  label: CVH
+  params:
+    sample_size:
+    epsilon: 0.0001
+- name: chmis
+  label: CHMIS
+  params:
+    sample_size: 10000
+    c1: 1.0
+    c2: 1.0
+    k: 7
+    rounds: 3
+- name: imh
+  label: IMH
+  params:
+    sample_size: 10000
+    lambda: 1.0
+    beta: 1.0
+    k: 1
+- name: cmfh
+  label: CMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 100.0
+    gamma: 0.01
+    tolerance: 0.0001
+    rounds: 500
+    guard_small_sets: true
+    exact: false
+- name: thh
+  label: THH
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma:
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    basis_items: 10000
+    topics_per_item: 4
+    visual_only: false
+- name: thh
+  label: THH with Wiki's ridge
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    basis_items: 10000
+    topics_per_item: 4
+    visual_only: false

@@ -1,0 +1,107 @@
+title: THH's test of the l2,1 norm (Table VI), on MIRFlickr with SIFT words
+assumptions:
+- Those of thh-table4-mirflickr-sift hold here too.
+dataset: mirflickr-sift
+split:
+  query: 0.01
+  train: 0.03
+  database: rest
+  unseen_classes:
+copies: refuse
+views:
+- image
+- text
+preprocess:
+  image:
+  - l2
+  text:
+  - l2
+bits:
+- 16
+- 32
+- 64
+- 128
+seeds:
+- 0
+- 1
+- 2
+tasks:
+- image->image
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
+database_codes:
+- encoded
+metrics:
+- map@100
+scopes:
+- 500
+- 1000
+- 1500
+- 2000
+- 2500
+- 3000
+- 3500
+- 4000
+- 4500
+- 5000
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed:
+  claims:
+  - statement: The l2,1 norm helps THH
+    better: THH
+    than:
+    - THH-F
+  require_claims: false
+  figures: []
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
+methods:
+- name: random
+  label: Random
+  params:
+    sample_size:
+- name: thh
+  label: THH-F
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma:
+    norm: frobenius
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    basis_items: 10000
+    topics_per_item: 4
+    visual_only: false
+- name: thh
+  label: THH
+  params:
+    sample_size:
+    mu: 10000.0
+    beta: 0.01
+    gamma:
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    basis_items: 10000
+    topics_per_item: 4
+    visual_only: false
