@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Indices, Matrix, as_float64, digest
+from hashbench.core.arrays import Distance, Indices, Matrix, as_float64, digest
 from hashbench.core.clock import work_seconds
 from hashbench.core.errors import InputError, Unsupported
 from hashbench.core.transforms import Transform
@@ -20,7 +20,7 @@ from hashbench.datasets.preprocessing import PreparedView, prepare_view
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.problem import Problem, Workspace
-from hashbench.methods.base import Distance, Hasher, OnlineHasher, Role
+from hashbench.methods.base import Hasher, OnlineHasher, Role
 from hashbench.methods.encoding import compact, encode_rows, rows_to_read
 
 

@@ -11,7 +11,17 @@ from numpy.typing import NDArray
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
-from hashbench.core.arrays import Bits, Floats, Indices, Matrix, as_float64, dense, row_blocks, stored_values
+from hashbench.core.arrays import (
+    Bits,
+    Distance,
+    Floats,
+    Indices,
+    Matrix,
+    as_float64,
+    dense,
+    row_blocks,
+    stored_values,
+)
 from hashbench.core.errors import InputError, Unsupported, suggest
 from hashbench.core.labels import as_labels
 from hashbench.core.limits import MAX_BITS
@@ -21,7 +31,6 @@ from hashbench.methods.parameters import Count, given_name, parameter_model, val
 Views: TypeAlias = dict[str, Matrix]
 Functions: TypeAlias = dict[str, Transform]  # by view
 Role: TypeAlias = Literal["query", "database"]
-Distance: TypeAlias = Literal["hamming", "euclidean", "inner-product"]
 SampleSize: TypeAlias = Annotated[int, Field(ge=2)] | None
 
 ENCODING_BLOCK = 4096  # rows at a time, which bounds the memory that kernels and dense copies take

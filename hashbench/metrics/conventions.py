@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Literal, NamedTuple, get_args
 
+from hashbench.core.arrays import Distance
 from hashbench.core.errors import InputError, suggest
 
 Ties = Literal["expected", "index", "optimistic", "pessimistic"]
 ApDivisor = Literal["hits", "min", "relevant"]
 EmptyQueries = Literal["zero", "skip"]
-Distance = Literal["hamming", "euclidean", "inner-product"]
 
 _TITLES = {
     "map": "mAP",

@@ -8,14 +8,13 @@ from typing import Any, cast
 
 import numpy as np
 
-from hashbench.core.arrays import Floats
+from hashbench.core.arrays import Distance, Floats
 from hashbench.core.errors import InputError, Unsupported
 from hashbench.core.leaks import Copies
 from hashbench.metrics.conventions import (
     ApDivisor,
     Conventions,
     Cutoff,
-    Distance,
     EmptyQueries,
     Metric,
     Ties,

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hashbench.core.arrays import Indices
+from hashbench.core.arrays import Distance, Indices
 from hashbench.core.errors import InputError
 from hashbench.core.leaks import Copies, CopyCount, check_codes, count_copies
 from hashbench.core.limits import MAX_DATABASE_ITEMS
 from hashbench.metrics import hamming
-from hashbench.metrics.conventions import Distance, check_choice
+from hashbench.metrics.conventions import check_choice
 from hashbench.metrics.hamming import PackedCodes
 from hashbench.metrics.measures import Rankings
 from hashbench.metrics.relevance import Relevance

@@ -12,9 +12,17 @@ from numpy.typing import NDArray
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from hashbench.core.arrays import Floats, Indices, Matrix, as_float64, dense, row_blocks, squared_lengths
+from hashbench.core.arrays import (
+    Distance,
+    Floats,
+    Indices,
+    Matrix,
+    as_float64,
+    dense,
+    row_blocks,
+    squared_lengths,
+)
 from hashbench.core.errors import InputError
-from hashbench.metrics.conventions import Distance
 from hashbench.metrics.measures import HitList, Rankings
 from hashbench.metrics.relevance import MAX_GRADE, Relevance
 from hashbench.metrics.threads import in_threads, thread_count

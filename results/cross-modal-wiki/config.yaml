@@ -4,6 +4,7 @@ assumptions:
 - The database is searched twice, with its learned codes and encoded anew. The two are never compared.
 dataset: wiki
 split: standard
+copies: refuse
 views:
 - image
 - text
@@ -21,6 +22,12 @@ seeds:
 tasks:
 - image->text
 - text->image
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - learned
 - encoded
@@ -41,6 +48,23 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed:
+  claims: []
+  require_claims: false
+  figures:
+  - bits
+  - precision-scope
+  - time-accuracy
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: random
   label: Random
@@ -75,6 +99,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     exact: false
 - name: lssh
   label: LSSH
@@ -103,6 +128,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     nu: 1.0
     k: 5
 - name: iisph
@@ -114,6 +140,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     a: 1.0
     b: 100.0
     k: 10
@@ -124,6 +151,7 @@ methods:
     eta: 0.5
     epsilon: 0.01
     anchors:
+    affinity: normalised
     rounds: 20
 - name: scratch
   label: SCRATCH
@@ -135,6 +163,7 @@ methods:
     gamma: 5.0
     anchors: 500
     rounds: 20
+    guard_small_sets: true
 - name: dlfh
   label: DLFH
   params:
@@ -174,6 +203,7 @@ methods:
     k: 10
     max_overlap: 0.8
     rounds: 15
+    tolerance:
 - name: classifier
   label: Classifier
   params:
@@ -188,11 +218,4 @@ methods:
     rounds: 60
     sweeps: 8
     steps: 48
-report:
-  printed:
-  claims: []
-  figures:
-  - bits
-  - precision-scope
-  - time-accuracy
-  timing: false
+    updates: 1000

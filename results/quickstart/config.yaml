@@ -2,6 +2,7 @@ title: Quickstart on the UCI digits (mfeat)
 assumptions: []
 dataset: mfeat
 split: standard
+copies: refuse
 views:
 - pix
 - fou
@@ -22,6 +23,12 @@ tasks:
 - pix->pix
 - pix->fou
 - fou->pix
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - encoded
 metrics:
@@ -42,6 +49,20 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed:
+  claims: []
+  require_claims: false
+  figures:
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: random
   label: Random
@@ -58,12 +79,13 @@ methods:
     sample_size:
     mu: 10000.0
     beta: 0.01
-    gamma: 0.0001
+    gamma:
     norm: l21
     xi:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
 - name: cmfh
@@ -75,6 +97,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     exact: false
 - name: hdmfh
   label: HDMFH
@@ -89,8 +112,4 @@ methods:
     k: 10
     max_overlap: 0.8
     rounds: 15
-report:
-  printed:
-  claims: []
-  figures:
-  timing: false
+    tolerance:
