@@ -1,15 +1,15 @@
-title: PRH without each of its parts, on Wiki
+title: PRH without each of its parts, against a Wiki database that training never saw
 assumptions:
-- Each row changes only what its label says.
+- Each variant changes only what its label says.
 dataset: wiki
-split: standard
+split: unseen-database
+copies: refuse
 views:
 - image
 - text
 preprocess: {}
 bits:
 - 16
-- 64
 seeds:
 - 0
 - 1
@@ -19,25 +19,46 @@ seeds:
 tasks:
 - image->text
 - text->image
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
-- learned
+- encoded
 metrics:
 - map
 scopes:
-- 100
-- 200
-- 300
-- 400
-- 500
-- 600
-- 700
-- 800
-- 900
-- 1000
+- 96
+- 193
+- 289
+- 386
+- 483
+- 579
+- 676
+- 772
+- 869
+- 966
 ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours:
+  - PRH
+  printed:
+  claims: []
+  require_claims: false
+  figures: []
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 3
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: prh
   label: PRH
@@ -47,30 +68,25 @@ methods:
     rounds: 60
     sweeps: 8
     steps: 48
+    updates: 1000
 - name: prh
-  label: no walk
+  label: no roles
   params:
     sample_size:
     anchors:
     rounds: 60
-    sweeps: 8
-    steps: 0
-- name: prh
-  label: plain sign
-  params:
-    sample_size:
-    anchors:
-    rounds: 60
-    sweeps: 0
-    steps: 0
-- name: prh
-  label: random codebook
-  params:
-    sample_size:
-    anchors:
-    rounds: 0
     sweeps: 8
     steps: 48
+    updates: 0
+- name: prh
+  label: 100 updates
+  params:
+    sample_size:
+    anchors:
+    rounds: 60
+    sweeps: 8
+    steps: 48
+    updates: 100
 - name: prh
   label: 500 anchors
   params:
@@ -79,14 +95,15 @@ methods:
     rounds: 60
     sweeps: 8
     steps: 48
+    updates: 1000
 - name: classifier
   label: Classifier
   params:
     sample_size:
     anchors:
     rounds: 60
-report:
-  printed:
-  claims: []
-  figures: []
-  timing: false
+- name: posterior
+  label: Posterior
+  params:
+    sample_size:
+    anchors:

@@ -1,16 +1,16 @@
-title: PRH and the strongest supervised methods, on Wiki
+title: PRH with learned codes on Wiki, and without each of its parts
 assumptions:
-- Every method has its default parameters.
-- The database is searched twice, with its learned codes and encoded anew. The two are never compared.
+- The database is the training set, and keeps its learned codes.
+- Each variant changes only what its label says. Learned codes use no roles, so their networks are not trained.
 dataset: wiki
 split: standard
+copies: refuse
 views:
 - image
 - text
 preprocess: {}
 bits:
 - 16
-- 32
 - 64
 seeds:
 - 0
@@ -21,9 +21,14 @@ seeds:
 tasks:
 - image->text
 - text->image
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - learned
-- encoded
 metrics:
 - map
 scopes:
@@ -41,15 +46,22 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours:
+  - PRH
+  printed:
+  claims: []
+  require_claims: false
+  figures: []
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 3
+  deviations: true
+  columns:
+  math: false
 methods:
-- name: cmdh
-  label: CMDH
-  params:
-    sample_size:
-    eta: 0.5
-    epsilon: 0.01
-    anchors:
-    rounds: 20
 - name: scratch
   label: SCRATCH
   params:
@@ -60,13 +72,7 @@ methods:
     gamma: 5.0
     anchors: 500
     rounds: 20
-- name: dlfh
-  label: DLFH
-  params:
-    sample_size:
-    lambda: 8.0
-    epsilon: 1e-06
-    rounds: 30
+    guard_small_sets: true
 - name: batch
   label: BATCH
   params:
@@ -78,27 +84,6 @@ methods:
     - 500
     - 1000
     rounds: 6
-- name: seph
-  label: SePH
-  params:
-    sample_size: 6000
-    alpha: 0.01
-    lambda: 0.01
-    anchors: 500
-    rounds: 100
-- name: hdmfh
-  label: HDMFH
-  params:
-    sample_size:
-    lambda:
-    mu: 1000.0
-    alpha: 0.1
-    beta:
-    gamma:
-    theta:
-    k: 10
-    max_overlap: 0.8
-    rounds: 15
 - name: classifier
   label: Classifier
   params:
@@ -113,12 +98,31 @@ methods:
     rounds: 60
     sweeps: 8
     steps: 48
-report:
-  printed:
-  claims:
-  - statement: PRH beats every other method at the same code length
-    better: PRH
-    than: []
-  figures:
-  - bits
-  timing: false
+    updates: 0
+- name: prh
+  label: no walk
+  params:
+    sample_size:
+    anchors:
+    rounds: 60
+    sweeps: 8
+    steps: 0
+    updates: 0
+- name: prh
+  label: plain sign
+  params:
+    sample_size:
+    anchors:
+    rounds: 60
+    sweeps: 0
+    steps: 0
+    updates: 0
+- name: prh
+  label: random codebook
+  params:
+    sample_size:
+    anchors:
+    rounds: 0
+    sweeps: 8
+    steps: 48
+    updates: 0

@@ -1,0 +1,21 @@
+"""The scores in docs/prh.md are those under results/."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+ROOT = Path(__file__).parents[3]
+
+
+@pytest.mark.parametrize("name", ["prh-new-items", "prh-ablations-wiki", "prh-wiki", "tdh", "tdh-tuned"])
+def test_a_table_holds_its_folder_s_means(name):
+    after_link = (ROOT / "docs/prh.md").read_text(encoding="utf-8").split(f"[{name}](")[1]
+    table = re.search(r"(^\|.*\n)+", after_link, re.M)[0]
+    scores = pd.read_csv(ROOT / "results" / name / "results.csv")
+    means = scores.groupby(["label", "dataset", "task", "bits"]).value.mean()
+    for row in table.splitlines()[2:]:
+        printed = re.findall(r"0\.\d{3}", row)
+        assert printed
+        assert set(printed) <= {f"{mean:.3f}" for mean in means[re.match(r"\| ([^,|]+?)(,| \|)", row)[1]]}
