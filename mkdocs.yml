@@ -7,7 +7,9 @@ theme: readthedocs
 validation:
   anchors: warn
   omitted_files: warn
-not_in_nav: /results/*/**
+not_in_nav: |
+  /examples/**
+  /results/*/**
 plugins:
   - search
   - mkdocstrings:

@@ -1,3 +1,5 @@
+"""`python -m hashbench`."""
+
 from hashbench.cli import main
 
 if __name__ == "__main__":

@@ -1,3 +1,5 @@
+"""`hashbench configs`."""
+
 import click
 
 

@@ -1,7 +1,6 @@
 """Dense linear algebra on features that may be sparse: centring, ridge, principal axes, Procrustes."""
 
 from collections.abc import Iterable
-from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -55,14 +54,6 @@ class Features:
         self._rows = matrix
         if self._outright:
             self._rows = np.subtract(matrix, self.mean.astype(self.dtype), out=matrix if overwrite else None)
-
-    def in_single_precision(self) -> "Features":
-        """The same X in float32, if it is dense and of a size whose products float32 can hold."""
-        if not isinstance(self._rows, np.ndarray) or not _fits_single(self._rows):
-            return self
-        single = copy(self)
-        single._rows, single.dtype = self._rows.astype(np.float32), np.dtype(np.float32)
-        return single
 
     def __matmul__(self, weights: Floats) -> Floats:
         """X W."""

@@ -49,6 +49,7 @@ def given_name(method: type, parameter: str) -> str:
 
 
 def validate_parameters(method: type, name: str, given: dict[str, Any]) -> BaseModel:
+    """Every parameter, with the defaults filled in. Errors call the method `name`."""
     model = parameter_model(method)
     fields = {field.alias or key: key for key, field in model.model_fields.items()}
     try:

@@ -144,11 +144,6 @@ class Factorisation:
             targets += factor.features @ factor.pull()
         return self.curvature(), targets
 
-    def best_latent(self) -> Floats:
-        """The V that is best for the factors as they stand."""
-        curvature, targets = self.normal_equations()
-        return divide_right(targets, curvature)
-
     def cost(self) -> float:
         """At the V of the last `refit`."""
         return float(self.gamma * np.trace(self._latent_gram)) + sum(f.cost() for f in self.factors)
