@@ -6,6 +6,7 @@ assumptions:
 - The paper credits the hypergraph and the labels for its results. The third claim is our own test of that.
 dataset: wiki
 split: standard
+copies: refuse
 views:
 - image
 - text
@@ -23,6 +24,12 @@ seeds:
 tasks:
 - text->image
 - image->text
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - learned
 metrics:
@@ -42,60 +49,9 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
-methods:
-- name: hdmfh
-  label: No hypergraph
-  params:
-    sample_size:
-    lambda:
-    mu: 0.0
-    alpha: 0.1
-    beta:
-    gamma:
-    theta:
-    k: 10
-    max_overlap: 0.8
-    rounds: 15
-- name: hdmfh
-  label: No labels
-  params:
-    sample_size:
-    lambda:
-    mu: 1000.0
-    alpha: 0.1
-    beta: 0.0
-    gamma:
-    theta:
-    k: 10
-    max_overlap: 0.8
-    rounds: 15
-- name: hdmfh
-  label: Labels only
-  params:
-    sample_size:
-    lambda:
-    mu: 1000.0
-    alpha: 0.0
-    beta:
-    gamma:
-    theta:
-    k: 10
-    max_overlap: 0.8
-    rounds: 15
-- name: hdmfh
-  label: HDMFH
-  params:
-    sample_size:
-    lambda:
-    mu: 1000.0
-    alpha: 0.1
-    beta:
-    gamma:
-    theta:
-    k: 10
-    max_overlap: 0.8
-    rounds: 15
+tune_budget: 8
 report:
+  ours: []
   printed:
   claims:
   - statement: The hypergraph helps HDMFH
@@ -110,7 +66,71 @@ report:
     better: HDMFH
     than:
     - Labels only
+  require_claims: false
   figures:
   - bits
   - convergence
+  queries: []
   timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
+methods:
+- name: hdmfh
+  label: No hypergraph
+  params:
+    sample_size:
+    lambda:
+    mu: 0.0
+    alpha: 0.1
+    beta:
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+    tolerance:
+- name: hdmfh
+  label: No labels
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.1
+    beta: 0.0
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+    tolerance:
+- name: hdmfh
+  label: Labels only
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.0
+    beta:
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+    tolerance:
+- name: hdmfh
+  label: HDMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.1
+    beta:
+    gamma:
+    theta:
+    k: 10
+    max_overlap: 0.8
+    rounds: 15
+    tolerance:

@@ -6,6 +6,7 @@ assumptions:
 - The two views differ widely in scale, so every row is scaled to unit length.
 dataset: mfeat
 split: standard
+copies: refuse
 views:
 - pix
 - fou
@@ -28,6 +29,12 @@ seeds:
 tasks:
 - fou->pix
 - pix->fou
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - learned
 metrics:
@@ -47,6 +54,24 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed: hdmfh-comparison
+  claims:
+  - statement: HDMFH beats all eight baselines
+    better: HDMFH
+    than: []
+  require_claims: false
+  figures:
+  - bits
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: cvh
   label: CVH
@@ -62,6 +87,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     exact: false
 - name: smfh
   label: SMFH
@@ -72,6 +98,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     nu: 1.0
     k: 5
 - name: lssh
@@ -101,6 +128,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     a: 1.0
     b: 100.0
     k: 10
@@ -111,6 +139,7 @@ methods:
     eta: 0.5
     epsilon: 0.01
     anchors:
+    affinity: normalised
     rounds: 20
 - name: scratch
   label: SCRATCH
@@ -122,6 +151,7 @@ methods:
     gamma: 5.0
     anchors: 500
     rounds: 20
+    guard_small_sets: true
 - name: hdmfh
   params:
     sample_size:
@@ -136,13 +166,5 @@ methods:
     k: 10
     max_overlap: 0.8
     rounds: 15
+    tolerance:
   label: HDMFH
-report:
-  printed: hdmfh-comparison
-  claims:
-  - statement: HDMFH beats all eight baselines
-    better: HDMFH
-    than: []
-  figures:
-  - bits
-  timing: false

@@ -4,6 +4,7 @@ assumptions:
 - The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
 dataset: wiki
 split: standard
+copies: refuse
 views:
 - image
 - text
@@ -22,6 +23,12 @@ seeds:
 tasks:
 - text->image
 - image->text
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - learned
 metrics:
@@ -41,6 +48,24 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed: hdmfh-comparison
+  claims:
+  - statement: HDMFH beats all eight baselines
+    better: HDMFH
+    than: []
+  require_claims: false
+  figures:
+  - bits
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: cvh
   label: CVH
@@ -56,6 +81,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     exact: false
 - name: smfh
   label: SMFH
@@ -66,6 +92,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     nu: 1.0
     k: 5
 - name: lssh
@@ -95,6 +122,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     a: 1.0
     b: 100.0
     k: 10
@@ -105,6 +133,7 @@ methods:
     eta: 0.5
     epsilon: 0.01
     anchors:
+    affinity: normalised
     rounds: 20
 - name: scratch
   label: SCRATCH
@@ -116,6 +145,7 @@ methods:
     gamma: 5.0
     anchors: 500
     rounds: 20
+    guard_small_sets: true
 - name: hdmfh
   params:
     sample_size:
@@ -130,13 +160,5 @@ methods:
     k: 10
     max_overlap: 0.8
     rounds: 15
+    tolerance:
   label: HDMFH
-report:
-  printed: hdmfh-comparison
-  claims:
-  - statement: HDMFH beats all eight baselines
-    better: HDMFH
-    than: []
-  figures:
-  - bits
-  timing: false

@@ -10,6 +10,7 @@ split:
   train: 800
   database: train
   unseen_classes:
+copies: refuse
 views:
 - pix
 - fou
@@ -39,6 +40,12 @@ tasks:
 - zer->fou
 - pix->zer
 - zer->pix
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - encoded
 metrics:
@@ -58,6 +65,24 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed: hdmfh-comparison
+  claims:
+  - statement: HDMFH beats FSH and SCRATCH on three views
+    better: HDMFH
+    than: []
+  require_claims: false
+  figures:
+  - bits
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: fsh
   label: FSH
@@ -77,6 +102,7 @@ methods:
     gamma: 5.0
     anchors: 500
     rounds: 20
+    guard_small_sets: true
 - name: hdmfh
   params:
     sample_size:
@@ -92,13 +118,5 @@ methods:
     k: 10
     max_overlap: 0.8
     rounds: 15
+    tolerance:
   label: HDMFH
-report:
-  printed: hdmfh-comparison
-  claims:
-  - statement: HDMFH beats FSH and SCRATCH on three views
-    better: HDMFH
-    than: []
-  figures:
-  - bits
-  timing: false

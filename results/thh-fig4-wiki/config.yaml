@@ -8,6 +8,7 @@ split:
   train: rest
   database: train
   unseen_classes:
+copies: refuse
 views:
 - image
 - text
@@ -30,6 +31,12 @@ seeds:
 - 9
 tasks:
 - image->image
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - encoded
 metrics:
@@ -49,6 +56,21 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed:
+  claims: []
+  require_claims: false
+  figures:
+  - precision-scope
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: sklsh
   label: SKLSH
@@ -73,7 +95,7 @@ methods:
   params:
     sample_size:
     layers: 1
-    anchors: 300
+    anchors:
     s: 2
     kmeans_rounds: 5
 - name: srh
@@ -125,6 +147,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     exact: false
 - name: thh
   params:
@@ -137,12 +160,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
   label: THH
-report:
-  printed:
-  claims: []
-  figures:
-  - precision-scope
-  timing: false

@@ -8,6 +8,7 @@ split:
   train: rest
   database: train
   unseen_classes:
+copies: refuse
 views:
 - pix
 - fou
@@ -29,6 +30,12 @@ seeds:
 - 4
 tasks:
 - pix->pix
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - encoded
 metrics:
@@ -48,9 +55,51 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map@100
+tune_budget: 8
+report:
+  ours: []
+  printed:
+  claims:
+  - statement: The topic hypergraph beats four other graphs
+    better: THH
+    than:
+    - MGH
+    - UHGH
+    - PHGH
+    - MHGH
+  - statement: THH beats four other graphs without topics
+    better: THH
+    than:
+    - MGH graph only
+    - UHGH graph only
+    - PHGH graph only
+    - MHGH graph only
+  require_claims: false
+  figures:
+  - bits
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: mgh
   label: MGH
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    basis_items: 10000
+    reading: literal
+    k: 10
   tune:
     alpha:
     - 0
@@ -64,18 +113,6 @@ methods:
     - 0.8
     - 0.9
     - 1
-  params:
-    sample_size: 10000
-    mu: 10000.0
-    beta: 0.01
-    gamma: 0.0001
-    norm: l21
-    xi:
-    start_updates: 20
-    rounds: 20
-    updates: 2
-    reading: literal
-    k: 10
 - name: uhgh
   label: UHGH
   params:
@@ -88,6 +125,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: literal
     k: 10
 - name: phgh
@@ -102,10 +140,24 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: literal
     k: 10
 - name: mhgh
   label: MHGH
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    basis_items: 10000
+    reading: literal
+    k: 10
   tune:
     alpha:
     - 0
@@ -119,18 +171,6 @@ methods:
     - 0.8
     - 0.9
     - 1
-  params:
-    sample_size: 10000
-    mu: 10000.0
-    beta: 0.01
-    gamma: 0.0001
-    norm: l21
-    xi:
-    start_updates: 20
-    rounds: 20
-    updates: 2
-    reading: literal
-    k: 10
 - name: mgh
   label: MGH graph only
   params:
@@ -143,6 +183,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: graph_only
     k: 10
   tune:
@@ -170,6 +211,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: graph_only
     k: 10
 - name: phgh
@@ -184,6 +226,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: graph_only
     k: 10
 - name: mhgh
@@ -198,6 +241,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: graph_only
     k: 10
   tune:
@@ -225,25 +269,6 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
-report:
-  printed:
-  claims:
-  - statement: The topic hypergraph beats four other graphs
-    better: THH
-    than:
-    - MGH
-    - UHGH
-    - PHGH
-    - MHGH
-  - statement: THH beats four other graphs without topics
-    better: THH
-    than:
-    - MGH graph only
-    - UHGH graph only
-    - PHGH graph only
-    - MHGH graph only
-  figures:
-  - bits
-  timing: false

@@ -11,6 +11,7 @@ split:
   train: rest
   database: train
   unseen_classes:
+copies: refuse
 views:
 - image
 - text
@@ -28,6 +29,12 @@ seeds:
 - 4
 tasks:
 - image->image
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - encoded
 metrics:
@@ -47,9 +54,51 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map@100
+tune_budget: 8
+report:
+  ours: []
+  printed:
+  claims:
+  - statement: The topic hypergraph beats four other graphs
+    better: THH
+    than:
+    - MGH
+    - UHGH
+    - PHGH
+    - MHGH
+  - statement: THH beats four other graphs without topics
+    better: THH
+    than:
+    - MGH graph only
+    - UHGH graph only
+    - PHGH graph only
+    - MHGH graph only
+  require_claims: false
+  figures:
+  - bits
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: mgh
   label: MGH
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    basis_items: 10000
+    reading: literal
+    k: 10
   tune:
     alpha:
     - 0
@@ -63,18 +112,6 @@ methods:
     - 0.8
     - 0.9
     - 1
-  params:
-    sample_size: 10000
-    mu: 10000.0
-    beta: 0.01
-    gamma: 0.0001
-    norm: l21
-    xi:
-    start_updates: 20
-    rounds: 20
-    updates: 2
-    reading: literal
-    k: 10
 - name: uhgh
   label: UHGH
   params:
@@ -87,6 +124,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: literal
     k: 10
 - name: phgh
@@ -101,10 +139,24 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: literal
     k: 10
 - name: mhgh
   label: MHGH
+  params:
+    sample_size: 10000
+    mu: 10000.0
+    beta: 0.01
+    gamma: 0.0001
+    norm: l21
+    xi:
+    start_updates: 20
+    rounds: 20
+    updates: 2
+    basis_items: 10000
+    reading: literal
+    k: 10
   tune:
     alpha:
     - 0
@@ -118,18 +170,6 @@ methods:
     - 0.8
     - 0.9
     - 1
-  params:
-    sample_size: 10000
-    mu: 10000.0
-    beta: 0.01
-    gamma: 0.0001
-    norm: l21
-    xi:
-    start_updates: 20
-    rounds: 20
-    updates: 2
-    reading: literal
-    k: 10
 - name: mgh
   label: MGH graph only
   params:
@@ -142,6 +182,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: graph_only
     k: 10
   tune:
@@ -169,6 +210,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: graph_only
     k: 10
 - name: phgh
@@ -183,6 +225,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: graph_only
     k: 10
 - name: mhgh
@@ -197,6 +240,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     reading: graph_only
     k: 10
   tune:
@@ -224,25 +268,6 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
-report:
-  printed:
-  claims:
-  - statement: The topic hypergraph beats four other graphs
-    better: THH
-    than:
-    - MGH
-    - UHGH
-    - PHGH
-    - MHGH
-  - statement: THH beats four other graphs without topics
-    better: THH
-    than:
-    - MGH graph only
-    - UHGH graph only
-    - PHGH graph only
-    - MHGH graph only
-  figures:
-  - bits
-  timing: false

@@ -8,6 +8,7 @@ split:
   train: rest
   database: train
   unseen_classes:
+copies: refuse
 views:
 - image
 - text
@@ -30,6 +31,12 @@ seeds:
 - 9
 tasks:
 - image->image
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - encoded
 metrics:
@@ -49,6 +56,25 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed:
+  claims:
+  - statement: Text helps THH
+    better: THH
+    than:
+    - THH-VisualOnly
+  require_claims: false
+  figures:
+  - bits
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: thh
   label: THH-VisualOnly
@@ -62,6 +88,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: true
 - name: thh
@@ -76,15 +103,6 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
-report:
-  printed:
-  claims:
-  - statement: Text helps THH
-    better: THH
-    than:
-    - THH-VisualOnly
-  figures:
-  - bits
-  timing: false

@@ -8,6 +8,7 @@ split:
   train: rest
   database: train
   unseen_classes:
+copies: refuse
 views:
 - pix
 - fou
@@ -26,6 +27,12 @@ seeds:
 - 4
 tasks:
 - pix->pix
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - encoded
 metrics:
@@ -38,6 +45,21 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed:
+  claims: []
+  require_claims: false
+  figures:
+  - sensitivity
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: thh
   label: THH (a)
@@ -63,6 +85,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
 - name: thh
@@ -89,6 +112,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
 - name: thh
@@ -115,19 +139,11 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
 - name: thh
   label: THH (d)
-  grid:
-    topics_per_item:
-    - 1
-    - 2
-    - 4
-    - 6
-    - 8
-    - 10
-    - 12
   params:
     sample_size:
     mu: 10000.0
@@ -138,10 +154,14 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     visual_only: false
-report:
-  printed:
-  claims: []
-  figures:
-  - sensitivity
-  timing: false
+  grid:
+    topics_per_item:
+    - 1
+    - 2
+    - 4
+    - 6
+    - 8
+    - 10
+    - 12

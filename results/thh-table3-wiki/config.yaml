@@ -9,6 +9,7 @@ split:
   train: rest
   database: train
   unseen_classes:
+copies: refuse
 views:
 - image
 - text
@@ -31,6 +32,12 @@ seeds:
 - 9
 tasks:
 - image->image
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - encoded
 metrics:
@@ -50,6 +57,27 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed: thh-comparison
+  claims:
+  - statement: THH beats all twelve baselines
+    better: THH
+    than: []
+  require_claims: false
+  figures:
+  - precision-scope
+  - precision-recall
+  - bits
+  - time-accuracy
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: sklsh
   label: SKLSH
@@ -74,7 +102,7 @@ methods:
   params:
     sample_size:
     layers: 1
-    anchors: 300
+    anchors:
     s: 2
     kmeans_rounds: 5
 - name: srh
@@ -126,6 +154,7 @@ methods:
     gamma: 0.01
     tolerance: 0.0001
     rounds: 500
+    guard_small_sets: true
     exact: false
 - name: thh
   params:
@@ -138,18 +167,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
   label: THH
-report:
-  printed: thh-comparison
-  claims:
-  - statement: THH beats all twelve baselines
-    better: THH
-    than: []
-  figures:
-  - precision-scope
-  - precision-recall
-  - bits
-  - time-accuracy
-  timing: false

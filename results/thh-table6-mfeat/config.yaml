@@ -7,6 +7,7 @@ split:
   train: rest
   database: train
   unseen_classes:
+copies: refuse
 views:
 - pix
 - fou
@@ -33,6 +34,12 @@ seeds:
 - 9
 tasks:
 - pix->pix
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - encoded
 metrics:
@@ -52,6 +59,24 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed: thh-norm
+  claims:
+  - statement: The l2,1 norm helps THH
+    better: THH
+    than:
+    - THH-F
+  require_claims: false
+  figures: []
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: thh
   label: THH-F
@@ -65,6 +90,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
 - name: thh
@@ -79,14 +105,6 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
-report:
-  printed: thh-norm
-  claims:
-  - statement: The l2,1 norm helps THH
-    better: THH
-    than:
-    - THH-F
-  figures: []
-  timing: false

@@ -7,6 +7,7 @@ split:
   train: rest
   database: train
   unseen_classes:
+copies: refuse
 views:
 - image
 - text
@@ -29,6 +30,12 @@ seeds:
 - 9
 tasks:
 - image->image
+conditions:
+  train_size:
+  label_noise:
+  missing:
+stream:
+relevance: labels
 database_codes:
 - encoded
 metrics:
@@ -48,6 +55,24 @@ ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
+tune_budget: 8
+report:
+  ours: []
+  printed: thh-norm
+  claims:
+  - statement: The l2,1 norm helps THH
+    better: THH
+    than:
+    - THH-F
+  require_claims: false
+  figures: []
+  queries: []
+  timing: false
+  leaderboard: false
+  decimals: 4
+  deviations: true
+  columns:
+  math: false
 methods:
 - name: thh
   label: THH-F
@@ -61,6 +86,7 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
 - name: thh
@@ -75,14 +101,6 @@ methods:
     start_updates: 20
     rounds: 20
     updates: 2
+    basis_items: 10000
     topics_per_item: 4
     visual_only: false
-report:
-  printed: thh-norm
-  claims:
-  - statement: The l2,1 norm helps THH
-    better: THH
-    than:
-    - THH-F
-  figures: []
-  timing: false
