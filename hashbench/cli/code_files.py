@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hashbench.cli.options import copies_option
 from hashbench.core.limits import MAX_BITS
 
 if TYPE_CHECKING:
@@ -53,12 +54,8 @@ _OPTIONS = [
         default=None,
         help="Whether each column of the codes is an item. [default: as the shapes show]",
     ),
-    click.option(
-        "--copies",
-        type=click.Choice(["refuse", "drop", "keep"]),
-        default="refuse",
-        show_default=True,
-        help="If the queries are in the database: refuse, drop each from its own ranking, or keep them.",
+    copies_option(
+        "If the queries are in the database: refuse, drop each from its own ranking, or keep them."
     ),
     click.option("--threads", type=click.IntRange(min=1), help="[default: every usable core]"),
     click.option("--json", "as_json", is_flag=True, help="Print JSON."),

@@ -9,6 +9,7 @@ import click
 
 from hashbench.cli.columns import echo_columns
 from hashbench.cli.extract import extract
+from hashbench.cli.options import copies_option
 
 if TYPE_CHECKING:
     from hashbench.core.leaks import Copies
@@ -121,13 +122,7 @@ def _views(context: click.Context, parameter: click.Parameter, given: tuple[str,
     show_default=True,
     help="How many of NUS-WIDE's commonest concepts to keep.",
 )
-@click.option(
-    "--copies",
-    type=click.Choice(["refuse", "drop", "keep"]),
-    default="refuse",
-    show_default=True,
-    help="If the queries are also in the training set or database: refuse, drop the copies, or keep them.",
-)
+@copies_option()
 @_REPLACE
 def import_files(
     sources: tuple[Path, ...], name: str, replace: bool, concepts: str, copies: "Copies", **options: Any

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from hashbench.cli.options import copies_option
+
 _PATH = click.Path(path_type=Path)
 
 
@@ -27,13 +29,7 @@ _PATH = click.Path(path_type=Path)
     "--min-words", type=click.IntRange(0), default=0, help="Leave out items with fewer of those words."
 )
 @click.option("--photos", type=_PATH, help="The folder or zip that the listed paths start from.")
-@click.option(
-    "--copies",
-    type=click.Choice(["refuse", "drop", "keep"]),
-    default="refuse",
-    show_default=True,
-    help="What to do if the queries are also training or database items.",
-)
+@copies_option()
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="For k-means.")
 @click.option(
     "-j", "--jobs", type=click.IntRange(1), help="Photos read at once. [default: every usable core]"

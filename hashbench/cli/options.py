@@ -13,6 +13,14 @@ parameters = click.option(
 )
 
 
+def copies_option(
+    help_text: str = "If the queries are also training or database items: refuse, drop or keep the copies.",
+) -> Any:
+    """What to do about copied queries."""
+    choices = click.Choice(["refuse", "drop", "keep"])
+    return click.option("--copies", type=choices, default="refuse", show_default=True, help=help_text)
+
+
 def parse_settings(settings: tuple[str, ...]) -> dict[str, Any]:
     """NAME=VALUE pairs. Values are read as a config's are."""
     from ruamel.yaml import YAML

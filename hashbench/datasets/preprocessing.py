@@ -77,12 +77,17 @@ def _fit_tf_idf(rows: Matrix) -> Transform:
     return ScaleColumns(1 + np.log((1 + rows.shape[0]) / (1 + frequencies))).then(UnitRows())
 
 
-def _fit_pca(rows: Matrix, count: int) -> Transform:
-    if count > min(rows.shape):
+def check_components(count: int, n_rows: int, n_dims: int) -> None:
+    """Raise InputError unless training rows of this shape have `count` principal components."""
+    if count > min(n_rows, n_dims):
         raise InputError(
-            f"pca cannot keep {count} components of {rows.shape[0]:,} training rows with "
-            f"{rows.shape[1]:,} dimensions. Ask for at most {min(rows.shape)}."
+            f"pca cannot keep {count} components of {n_rows:,} training rows with {n_dims:,} dimensions. "
+            f"Ask for at most {min(n_rows, n_dims)}."
         )
+
+
+def _fit_pca(rows: Matrix, count: int) -> Transform:
+    check_components(count, *rows.shape)
     features = Features(rows)
     axes = features.principal_axes(count)  # past the rank, a component is 0
     return features.projection(np.pad(axes, ((0, 0), (0, count - axes.shape[1]))))

@@ -11,7 +11,7 @@ from hashbench.core.leaks import CopyCount
 from hashbench.datasets import Dataset, Split, load_dataset
 from hashbench.datasets.dataset import select_view, select_views
 from hashbench.datasets.extractors.vocabularies import unfitted_view
-from hashbench.datasets.preprocessing import Pca, Step, select_steps
+from hashbench.datasets.preprocessing import Pca, Step, check_components, select_steps
 from hashbench.datasets.splits import DrawnSplit, check_leaks, resolve_split, select_split, split_warnings
 from hashbench.experiment.conditions import Arrivals, Condition
 from hashbench.experiment.config.loading import Origins, Part
@@ -76,7 +76,7 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
         steps = select_steps(dataset, config.preprocess)
     for view in views:
         with origins.blaming("preprocess", view):
-            _check_components(steps[view], len(splits[config.seeds[0]].train), dataset.dimensions[view])
+            _check_steps(steps[view], len(splits[config.seeds[0]].train), dataset.dimensions[view])
     with origins.blaming("relevance" if "relevance" in origins.settings else "dataset"):
         n_neighbours = _check_relevance(config, dataset, splits, tasks)
     raw = {view: unfitted_view(dataset, view) for view in views}
@@ -138,14 +138,10 @@ def _views_and_tasks(config: Config, dataset: Dataset, origins: Origins) -> tupl
     return views, tasks
 
 
-def _check_components(steps: list[Step], n_rows: int, n_dims: int) -> None:
+def _check_steps(steps: list[Step], n_rows: int, n_dims: int) -> None:
     """No other step can fail, so none need be fitted before the trials fit it."""
     for count in (step.pca for step in steps if isinstance(step, Pca)):
-        if count > min(n_rows, n_dims):
-            raise InputError(
-                f"pca cannot keep {count} components of {n_rows:,} training rows with {n_dims:,} dimensions. "
-                f"Ask for at most {min(n_rows, n_dims)}."
-            )
+        check_components(count, n_rows, n_dims)
         n_dims = count
 
 
