@@ -44,7 +44,8 @@ def run(
 def run_and_publish(experiment: "Experiment", options: "RunOptions", folder: Path) -> "Report":
     """A whole job. If it runs only some rows, the folder keeps its others, or it is refused at once."""
     from hashbench.experiment.plan import make_plan
-    from hashbench.experiment.provenance import describe_run, portable_config
+    from hashbench.experiment.portable import portable_config
+    from hashbench.experiment.provenance import describe_run
     from hashbench.experiment.runner import run_plan
     from hashbench.report.publishing import check_output_folder, publish
 

@@ -17,8 +17,9 @@ from hashbench.experiment.conditions import Condition
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.executors.jobs import Failure
 from hashbench.experiment.plan import Plan, PlannedTrial
+from hashbench.experiment.portable import portable_config
 from hashbench.experiment.problem import Workspace
-from hashbench.experiment.provenance import describe_run, portable_config
+from hashbench.experiment.provenance import describe_run
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.results import Results
 from hashbench.experiment.rows import SET_BY_RUN
