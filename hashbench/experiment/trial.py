@@ -30,6 +30,7 @@ class Fit:
     tuned: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     objective: list[float] = field(default_factory=list)
+    loss_terms: dict[str, list[float]] = field(default_factory=dict)  # a value for each epoch
     seconds: float = float("nan")
     encode_seconds: dict[str, float] = field(default_factory=dict)
     device: str = ""
@@ -140,6 +141,7 @@ def _snapshot(model: Model, scene: Scene, tuned: Candidate) -> Snapshot:
         tuned=tuned,
         notes=[str(note) for note in hasher.notes_],
         objective=[float(value) for value in hasher.objective_],
+        loss_terms={str(term): list(map(float, values)) for term, values in hasher.loss_terms_.items()},
         seconds=model.seconds,
         encode_seconds=codes.seconds,
         device=hasher.device_,

@@ -82,6 +82,7 @@ class Hasher:
     epoch_functions_: Mapping[int, Functions] = {}  # as they stood during training, for the score by epoch
     codes_: Floats | dict[str, Floats]  # of the training rows; one matrix, or one for each view
     objective_: list[float]  # after each round, where the method has one
+    loss_terms_: dict[str, list[float]]  # by the term's name: its value in each epoch
     notes_: list[str]  # what a reader of the scores should know; tables show these as footnotes
     present_: dict[str, Bits]  # if `accepts_missing`: which training rows have each view. The others are 0
     device_: str = "cpu"
@@ -211,7 +212,7 @@ class Hasher:
     def _start(self) -> None:
         self.set_params()  # checks any that were assigned directly
         self.fitted_with_ = self.plain_params()
-        self.objective_, self.notes_ = [], []
+        self.objective_, self.loss_terms_, self.notes_ = [], {}, []
 
     def _training_views(self, views: Mapping[str, Any]) -> Views:
         if not isinstance(views, Mapping) or not views:
