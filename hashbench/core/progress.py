@@ -33,7 +33,7 @@ _listener: ContextVar[Callable[[Step], None] | None] = ContextVar("step_listener
 def report_step(unit: str, number: int, total: int | None = None, loss: float | None = None) -> None:
     """Say that step `number` has ended, counting from 1. `unit` is a word such as "epoch" or "round".
 
-    A run shows it, and stops the trial if the loss is NaN or infinite. Outside a run, nothing happens.
+    A run shows it, and stops the trial if the loss is NaN. Outside a run, nothing happens.
     """
     if (listener := _listener.get()) is None:
         return
@@ -41,8 +41,8 @@ def report_step(unit: str, number: int, total: int | None = None, loss: float | 
         unit, int(number), None if total is None else int(total), None if loss is None else float(loss)
     )
     listener(step)
-    if step.loss is not None and not math.isfinite(step.loss):
-        raise FloatingPointError(f"the loss is {step.loss} at {unit} {number}")
+    if step.loss is not None and math.isnan(step.loss):
+        raise FloatingPointError(f"the loss is NaN at {unit} {number}")
 
 
 @contextmanager

@@ -69,7 +69,7 @@ class Model:
         prepared = {view: self._prepared(view, scene, train, purpose) for view in self.views}
         self.preprocessing = {view: each.preprocessing for view, each in prepared.items()}
         views = {view: each.training for view, each in prepared.items()}
-        labels = scene.labels[train] if self.hasher.supervised else None
+        labels = scene.labels[train][:, np.flatnonzero(scene.labels[train].sum(axis=0))]
         with self._timed():
             self.hasher.fit(views, labels, {view: mask[train] for view, mask in scene.present.items()})
         self.hasher.notes_ += notes

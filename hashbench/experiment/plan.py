@@ -58,7 +58,7 @@ class PlannedTrial:
         hasher = method(**trial.parameters | (trial.tuning.candidates[0] if trial.tuning else {}))
         n_read = len(rows_to_read(hasher, train, sum(view.shape[1] for view in views))[0])
         n_fitted = min(n_read, hasher.sample_size or n_read)
-        values = n_fitted * problem.labels.shape[1] if method.supervised else 0
+        values = n_fitted * problem.labels.shape[1] if method.supervised and not method.sparse_labels else 0
         for name, view in zip(trial.views, views, strict=True):
             if not sparse.issparse(view):
                 values += n_read * view.shape[1]

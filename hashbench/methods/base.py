@@ -1,7 +1,8 @@
 """The base classes of every method. They validate, sample and threshold, so that methods do not."""
 
 import enum
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import copy, deepcopy
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, cast, get_args
 
@@ -10,6 +11,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from pydantic import Field
 from pydantic.fields import FieldInfo
+from scipy import sparse
 
 from hashbench.core.arrays import (
     Bits,
@@ -25,6 +27,7 @@ from hashbench.core.arrays import (
 from hashbench.core.errors import InputError, Unsupported, suggest
 from hashbench.core.labels import as_labels
 from hashbench.core.limits import MAX_BITS
+from hashbench.core.progress import report_step
 from hashbench.core.transforms import Transform
 from hashbench.methods.parameters import Count, given_name, parameter_model, validate_parameters
 
@@ -47,6 +50,14 @@ class Standing(enum.StrEnum):
     PLUGIN = "supplied by the user"
 
 
+class _Objectives(list[float]):
+    """`objective_` while a method trains. Appending to it reports a round."""
+
+    def append(self, value: float) -> None:
+        super().append(value)
+        report_step("round", len(self), loss=value)
+
+
 class Hasher:
     """A hashing method. Annotated class attributes are its parameters.
 
@@ -66,6 +77,7 @@ class Hasher:
     learns_codes: ClassVar[bool] = False  # `_fit` sets `codes_`
     accepts_sparse: ClassVar[bool] = False  # if not, sparse features are made dense for it
     accepts_missing: ClassVar[bool] = False  # if not, it trains on the items that have every view
+    sparse_labels: ClassVar[bool] = False  # `_fit` is handed labels as a boolean CSR array
     single_precision: ClassVar[bool] = False  # it is handed float32 features, not float64
     ranked_by: ClassVar[Distance] = "hamming"  # under any other, `encode` gives vectors
     has_length: ClassVar[bool] = True  # if not, `n_bits` has no effect on it
@@ -153,7 +165,8 @@ class Hasher:
         if self.accepts_missing:
             self.present_ = {name: mask[rows] for name, mask in masks.items()}
             training = {name: _blanked(matrix, self.present_[name]) for name, matrix in training.items()}
-        self._fit({name: self._accepted(name, matrix) for name, matrix in training.items()}, targets, rng)
+        with self._training():
+            self._fit({name: self._accepted(name, matrix) for name, matrix in training.items()}, targets, rng)
         self.dimensions_ = self._hashed_dimensions(training)
         return self
 
@@ -209,6 +222,19 @@ class Hasher:
     def _project(self, view: str, features: Matrix) -> Floats:
         return self.functions_[view](features)
 
+    def _record(self, objective: float, total: int | None = None, unit: str = "round") -> None:
+        """Keep the objective after a round or an epoch, and show it as progress towards `total`."""
+        self.objective_.extend([float(objective)])
+        report_step(unit, len(self.objective_), total, objective)
+
+    @contextmanager
+    def _training(self) -> Iterator[None]:
+        self.objective_ = _Objectives(self.objective_)
+        try:
+            yield
+        finally:
+            self.objective_ = list(self.objective_)
+
     def _start(self) -> None:
         self.set_params()  # checks any that were assigned directly
         self.fitted_with_ = self.plain_params()
@@ -247,14 +273,21 @@ class Hasher:
 
     def _training_labels(self, labels: Any, n_items: int, rows: Indices) -> Floats:
         if not self.supervised:
-            return np.empty((len(rows), 0))
-        multi_hot = _labels_of(labels, n_items)[0][rows]
+            return self._accepted_labels(np.empty((len(rows), 0)))
+        multi_hot, names = _labels_of(labels, n_items)
+        multi_hot = multi_hot[rows]
         if not multi_hot.sum():
             raise Unsupported("is supervised, but no training item has a label")
-        # A class with no training item is left out, so a method does not learn even that it exists.
-        return np.ascontiguousarray(
-            dense(multi_hot[:, np.flatnonzero(multi_hot.sum(axis=0))]), dtype=np.float64
-        )
+        return self._accepted_labels(self._known_classes(multi_hot, names))
+
+    def _known_classes(self, multi_hot: Matrix, names: list[str]) -> Matrix:
+        """Leave out each class with no training item, so that a method does not learn even that it exists."""
+        return multi_hot[:, np.flatnonzero(multi_hot.sum(axis=0))]
+
+    def _accepted_labels(self, multi_hot: Matrix) -> Floats:
+        if self.sparse_labels:
+            return sparse.csr_array(multi_hot, dtype=bool)
+        return np.ascontiguousarray(dense(multi_hot), dtype=np.float64)
 
     def _hashed_dimensions(self, training: Views) -> dict[str, int]:
         return {name: training[name].shape[1] for name in (training if self.cross_modal else [self.view_])}
@@ -318,7 +351,9 @@ class OnlineHasher(Hasher):
         n_items = training[self.view_].shape[0]
         targets = self._chunk_labels(labels, n_items, classes) if self.supervised else np.empty((n_items, 0))
         self.present_ = _masks({}, training)
-        self._learn_chunk({name: self._accepted(name, rows) for name, rows in training.items()}, targets)
+        accepted = {name: self._accepted(name, rows) for name, rows in training.items()}
+        with self._training():
+            self._learn_chunk(accepted, self._accepted_labels(targets))
         self.trained_rows_ = np.arange(self.n_seen_)
         self.dimensions_ = self._hashed_dimensions(training)
         return self
@@ -328,16 +363,21 @@ class OnlineHasher(Hasher):
         raise NotImplementedError
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
-        self.n_seen_, self.classes_ = 0, [str(column) for column in range(labels.shape[1])]
+        self.n_seen_, n_items = 0, labels.shape[0]
         present = self.present_ if self.accepts_missing else {}
-        for block in row_blocks(len(labels), self.chunk or len(labels)):
+        for block in row_blocks(n_items, self.chunk or n_items):
             self.present_ = {name: mask[block] for name, mask in present.items()}
             self._learn_chunk({name: matrix[block] for name, matrix in views.items()}, labels[block])
+
+    def _known_classes(self, multi_hot: Matrix, names: list[str]) -> Matrix:
+        """Keep every class, under its name: `partial_fit` may bring its items later."""
+        self.classes_ = names
+        return multi_hot
 
     def _learn_chunk(self, views: Views, labels: Floats) -> None:
         # A generator for each chunk, so that a saved model goes on as if it had never been saved.
         self._partial_fit(views, labels, np.random.default_rng([self.seed, self.n_seen_]))
-        self.n_seen_ += len(labels)
+        self.n_seen_ += labels.shape[0]
 
     def _chunk_labels(self, labels: Any, n_items: int, classes: Sequence[Any] | None) -> Floats:
         multi_hot, names = _labels_of(labels, n_items)

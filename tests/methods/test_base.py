@@ -81,3 +81,35 @@ def test_chunks_share_their_classes_and_fit_feeds_the_same_chunks():
     assert (model.draw_, len(model.trained_rows_)) == (whole.draw_, 12)
     with pytest.raises(InputError, match="class 8 is new"):
         model.partial_fit({"a": X[:2]}, [8, 9])
+
+
+class ColumnSpy(OnlineHasher):
+    supervised = True
+
+    def _partial_fit(self, views, labels, rng):
+        self.columns_ = labels.argmax(axis=1).tolist()
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "columns"),
+    [
+        ([1, 2, 3, 1], [2, 1, 2, 1], [1, 0, 1, 0]),
+        ([10, 2, 30, 2], [30, 30, 10, 10], [2, 2, 1, 1]),
+        (list("abca"), list("cbcb"), [2, 1, 2, 1]),
+        (np.eye(4)[[0, 2, 3, 0]], np.eye(4)[[3, 2, 1, 0]], [3, 2, 1, 0]),
+    ],
+)
+def test_a_class_keeps_its_column_from_fit_to_partial_fit(first, later, columns):
+    views = {"x": np.arange(8.0).reshape(4, 2)}
+    assert ColumnSpy().fit(views, first).partial_fit(views, later).columns_ == columns
+
+
+def test_sparse_labels_reach_a_method_that_asks_for_them():
+    class Wide(Hasher):
+        supervised = sparse_labels = True
+
+        def _fit(self, views, labels, rng):
+            self.labels_ = labels
+
+    labels = Wide().fit({"x": np.eye(3)}, np.eye(4)[[3, 0, 3]]).labels_
+    assert labels.toarray().tolist() == [[False, True], [True, False], [False, True]]
