@@ -23,7 +23,7 @@ from scipy import io as matlab
 
 from hashbench.cli import main
 from hashbench.core.arrays import row_blocks
-from hashbench.datasets.formats.variables import read_variables
+from hashbench.datasets.importing.variables import read_variables
 
 NUS_WIDE_ROWS = 269_648
 

@@ -13,7 +13,7 @@ from hashbench.cli.options import copies_option
 from hashbench.core.limits import MAX_BITS
 
 if TYPE_CHECKING:
-    from hashbench.datasets.formats.variables import Contents
+    from hashbench.datasets.importing.variables import Contents
     from hashbench.metrics.task import RetrievalTask
 
 
@@ -80,7 +80,7 @@ def echo_each_task(
 
     That prints its own tables, and returns what `--json` shows.
     """
-    from hashbench.experiment.outside_codes import ReadOptions, errors_in, find_codes
+    from hashbench.datasets.importing.codes import ReadOptions, errors_in, find_codes
     from hashbench.metrics.task import RetrievalTask
 
     contents = _read_files(codes, options)
@@ -122,7 +122,7 @@ def echo_each_task(
 
 def _read_files(codes: tuple[Path, ...], options: dict[str, Any]) -> "Contents":
     """The variables of CODES, and of each file that an option gives in place of a variable's name."""
-    from hashbench.datasets.formats.variables import Contents, read_contents
+    from hashbench.datasets.importing.variables import Contents, read_contents
 
     files = [options[array] for array in _ARRAYS if options[array] and Path(options[array]).is_file()]
     if not codes and not files:

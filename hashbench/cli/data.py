@@ -12,9 +12,9 @@ from hashbench.cli.extract import extract
 from hashbench.cli.options import copies_option
 
 if TYPE_CHECKING:
-    from hashbench.core.leaks import Copies
     from hashbench.datasets import Dataset
     from hashbench.datasets.splits import DrawnSplit
+    from hashbench.metrics.copies import Copies
 
 _REPLACE = click.option("--replace", is_flag=True, help="Replace what already has this name.")
 _PATH = click.Path(path_type=Path)
@@ -95,6 +95,9 @@ def _views(context: click.Context, parameter: click.Parameter, given: tuple[str,
 )
 @click.option("--no-labels", is_flag=True, help="There are none: runs will score against nearest neighbours.")
 @click.option(
+    "--no-neighbours", is_flag=True, help="Leave out the stored true neighbours: runs will find them."
+)
+@click.option(
     "--drop-column",
     "drop_columns",
     multiple=True,
@@ -136,8 +139,8 @@ def import_files(
     from hashbench.core.files import remembering_interrupts
     from hashbench.datasets import save_dataset
     from hashbench.datasets.catalogue import identify
-    from hashbench.datasets.formats.importing import import_dataset
-    from hashbench.datasets.formats.roles import Choices
+    from hashbench.datasets.importing.reading import import_dataset
+    from hashbench.datasets.importing.roles import Choices
     from hashbench.datasets.inspection import describe_dataset
     from hashbench.datasets.library import destination
     from hashbench.datasets.splits import settle_copies

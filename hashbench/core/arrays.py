@@ -11,7 +11,8 @@ from scipy import sparse
 
 Floats: TypeAlias = NDArray[np.float64]
 Singles: TypeAlias = NDArray[np.float32]
-Distance: TypeAlias = Literal["hamming", "euclidean", "inner-product"]  # that rows are ranked by
+VectorDistance: TypeAlias = Literal["euclidean", "inner-product", "cosine"]
+Distance: TypeAlias = Literal["hamming", "euclidean", "inner-product", "cosine"]  # that rows are ranked by
 Bits: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 Matrix: TypeAlias = NDArray[Any] | sparse.csr_array

@@ -5,12 +5,15 @@ import re
 from dataclasses import dataclass, field, replace
 from math import isclose
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
+from ruamel.yaml import YAML
 
 from hashbench.core.arrays import Floats, as_float64, squared_lengths
 from hashbench.datasets.dataset import Dataset, Split
-from hashbench.datasets.splits import UNSEEN_DATABASE, DrawnSplit
+from hashbench.datasets.split_specs import DrawnSplit
 
 
 @dataclass(frozen=True)
@@ -41,175 +44,50 @@ class Entry:
     splits: dict[str, DrawnSplit]
     manual_steps: str
     citation: str
+    title: str = ""  # as tables call it
     download: Download | None = None
     class_sizes: tuple[int, ...] = ()  # in falling order
+    class_titles: tuple[str, ...] = ()  # in that order, where files give only class numbers
     # Of all items and of the standard queries, where the features themselves are known: see `signature`.
     signatures: tuple[float, float] | None = None
-    other_variants: dict[tuple[int, int], str] = field(default_factory=dict)  # names, by items and classes
+    other_variants: dict[str, tuple[int, int]] = field(default_factory=dict)  # their items and classes
 
 
-def _github(repository: str, commit: str, path: str) -> str:
-    return f"https://raw.githubusercontent.com/{repository}/{commit}/{path}"
+@dataclass(frozen=True)
+class Recipe:
+    """A dataset that users extract from photos. Its features are no paper's, so it is no `Entry`."""
+
+    get: str
+    sources: str
+    options: str = ""
+    extra: str = ""  # that must be installed
+    classes: int | None = None  # a dataset of this name with so many gets the splits and the citation
+    splits: dict[str, DrawnSplit] = field(default_factory=dict)
+    citation: str = ""
 
 
-def _hdmfh(train: int, query: int) -> DrawnSplit:
-    return DrawnSplit(query=query, train=train, database="train")
+def _read_catalogue() -> dict[str, dict[str, Any]]:
+    """The sections of catalogue.yaml, with names filled in and each citation's key replaced by its BibTeX."""
+    folder = Path(__file__).parent
+    entries = folder.joinpath("catalogue.bib").read_text(encoding="utf-8").strip().split("\n\n")
+    citations = {re.split("[{,]", entry)[1]: entry for entry in entries}
+    sections = YAML(typ="safe").load(folder / "catalogue.yaml")
+    for name, entry in sections["published"].items():
+        entry["name"] = name
+    for entry in [*sections["published"].values(), *sections["extracted"].values()]:
+        entry["citation"] = citations[entry["citation"]] if "citation" in entry else ""
+    return sections
 
 
-def _unseen(train: int, query: int, database: int | None = None) -> dict[str, DrawnSplit]:
-    return {UNSEEN_DATABASE: DrawnSplit(query=query, train=train, database=database or "rest")}
+@dataclass(frozen=True)
+class _Sections:
+    published: dict[str, Entry]
+    extracted: dict[str, Recipe]
+    mfeat_splits: dict[str, DrawnSplit]
 
 
-MFEAT_SPLITS = _unseen(800, 400)
-ENTRIES = [
-    Entry(
-        name="wiki",
-        variant="128-d SIFT histograms and 10-d LDA topics",
-        items=2866,
-        classes=10,
-        views={"image": 128, "text": 10},
-        splits={"thh": DrawnSplit(query=0.05, database="train")} | _unseen(1500, 400),
-        class_sizes=(451, 360, 340, 333, 285, 267, 237, 236, 185, 172),
-        signatures=(7513.933513, 1730.296823),
-        download=Download(
-            _github(
-                "llcing/Cross-modal-hashing-SRLCH",
-                "5df457f9f28d43fd94291d80b586f0b9d75b3e05",
-                "dataset/wikiData.mat",
-            ),
-            "sha256",
-            "915bad0fd08b6cdd6cb5ebd6c831787d70885b4c340f8c796e54752f03d9332c",
-        ),
-        manual_steps=(
-            "Put raw_features.mat and the .list files from http://www.svcl.ucsd.edu/projects/crossmodal/ "
-            "in a folder, then run: hashbench data import FOLDER --name wiki"
-        ),
-        citation="""@inproceedings{rasiwasia2010wiki,
-  author = {Rasiwasia, Nikhil and others},
-  title = {A New Approach to Cross-Modal Multimedia Retrieval},
-  booktitle = {ACM Multimedia},
-  pages = {251--260},
-  year = {2010}
-}""",
-    ),
-    Entry(
-        name="nus-wide",
-        variant="the 10 commonest concepts; 500-d SIFT bags of words and 1,000 tags",
-        items=186_577,
-        classes=10,
-        views={"image": 500, "text": 1000},
-        splits={"thh": DrawnSplit(query=0.01, train=0.03, database="rest"), "hdmfh": _hdmfh(5000, 1000)}
-        | _unseen(5000, 1000),
-        class_sizes=(74190, 54087, 51577, 35264, 33887, 22561, 17835, 15051, 14345, 13392),
-        other_variants={(195_834, 21): "nus-wide-21", (209_347, 81): "nus-wide-81"},
-        manual_steps=(
-            "Get Groundtruth.zip, NUS_WID_Tags.zip and NUS_WID_Low_Level_Features.rar. Users report that the "
-            "official site, https://lms.comp.nus.edu.sg/wp-content/uploads/2019/research/nuswide/"
-            "NUS-WIDE.html, is dead; the Internet Archive is said to hold copies from dl.nextcenter.org. "
-            "Put them in a folder, unpack the .rar, then run: hashbench data import FOLDER --name nus-wide"
-        ),
-        citation="""@inproceedings{chua2009nuswide,
-  author = {Chua, Tat-Seng and Tang, Jinhui and Hong, Richang and Li, Haojie and Luo, Zhiping and
-            Zheng, Yantao},
-  title = {{NUS-WIDE}: A Real-World Web Image Database from {National University of Singapore}},
-  booktitle = {ACM CIVR},
-  year = {2009}
-}""",
-    ),
-    Entry(
-        name="mirflickr",
-        variant="16,738 pairs of 150-d image and 500-d text features",
-        items=16_738,
-        classes=24,
-        views={"image": 150, "text": 500},
-        splits={"hdmfh": _hdmfh(5000, 836)} | _unseen(5000, 836, 5000),
-        other_variants={(20_015, 24): "mirflickr-20015"},
-        download=Download(
-            _github("Wangdi-Xidian/LCMFH", "1eaeb078beb293438dd4b74de75ddfb727a391ca", "mirflickr25k.mat"),
-            "git-blob",
-            "925f592c348c418898aea4fde32aae00c96284be",
-        ),
-        manual_steps=(
-            "Get mirflickr25k.mat from https://github.com/Wangdi-Xidian/LCMFH, "
-            "then run: hashbench data import mirflickr25k.mat --name mirflickr"
-        ),
-        citation="""@inproceedings{huiskes2008mirflickr,
-  author = {Huiskes, Mark J. and Lew, Michael S.},
-  title = {The {MIR Flickr} Retrieval Evaluation},
-  booktitle = {ACM Multimedia Information Retrieval},
-  pages = {39--43},
-  year = {2008}
-}""",
-    ),
-    Entry(
-        name="pascal-voc",
-        variant="VOC 2007's single-label items; 512-d GIST and 399 tags",
-        items=5649,
-        classes=20,
-        views={"image": 512, "text": 399},
-        splits={"hdmfh": _hdmfh(2808, 2841)} | _unseen(2808, 841),
-        download=Download(
-            _github(
-                "DanielTrosten/mvc", "1212f799653ba90c07f49e46dbdea1e852b0db88", "data/processed/voc.npz"
-            ),
-            "git-blob",
-            "7f21136078f726939e8f2e567970116a3e802bb1",
-        ),
-        manual_steps=(
-            "Get data/processed/voc.npz from https://github.com/DanielTrosten/mvc, "
-            "then run: hashbench data import voc.npz --name pascal-voc"
-        ),
-        citation="""@article{everingham2010voc,
-  author = {Everingham, Mark and Van Gool, Luc and Williams, Christopher K. I. and Winn, John and
-            Zisserman, Andrew},
-  title = {The {Pascal} Visual Object Classes ({VOC}) Challenge},
-  journal = {International Journal of Computer Vision},
-  volume = {88},
-  number = {2},
-  pages = {303--338},
-  year = {2010}
-}""",
-    ),
-    Entry(
-        name="xmedia",
-        variant="triples of 128-d image, 10-d text and 29-d audio features, paired within class",
-        items=1000,
-        classes=20,
-        views={"image": 128, "text": 10, "audio": 29},
-        splits={"hdmfh": _hdmfh(800, 200)} | _unseen(400, 200),
-        class_sizes=(50,) * 20,
-        manual_steps=(
-            "Get XMediaFeatures.mat (XMedia, not XMediaNet) from http://www.icst.pku.edu.cn/mipl/xmedia/, "
-            "then run: hashbench data import XMediaFeatures.mat --name xmedia"
-        ),
-        citation="""@article{peng2015xmedia,
-  author = {Peng, Yuxin and Zhai, Xiaohua and Zhao, Yunzhen and Huang, Xin},
-  title = {Semi-Supervised Cross-Media Feature Learning with Unified Patch Graph Regularization},
-  journal = {IEEE Transactions on Circuits and Systems for Video Technology},
-  volume = {26},
-  number = {3},
-  pages = {583--596},
-  year = {2015}
-}""",
-    ),
-]
-CATALOGUE = {entry.name: entry for entry in ENTRIES}
-_COREL5K_CITATION = """@inproceedings{duygulu2002corel,
-  author = {Duygulu and others},
-  title = {Object Recognition as Machine Translation: Learning a Lexicon for a Fixed Image Vocabulary},
-  booktitle = {European Conference on Computer Vision (ECCV)},
-  year = {2002}
-}"""
-_MIRFLICKR = CATALOGUE["mirflickr"]
-# Datasets that users extract from photos. Their features are no paper's, so they get named splits and a
-# citation, but never pass for an entry. By name: the number of classes, the splits and the citation.
-_EXTRACTED = {
-    "corel5k": (50, CATALOGUE["wiki"].splits | _unseen(2500, 499), _COREL5K_CITATION),
-    **{
-        f"mirflickr-{kind}": (_MIRFLICKR.classes, _MIRFLICKR.splits, _MIRFLICKR.citation)
-        for kind in ("rebuilt", "sift", "dinov2")
-    },
-}
+_SECTIONS = TypeAdapter(_Sections).validate_python(_read_catalogue())
+CATALOGUE, RECIPES, MFEAT_SPLITS = _SECTIONS.published, _SECTIONS.extracted, _SECTIONS.mfeat_splits
 _SIGNATURE_TOLERANCE = 1e-6  # a copy in single precision passes
 
 
@@ -269,13 +147,14 @@ def pinned_release(path: Path, name: str) -> str:
     return entry.name if entry and entry.download and path.is_file() and entry.download.matches(path) else ""
 
 
-def release_of_version_1(source: str, variant: str) -> str:
-    """Format 1 had no mark of origin, but only downloads and releases' importers wrote these texts."""
-    if variant == "the 10 commonest concepts":
-        return "nus-wide"
-    if variant.startswith("within each class, of the training and of the test part"):
-        return "xmedia"
-    return next((entry.name for entry in ENTRIES if entry.download and entry.download.url == source), "")
+def recipe_for(name: str) -> str | None:
+    """The steps that make the dataset of this name, if it is made by extraction."""
+    if (recipe := RECIPES.get(name.lower())) is None:
+        return None
+    command = f"hashbench data extract {recipe.sources} --name {name.lower()} {recipe.options}".strip()
+    if recipe.extra:
+        command = f'pip install ".[{recipe.extra}]" && {command}'
+    return f"{recipe.get}, then run: {command}"
 
 
 def _entry_for(dataset: Dataset) -> Entry | None:
@@ -298,10 +177,8 @@ def name_views(dataset: Dataset) -> dict[str, str]:
 
 def identify(dataset: Dataset) -> Dataset:
     """With the entry's citation and splits if it matches; under a name of its own if it only claims to."""
-    if dataset.name in _EXTRACTED:
-        n_classes, drawn, citation = _EXTRACTED[dataset.name]
-        if len(dataset.class_names) == n_classes:
-            return replace(dataset, drawn_splits=drawn, citation=dataset.citation or citation)
+    if (recipe := RECIPES.get(dataset.name)) and recipe.classes == len(dataset.class_names):
+        return replace(dataset, drawn_splits=recipe.splits, citation=dataset.citation or recipe.citation)
     if (entry := _entry_for(dataset)) is None:
         return dataset
     splits, standard = dict(dataset.splits), dataset.splits.get("standard")
@@ -316,10 +193,26 @@ def identify(dataset: Dataset) -> Dataset:
     )
     if differences := mismatches(dataset, entry):
         counts = dataset.n_items, len(dataset.class_names)
-        name = entry.other_variants.get(counts, f"{entry.name}-nonstandard")
+        names = {known: name for name, known in entry.other_variants.items()}
+        name = names.get(counts, f"{entry.name}-nonstandard")
         message = f"This is not the catalogue's {entry.name}: it has {'; '.join(differences)}."
         return replace(dataset, name=name, mismatches=[f"{message} Its results are named {name}."])
-    return replace(dataset, catalogue_name=entry.name, variant=dataset.variant or entry.variant)
+    return replace(
+        dataset,
+        catalogue_name=entry.name,
+        variant=dataset.variant or entry.variant,
+        class_titles=_class_titles(dataset, entry),
+    )
+
+
+def _class_titles(dataset: Dataset, entry: Entry) -> dict[str, str]:
+    """Classes are matched by their sizes, since each copy of a dataset may number them in its own way."""
+    largest_first = [dataset.class_names[column] for column in np.argsort(-dataset.labels.sum(axis=0))]
+    return {
+        name: title
+        for name, title in zip(largest_first, entry.class_titles, strict=False)
+        if name.isdecimal()
+    }
 
 
 def _has_sizes(split: Split, train: object, query: object) -> bool:

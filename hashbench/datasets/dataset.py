@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from hashbench.core.arrays import (
     Indices,
     Matrix,
     RowSource,
+    VectorDistance,
     View,
     blocks_of,
     dense,
@@ -21,12 +22,11 @@ from hashbench.core.arrays import (
     stored_values,
 )
 from hashbench.core.errors import InputError, suggest
-from hashbench.core.leaks import Copies, sketch
-
-if TYPE_CHECKING:
-    from hashbench.datasets.splits import DrawnSplit
+from hashbench.datasets.split_specs import DrawnSplit
+from hashbench.metrics.copies import Copies, sketch
 
 ROLES = ("train", "query", "database")
+DISTANCES: tuple[VectorDistance, ...] = get_args(VectorDistance)
 
 
 @dataclass(frozen=True)
@@ -73,13 +73,16 @@ class Dataset:
     present: dict[str, Bits] = field(default_factory=dict)
     # By stored split: for each query, the positions in the database of its nearest items, nearest first.
     neighbours: dict[str, Indices] = field(default_factory=dict)
+    # What its source measures nearness by. Stored neighbours count as true ones only under this distance.
+    distance: VectorDistance | None = None
     copies: Copies = "refuse"  # what to do about copied queries, as chosen at import
     # The catalogue entry whose own files gave the features. Saving appends ":" and the fingerprint.
     release: str = ""
     # These are never stored: loading works them out from the catalogue.
     catalogue_name: str | None = None
+    class_titles: dict[str, str] = field(default_factory=dict)  # by class name, where that is a number
     mismatches: list[str] = field(default_factory=list)
-    drawn_splits: dict[str, "DrawnSplit"] = field(default_factory=dict)
+    drawn_splits: dict[str, DrawnSplit] = field(default_factory=dict)
     how_to_remake: str = ""  # the steps that make a dataset of this name, if they are known
 
     @property
@@ -91,6 +94,11 @@ class Dataset:
     def dimensions(self) -> dict[str, int]:
         """The width of each view."""
         return {name: features.shape[1] for name, features in self.views.items()}
+
+    @property
+    def display_class_names(self) -> list[str]:
+        """The classes as a table should call them: Wiki's `art` for its class `1`."""
+        return [self.class_titles.get(name, name) for name in self.class_names]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -128,6 +136,8 @@ class Dataset:
                 raise InputError(f"present[{name!r}] must name a view, and say true or false for each item.")
         for name, positions in self.neighbours.items():
             _check_neighbours(name, positions, self.splits.get(name))
+        if self.distance not in (None, *DISTANCES):
+            raise InputError(f"distance must be one of {', '.join(DISTANCES)}, not {self.distance!r}.")
         if self.copies not in ("refuse", "drop", "keep"):
             raise InputError(f"copies must be refuse, drop or keep, not {self.copies!r}.")
 

@@ -11,8 +11,8 @@ from hashbench.core.arrays import dense
 from hashbench.core.errors import InputError
 from hashbench.core.files import write_output
 from hashbench.datasets.dataset import Dataset, Split
-from hashbench.datasets.extractors.vocabularies import unfitted_view, with_chosen_words
 from hashbench.datasets.sizes import check_fits, spell_bytes
+from hashbench.datasets.vocabularies import unfitted_view, with_chosen_words
 
 EXPORT_VERSION = 1
 SUFFIXES = {"train": "_tr", "query": "_te", "database": "_db"}
@@ -40,8 +40,8 @@ def export_dataset(dataset: Dataset, split: Split, path: Path, description: str)
     if dataset.class_names:
         texts["class_names"] = dataset.class_names
     for name, positions in dataset.neighbours.items():
-        if split is dataset.splits[name]:
-            variables["neighbours"] = positions + (kind == ".mat")
+        if split is dataset.splits[name] and dataset.distance:
+            variables |= {"neighbours": positions + (kind == ".mat"), "distance": dataset.distance}
     views = {view: with_chosen_words(*unfitted_view(dataset, view), split.train) for view in prefixes}
     for role, rows in split.by_role().items():
         suffix = SUFFIXES[role]

@@ -7,11 +7,11 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.core.files import data_folder
-from hashbench.core.leaks import CopyCount
 from hashbench.datasets.catalogue import CATALOGUE, find_entry
 from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.library import how_to_get, load_dataset, present_datasets
 from hashbench.datasets.splits import check_leaks
+from hashbench.metrics.copies import CopyCount
 
 _CLASSES_SHOWN = 24
 
@@ -38,6 +38,7 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         "zero_rows": {name: int((~points.any(axis=1)).sum()) for name, points in dataset.sketches.items()},
         "absent_rows": {name: int((~mask).sum()) for name, mask in dataset.present.items()},
         "neighbours": {name: positions.shape[1] for name, positions in dataset.neighbours.items()},
+        "distance": dataset.distance,
         "duplicate_queries": {
             name: {view: count["duplicates"][view]["database"] for view in dataset.views}
             for name, count in counts.items()
@@ -105,7 +106,7 @@ def describe_dataset(dataset: Dataset, origins: Mapping[str, str] | None = None)
             "its counts and feature values" if entry.signatures else "its counts, and came from its own files"
         )
         add("catalogue", [f"matches {entry.name} in {checked}"])
-    for key in ("variant", "source", "fingerprint"):
+    for key in ("distance", "variant", "source", "fingerprint"):
         if facts[key]:
             add(key, [facts[key]])
     title = f"{dataset.name}: {dataset.n_items:,} items, {facts['classes']:,} classes"

@@ -8,9 +8,8 @@ from tempfile import TemporaryDirectory
 
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.files import data_folder, locked
-from hashbench.datasets.catalogue import CATALOGUE, MFEAT_SPLITS, Entry, find_entry, identify
+from hashbench.datasets.catalogue import CATALOGUE, MFEAT_SPLITS, Entry, find_entry, identify, recipe_for
 from hashbench.datasets.dataset import Dataset
-from hashbench.datasets.recipes import recipe_for
 from hashbench.datasets.store import read_dataset, write_dataset
 
 BUNDLED = {"mfeat": Path(__file__).with_name("bundled") / "mfeat.h5"}
@@ -97,7 +96,7 @@ def fetch_dataset(name: str, *, url: str | None = None, replace: bool = False) -
     """Download, check and convert a catalogue entry. `url` is another copy of the same file."""
     # Imported here, so that loading a dataset does not pay for an HTTP client and every importer.
     from hashbench.datasets.downloading import DownloadFailed, download
-    from hashbench.datasets.formats.importing import import_dataset
+    from hashbench.datasets.importing.reading import import_dataset
 
     if (entry := find_entry(name)) is None:
         raise InputError(f"{name!r} is not in the catalogue. {suggest(name, CATALOGUE)}")

@@ -13,7 +13,7 @@ from hashbench.core.errors import InputError, suggest
 from hashbench.core.linalg import Features
 from hashbench.core.transforms import Chain, Transform, UnitRows
 from hashbench.datasets.dataset import Dataset, select_view
-from hashbench.datasets.extractors.vocabularies import ChooseWords
+from hashbench.datasets.vocabularies import ChooseWords
 
 EVERY_VIEW = "all"
 

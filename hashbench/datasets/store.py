@@ -15,12 +15,12 @@ from hashbench.core.errors import InputError
 from hashbench.core.files import atomic_write
 from hashbench.core.labels import are_many_labels, as_labels
 from hashbench.core.memory import memory_limit
-from hashbench.datasets.catalogue import release_of_version_1
 from hashbench.datasets.damage import reading
 from hashbench.datasets.dataset import ROLES, Dataset, Split
 from hashbench.datasets.formats.hdf5 import CSR_PARTS, is_csr, open_hdf5, read_array, read_csr
+from hashbench.datasets.migrations import upgrade_dataset
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _CHUNK_BYTES = 2**20
 _TEXT_ATTRIBUTES = {"source": "", "variant": "", "citation": "", "copies": "refuse", "release": ""}
 _HELD_SHARE = 1 / 8  # of memory: views that together take more stay in the file
@@ -89,6 +89,7 @@ def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> No
     labels = dataset.labels.astype(bool, copy=False)
     fingerprint = replace(dataset, views=views, labels=labels).fingerprint
     texts = {key: getattr(dataset, key) for key in _TEXT_ATTRIBUTES} | {"fingerprint": fingerprint}
+    texts["distance"] = dataset.distance or ""
     if dataset.release and ":" not in dataset.release:
         texts["release"] += f":{fingerprint}"
     groups: dict[str, Any] = {
@@ -165,7 +166,7 @@ def read_dataset(path: Path) -> Dataset:
         raise InputError(f"{path}: this is not a dataset yet. Run: hashbench data import {path} --name NAME")
     with open_hdf5(path, place=path) as file:
         version = _text(file.attrs.get("format_version", FORMAT_VERSION))
-        if version not in ("1", "2"):
+        if version not in map(str, range(1, FORMAT_VERSION + 1)):
             raise InputError(f"it has format version {version}, not {FORMAT_VERSION}. Upgrade hashbench.")
         if not _has_layout(file):
             raise InputError(
@@ -175,8 +176,9 @@ def read_dataset(path: Path) -> Dataset:
         texts: dict[str, Any] = {
             key: _text(file.attrs.get(key, none)) for key, none in _TEXT_ATTRIBUTES.items()
         }
-        if version == "1" and (release := release_of_version_1(texts["source"], texts["variant"])):
-            texts["release"] = f"{release}:{_text(file.attrs.get('fingerprint'))}"
+        texts["distance"] = (
+            _text(file.attrs.get("distance", "euclidean" if "neighbours" in file else "")) or None
+        )
         labels, class_names = _labels(file)
         dataset = Dataset(
             name=path.stem,
@@ -194,7 +196,7 @@ def read_dataset(path: Path) -> Dataset:
             **texts,
         )
         dataset.validate()
-    return dataset
+        return upgrade_dataset(dataset, int(version), _text(file.attrs.get("fingerprint")))
 
 
 def _views(group: h5py.Group, path: Path) -> dict[str, View]:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from hashbench.core.arrays import Matrix
 from hashbench.core.errors import InputError
-from hashbench.datasets.extractors.base import IMAGE, TEXT, Extractor, stored_extractor
+from hashbench.datasets.attachments import IMAGE, TEXT
+from hashbench.datasets.extractors.base import Extractor, stored_extractor
 from hashbench.datasets.extractors.words import Words
-from hashbench.datasets.formats.names import parse_name
 from hashbench.datasets.formats.sources import SourceFile
+from hashbench.datasets.importing.names import parse_name
 from hashbench.retrieval.index import Index
 
 logger = logging.getLogger(__name__)
@@ -69,7 +70,7 @@ def feature_queries(index: Index, path: Path, view: str | None, variable: str | 
 
 
 def _read_matrix(path: Path, variable: str | None) -> Matrix:
-    from hashbench.datasets.formats.variables import describe_variables, read_variables
+    from hashbench.datasets.importing.variables import describe_variables, read_variables
 
     variables = read_variables(path)
     matrices = {

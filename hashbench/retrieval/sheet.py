@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from hashbench.core.errors import InputError
 from hashbench.core.files import check_output, write_output
 from hashbench.core.limits import MAX_SHEET_PHOTOS
-from hashbench.datasets.extractors.base import PHOTO_ROOT
+from hashbench.datasets.attachments import PHOTO_ROOT
 from hashbench.datasets.extractors.photos import PhotoFinder, UnreadablePhoto, open_photo
 from hashbench.datasets.formats.sources import SourceFile
 from hashbench.retrieval.index import Index, Neighbours

@@ -11,6 +11,7 @@ import numpy as np
 from hashbench.core.errors import InputError
 from hashbench.core.files import check_output, write_output
 from hashbench.datasets.formats.hdf5 import open_hdf5
+from hashbench.datasets.migrations import upgrade_attachments
 from hashbench.methods.base import Hasher
 from hashbench.methods.plugins import changed_sources, sources_of
 from hashbench.methods.registry import find_method, method_names, registered_name
@@ -55,6 +56,7 @@ def load_index(path: str | Path, method: type[Hasher] | None = None) -> Index:
         n_bytes = -(-hasher.n_bits // 8) if hasher.has_length else next(iter(codes.values())).shape[-1]
         if any(packed.shape != (len(item_ids), n_bytes) for packed in codes.values()):
             raise ValueError("its codes do not fit its items and its model")
+        inputs["attachments"] = upgrade_attachments(inputs["attachments"])
         return Index(hasher, codes=codes, item_ids=item_ids, **inputs)
 
 

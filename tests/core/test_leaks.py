@@ -5,9 +5,9 @@ import pytest
 from scipy import sparse
 
 from hashbench.core.errors import InputError
-from hashbench.core.leaks import check_codes
 from hashbench.datasets import Dataset, Split, load_dataset, save_dataset
 from hashbench.datasets.splits import DrawnSplit, check_leaks, resolve_split, settle_copies
+from hashbench.metrics.copies import check_codes
 
 QUERY, TRAIN, DATABASE = np.arange(100), np.arange(100, 400), np.arange(400, 800)
 SPLIT = Split(TRAIN, QUERY, DATABASE)

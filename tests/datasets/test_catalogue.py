@@ -6,7 +6,7 @@ import pytest
 
 from hashbench.datasets import Dataset, Split, load_dataset, save_dataset
 from hashbench.datasets.catalogue import CATALOGUE, identify, pinned_release
-from hashbench.datasets.formats.importing import import_dataset
+from hashbench.datasets.importing.reading import import_dataset
 from hashbench.datasets.splits import resolve_split, split_warnings
 
 

@@ -74,8 +74,8 @@ def test_bad_contents_are_refused(small, name, value, message):
 
 def test_a_later_format_is_refused(small):
     with h5py.File(save_dataset(small), "r+") as file:
-        file.attrs["format_version"] = 3
-    with pytest.raises(InputError, match="format version 3"):
+        file.attrs["format_version"] = 4
+    with pytest.raises(InputError, match="format version 4"):
         load_dataset("small")
 
 

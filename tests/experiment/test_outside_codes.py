@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hashbench.core.errors import InputError
-from hashbench.experiment.outside_codes import ReadOptions, read_codes
+from hashbench.datasets.importing.codes import ReadOptions, read_codes
 
 BITS = np.random.default_rng(0).random((40, 8)) < 0.5
 

@@ -2,21 +2,18 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pkgutil import resolve_name
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hashbench.core.arrays import Matrix
 from hashbench.core.errors import InputError
-
-Attachments: TypeAlias = Mapping[str, NDArray[Any]]
-
-IMAGE, TEXT = "image", "text"
-PHOTO_ROOT = "image/root"  # the folder or zip that item ids are relative to
+from hashbench.datasets.attachments import PHOTO_ROOT as PHOTO_ROOT
+from hashbench.datasets.attachments import Attachments, extractor_settings
 
 # By the name that is stored. Each is imported when it is needed, as most need an optional package.
 _EXTRACTORS = {
@@ -62,16 +59,6 @@ class Extractor(ABC):
         settings = {name: value for name, value in state.items() if name not in arrays}
         stored = {"extractor": np.array([json.dumps({"kind": self.kind, **settings})]), **arrays}
         return {f"{view}/{name}": value for name, value in stored.items()}
-
-
-def extractor_settings(attachments: Attachments, view: str) -> dict[str, Any]:
-    """The `kind` of a view's extractor and its plain fields. Empty if the view was not extracted."""
-    if f"{view}/extractor" in attachments:
-        return json.loads(attachments[f"{view}/extractor"][0])
-    # Release 0.1.0 had one extractor for each view, and stored only its vocabulary.
-    if f"{view}/visual_words" in attachments:
-        return {"kind": "sift"}
-    return {"kind": "words"} if f"{view}/words" in attachments else {}
 
 
 def stored_extractor(attachments: Attachments, view: str) -> Extractor | None:

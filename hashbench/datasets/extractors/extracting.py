@@ -12,14 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from hashbench.core.arrays import Indices, Matrix
 from hashbench.core.errors import InputError
+from hashbench.datasets.attachments import IMAGE, PHOTO_ROOT, TEXT
 from hashbench.datasets.dataset import Dataset
-from hashbench.datasets.extractors.base import IMAGE, PHOTO_ROOT, TEXT, Extractor
+from hashbench.datasets.extractors.base import Extractor
 from hashbench.datasets.extractors.batches import Batches, no_photos, save_checkpoint
 from hashbench.datasets.extractors.collection import Collection
 from hashbench.datasets.extractors.edge_histogram import EdgeHistogram
 from hashbench.datasets.extractors.photos import LONGEST_SIDE, UnreadablePhoto
-from hashbench.datasets.extractors.vocabularies import VOCABULARY_ROWS, commonest, counts_attachments
 from hashbench.datasets.extractors.words import Tags, Words
+from hashbench.datasets.vocabularies import VOCABULARY_ROWS, commonest, counts_attachments
 
 logger = logging.getLogger(__name__)
 

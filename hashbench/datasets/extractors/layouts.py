@@ -18,11 +18,11 @@ from hashbench.datasets.catalogue import CATALOGUE
 from hashbench.datasets.dataset import ROLES, Split
 from hashbench.datasets.extractors.collection import Collection
 from hashbench.datasets.extractors.photos import PhotoFinder
-from hashbench.datasets.formats.columns import parse_labels, parse_split
-from hashbench.datasets.formats.names import is_split_heading, parse_name
 from hashbench.datasets.formats.sources import SourceFile, by_name, list_files
-from hashbench.datasets.formats.tables import read_list, read_records, read_text
-from hashbench.datasets.releases import mirflickr, pascal_voc, wiki
+from hashbench.datasets.formats.text import read_list, read_records, read_text
+from hashbench.datasets.importing.columns import parse_labels, parse_split
+from hashbench.datasets.importing.names import is_split_heading, parse_name
+from hashbench.datasets.importing.releases import mirflickr, pascal_voc, wiki
 
 COLUMNS = ("image", "text", "labels", "split")
 ITEMS_FILE = "items.csv"

@@ -50,7 +50,7 @@ def declared_bytes(node: Any) -> int:
 
 
 def read_groups(file: h5py.File) -> Iterator[tuple[str, View | Unreadable]]:
-    """Every array in a file, as `group/name`."""
+    """Every array in a file, as `group/name`, and the `distance` that ann-benchmarks states beside them."""
     visited = set()
 
     def walk(group: h5py.Group, prefix: str) -> Iterator[tuple[str, View | Unreadable]]:
@@ -71,7 +71,9 @@ def read_groups(file: h5py.File) -> Iterator[tuple[str, View | Unreadable]]:
                     _array_or_rows(node) if is_plain else Unreadable("references, ragged rows or nothing"),
                 )
 
-    return walk(file, "")
+    yield from walk(file, "")
+    if isinstance(distance := file.attrs.get("distance"), str | bytes) and "distance" not in file:
+        yield "distance", np.array(distance, dtype=str)
 
 
 def read_array(node: h5py.Dataset) -> NDArray[Any]:

@@ -10,9 +10,9 @@ from PIL import Image
 import hashbench
 from hashbench.core.arrays import dense
 from hashbench.core.files import data_folder
+from hashbench.datasets.catalogue import RECIPES, recipe_for
 from hashbench.datasets.extractors import batches
 from hashbench.datasets.extractors.edge_histogram import EdgeHistogram
-from hashbench.datasets.recipes import RECIPES, recipe_for
 from hashbench.retrieval.queries import photo_query, text_query
 
 EDGES = ["--image-features", "edge-histogram"]

@@ -11,9 +11,9 @@ from hashbench.core.arrays import dense, unit_rows
 from hashbench.datasets.extractors.edge_histogram import EdgeHistogram
 from hashbench.datasets.extractors.photos import open_photo
 from hashbench.datasets.extractors.sift import SiftWords, sift_descriptors
-from hashbench.datasets.extractors.vocabularies import commonest
 from hashbench.datasets.extractors.words import Tags, Words
 from hashbench.datasets.formats.sources import SourceFile
+from hashbench.datasets.vocabularies import commonest
 
 # A block's four cells, for each kind of edge in the histogram's order.
 BLOCKS = {

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hashbench.core.arrays import dense
-from hashbench.datasets.releases.mirflickr import CONCEPTS
+from hashbench.datasets.importing.releases.mirflickr import CONCEPTS
 
 EDGES = ["--image-features", "edge-histogram"]
 

@@ -15,8 +15,8 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.datasets import save_dataset
-from hashbench.datasets.formats.importing import import_dataset
-from hashbench.datasets.formats.variables import read_variables
+from hashbench.datasets.importing.reading import import_dataset
+from hashbench.datasets.importing.variables import read_variables
 from hashbench.datasets.inspection import describe_dataset
 
 ROUNDS = int(os.environ.get("HASHBENCH_FUZZ_ROUNDS", 60))

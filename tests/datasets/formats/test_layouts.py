@@ -9,9 +9,9 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.datasets import load_dataset, save_dataset
-from hashbench.datasets.formats.importing import import_dataset
-from hashbench.datasets.formats.matrices import compact
-from hashbench.datasets.formats.roles import Choices
+from hashbench.datasets.importing.matrices import compact
+from hashbench.datasets.importing.reading import import_dataset
+from hashbench.datasets.importing.roles import Choices
 
 RNG = np.random.default_rng(0)
 IMAGE, TEXT, CLASSES = RNG.random((40, 6)), RNG.random((40, 3)), np.arange(40) % 3

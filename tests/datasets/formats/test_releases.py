@@ -9,9 +9,9 @@ from scipy.io import loadmat
 
 from hashbench.core.errors import InputError
 from hashbench.datasets.catalogue import CATALOGUE, identify
-from hashbench.datasets.formats.importing import import_dataset
-from hashbench.datasets.formats.roles import Choices
-from hashbench.datasets.releases.mirflickr import CONCEPTS
+from hashbench.datasets.importing.reading import import_dataset
+from hashbench.datasets.importing.releases.mirflickr import CONCEPTS
+from hashbench.datasets.importing.roles import Choices
 
 
 def read(*paths, name="generated", **choices):

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from hashbench.core.errors import InputError
-from hashbench.datasets.formats import tables
-from hashbench.datasets.formats.importing import import_dataset
-from hashbench.datasets.formats.roles import Choices
+from hashbench.datasets.formats import text as tables
 from hashbench.datasets.formats.sources import SourceFile
-from hashbench.datasets.formats.tables import read_records
-from hashbench.datasets.formats.variables import read_variables
+from hashbench.datasets.formats.text import read_records
+from hashbench.datasets.importing.reading import import_dataset
+from hashbench.datasets.importing.roles import Choices
+from hashbench.datasets.importing.variables import read_variables
 
 FEATURES = np.round(np.random.default_rng(0).normal(size=(70, 4)) * [1, 10, 1000, 0.01], 5)
 NAMES = np.array(["cat", "dog", "target"])[::-1][np.arange(70) % 3]

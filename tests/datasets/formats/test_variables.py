@@ -12,7 +12,7 @@ import scipy.io
 from scipy import sparse
 
 from hashbench.core.errors import InputError
-from hashbench.datasets.formats.variables import read_variables
+from hashbench.datasets.importing.variables import read_variables
 
 MAT_FORMATS = ["a.mat", "a.z.mat", "a.v73.mat"]
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from hashbench.core.errors import InputError
-from hashbench.datasets.formats.assembly import Imported, assemble
-from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.sources import SourceFile, by_name
-from hashbench.datasets.formats.tables import read_list
-from hashbench.datasets.formats.variables import gather
+from hashbench.datasets.formats.text import read_list
+from hashbench.datasets.importing.assemble import Imported, assemble
+from hashbench.datasets.importing.roles import Choices
+from hashbench.datasets.importing.variables import gather
 
 _FEATURES, CLASSES_FILE = "raw_features.mat", "categories.list"
 LIST_FILES = {"tr": "trainset_txt_img_cat.list", "te": "testset_txt_img_cat.list"}

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from hashbench.core.arrays import Indices, dense
-from hashbench.datasets.formats.assembly import Imported, assemble
-from hashbench.datasets.formats.matrices import loaded
-from hashbench.datasets.formats.roles import Choices
-from hashbench.datasets.formats.variables import Contents
+from hashbench.datasets.importing.assemble import Imported, assemble
+from hashbench.datasets.importing.matrices import loaded
+from hashbench.datasets.importing.roles import Choices
+from hashbench.datasets.importing.variables import Contents
 
 PAIRING = (
     "within each class, of the training and of the test part, the k-th image, text and audio clip in file "

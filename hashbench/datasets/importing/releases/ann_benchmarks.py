@@ -5,19 +5,18 @@ ann-benchmarks' HDF5 files have `train`, `test` and `neighbors`. TEXMEX's SIFT a
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hashbench.core.arrays import Indices, RowSource, View, as_float64, dense, unit_rows
-from hashbench.datasets.dataset import Split
-from hashbench.datasets.formats.assembly import Imported, assemble
-from hashbench.datasets.formats.file_rows import FileRows
-from hashbench.datasets.formats.matrices import loaded
-from hashbench.datasets.formats.names import parse_name, split_words
-from hashbench.datasets.formats.roles import NO_NAME, Choices
-from hashbench.datasets.formats.variables import Contents
+from hashbench.core.arrays import VectorDistance, View, dense
+from hashbench.core.errors import InputError
+from hashbench.datasets.dataset import DISTANCES
+from hashbench.datasets.importing.assemble import Imported, assemble
+from hashbench.datasets.importing.matrices import loaded
+from hashbench.datasets.importing.names import parse_name, split_words
+from hashbench.datasets.importing.roles import NO_NAME, Choices
+from hashbench.datasets.importing.variables import Contents
+from hashbench.datasets.neighbours import distance_of_neighbours
 
 _LAST_WORDS = {
     "neighbours": {"neighbors", "neighbours", "groundtruth"},
@@ -25,8 +24,11 @@ _LAST_WORDS = {
     "query": {"test", "query", "queries"},
     "database": {"base", "database"},
 }
-_CHECKED_QUERIES = 20
-_ROUNDING = 1e-4  # of a distance that was computed in single precision
+_DISTANCES: dict[str, VectorDistance] = {
+    **dict.fromkeys(["euclidean", "l2"], "euclidean"),
+    **dict.fromkeys(["dot", "ip", "inner-product", "dot-product"], "inner-product"),
+    **dict.fromkeys(["angular", "cosine"], "cosine"),
+}
 
 
 def read_variables(contents: Contents, choices: Choices) -> Imported | None:
@@ -55,17 +57,18 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
         )
         choices = replace(choices, views={NO_NAME: ",".join(parts)})
     neighbours = [dense(loaded(contents.variables.pop(name))) for name in stored]
+    stated = _stated_distance(contents)
     has_labels = choices.labels or any(parse_name(variable).is_labels for variable in contents.variables)
     imported = assemble(contents, replace(choices, no_labels=choices.no_labels or not has_labels))
-    if not stored:
-        return imported
+    if not stored or choices.no_neighbours:
+        return replace(imported, dataset=replace(imported.dataset, distance=_DISTANCES.get(stated)))
     dataset, split = imported.dataset, imported.dataset.splits.get("standard")
     if not split or len(dataset.views) > 1 or len(neighbours[0]) != len(split.query):
         raise contents.doubt(
             f"{stored[0]} has neighbours for {len(neighbours[0]):,} queries.",
             "They need one view, with as many queries: --view features=DATABASE,QUERY",
         )
-    ((view, features),) = dataset.views.items()
+    (features,) = dataset.views.values()
     lowest, highest = int(neighbours[0].min()), int(neighbours[0].max())
     bases = [base for base in (0, 1) if base <= lowest and highest - base < len(split.database)]
     if not (bases := [base for base in bases if choices.index_base in (None, base)]):
@@ -75,22 +78,29 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
             "Give the base that these neighbours were found in.",
         )
     positions = neighbours[0].astype(np.intp)
-    orders = ((base, by_angle) for by_angle in (False, True) for base in bases)
-    order = next(
-        (each for each in orders if _are_in_order(features, split, positions - each[0], each[1])), None
-    )
-    base, by_angle = order or (bases[0], False)
-    variant = ""
-    if by_angle:
-        features = _unit_length(features)
-        variant = "rows scaled to length 1, since the stored neighbours are by angle"
-    elif order is None:
-        variant = "stored neighbours that are not in order of Euclidean distance or of angle"
-    dataset = replace(
-        dataset, views={view: features}, neighbours={"standard": positions - base}, variant=variant
-    )
+    candidates = [_DISTANCES[stated]] if stated in _DISTANCES else DISTANCES
+    for base in bases:
+        if distance := distance_of_neighbours(features, split, positions - base, candidates):
+            break
+    else:
+        raise InputError(
+            f"{contents.place}: {stored[0]} does not list the queries' nearest items in this database by "
+            f"{' or '.join(candidates)} distance. It may have been found among other vectors, or by another "
+            "distance. Give the base that it belongs to, or add --no-neighbours to have each run find them."
+        )
+    dataset = replace(dataset, neighbours={"standard": positions - base}, distance=distance)
     note = f"Each query has {positions.shape[1]:,} true neighbours, from {stored[0]} (counting from {base})."
     return Imported(dataset, imported.origins, [note, *imported.notes])
+
+
+def _stated_distance(contents: Contents) -> str:
+    """Take out the word that a variable `distance` or `metric` holds."""
+    for name in ("distance", "metric"):
+        value = contents.variables.get(name)
+        if isinstance(value, np.ndarray) and value.dtype.kind == "U" and value.size == 1:
+            del contents.variables[name]
+            return "-".join(split_words(value.item()))
+    return ""
 
 
 def _are_positions(variable: str, value: View) -> bool:
@@ -100,26 +110,3 @@ def _are_positions(variable: str, value: View) -> bool:
     some = dense(value[:64])
     is_labels = split_words(variable)[-1] == "groundtruth" and (min(value.shape) == 1 or some.max() <= 1)
     return not is_labels and bool((some == np.rint(some)).all()) and bool(np.isfinite(some).all())
-
-
-def _are_in_order(features: View, split: Split, positions: Indices, by_angle: bool) -> bool:
-    """Whether the first queries' neighbours grow more distant, as the file's own measure must make them."""
-    for query, nearest in zip(split.query[:_CHECKED_QUERIES], positions, strict=False):
-        rows = as_float64(features[np.concatenate([[query], split.database[nearest[:100]]])])
-        points = dense(unit_rows(rows) if by_angle else rows)
-        distances = np.linalg.norm(points[1:] - points[0], axis=1)
-        if (np.diff(distances) < -_ROUNDING * distances[1:]).any():
-            return False
-    return True
-
-
-def _unit_length(features: View) -> View:
-    """Euclidean distance then gives the order of angles."""
-    dtype = np.result_type(features.dtype, np.float32)
-    if not isinstance(features, RowSource):
-        return unit_rows(as_float64(features)).astype(dtype)
-
-    def read(start: int, stop: int) -> NDArray[Any]:
-        return dense(unit_rows(as_float64(features[start:stop])))
-
-    return FileRows(features.shape, dtype, read)

@@ -11,11 +11,11 @@ from xxhash import xxh3_64_intdigest
 from hashbench.core.arrays import Indices, View, as_float64, blocks_of, dense
 from hashbench.core.errors import InputError
 from hashbench.datasets.dataset import ROLES, Split
-from hashbench.datasets.formats.columns import parse_split
-from hashbench.datasets.formats.matrices import loaded
-from hashbench.datasets.formats.names import parse_name
-from hashbench.datasets.formats.roles import Choices, is_vector
-from hashbench.datasets.formats.variables import Contents
+from hashbench.datasets.importing.columns import parse_split
+from hashbench.datasets.importing.matrices import loaded
+from hashbench.datasets.importing.names import parse_name
+from hashbench.datasets.importing.roles import Choices, is_vector
+from hashbench.datasets.importing.variables import Contents
 
 
 def split_from_parts(matrices: Sequence[Mapping[str, View]]) -> tuple[list[str], Split]:

@@ -13,13 +13,13 @@ from scipy import sparse
 from hashbench.core.arrays import Matrix, View
 from hashbench.core.errors import InputError
 from hashbench.datasets.damage import Damaged, Unreadable, reading
-from hashbench.datasets.formats.columns import Table, read_table
 from hashbench.datasets.formats.hdf5 import open_hdf5, read_groups
 from hashbench.datasets.formats.mat import read_mat4, read_mat5, read_mat73
-from hashbench.datasets.formats.matrices import loaded
 from hashbench.datasets.formats.numpy_files import VECS_TYPES, read_npy, read_npz, read_vecs
 from hashbench.datasets.formats.sources import SourceFile, list_files, refuse_impostors
-from hashbench.datasets.formats.tables import TEXT_SUFFIXES
+from hashbench.datasets.formats.text import TEXT_SUFFIXES
+from hashbench.datasets.importing.columns import Table, read_table
+from hashbench.datasets.importing.matrices import loaded
 
 _BINARY_SUFFIXES = {".mat", ".npy", ".npz", ".h5", ".hdf5", ".hdf", *VECS_TYPES}
 _FOREIGN_SUFFIXES = {".parquet", ".feather", ".arrow", ".safetensors", ".pt", ".pth", ".pkl", ".xlsx"}

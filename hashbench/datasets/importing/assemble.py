@@ -15,12 +15,12 @@ from hashbench.core.arrays import Matrix, View, dense
 from hashbench.core.errors import InputError
 from hashbench.core.labels import as_labels
 from hashbench.datasets.dataset import Dataset
-from hashbench.datasets.formats.columns import find_giveaway, label_array, refuse_near_repeats
-from hashbench.datasets.formats.matrices import join_features, join_rows, loaded
-from hashbench.datasets.formats.names import Name
-from hashbench.datasets.formats.roles import Choices, Family, Roles, is_vector
-from hashbench.datasets.formats.stated_splits import split_from_parts, split_from_rows
-from hashbench.datasets.formats.variables import Contents, spell_shape
+from hashbench.datasets.importing.columns import find_giveaway, label_array, refuse_near_repeats
+from hashbench.datasets.importing.matrices import join_features, join_rows, loaded
+from hashbench.datasets.importing.names import Name
+from hashbench.datasets.importing.roles import Choices, Family, Roles, is_vector
+from hashbench.datasets.importing.stated_splits import split_from_parts, split_from_rows
+from hashbench.datasets.importing.variables import Contents, spell_shape
 
 
 @dataclass(frozen=True)

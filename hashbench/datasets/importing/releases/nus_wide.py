@@ -10,11 +10,11 @@ from tqdm import tqdm
 from hashbench.core.arrays import Bits, Matrix
 from hashbench.core.errors import InputError
 from hashbench.datasets.dataset import Dataset
-from hashbench.datasets.formats.assembly import Imported
-from hashbench.datasets.formats.matrices import join_rows, sparse_rows
-from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.sources import SourceFile, by_name
-from hashbench.datasets.formats.tables import BLANKS, Layout, open_text, read_blocks
+from hashbench.datasets.formats.text import BLANKS, Layout, open_text, read_blocks
+from hashbench.datasets.importing.assemble import Imported
+from hashbench.datasets.importing.matrices import join_rows, sparse_rows
+from hashbench.datasets.importing.roles import Choices
 from hashbench.datasets.sizes import check_fits
 
 _FEATURES = {"image": "BoW_int.dat", "text": "AllTags1k.txt"}

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from hashbench.core.arrays import Bits, Indices, Matrix, View, blocks_of, dense, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.datasets.dataset import ROLES, Split
-from hashbench.datasets.formats.names import PARTS, WHOLE, is_heading, parse_name, split_words
 from hashbench.datasets.formats.sources import SourceFile
-from hashbench.datasets.formats.tables import BIT_STRING, Layout, find_layout, open_text, read_blocks
+from hashbench.datasets.formats.text import BIT_STRING, Layout, find_layout, open_text, read_blocks
+from hashbench.datasets.importing.names import PARTS, WHOLE, is_heading, parse_name, split_words
 from hashbench.datasets.sizes import check_fits
 
 _SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}

@@ -11,9 +11,9 @@ from hashbench.core.arrays import Matrix, RowSource, View, dense, stored_values
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.labels import as_multi_hot
 from hashbench.datasets.dataset import ROLES
-from hashbench.datasets.formats.matrices import loaded
-from hashbench.datasets.formats.names import WHOLE, Name, parse_name
-from hashbench.datasets.formats.variables import Contents
+from hashbench.datasets.importing.matrices import loaded
+from hashbench.datasets.importing.names import WHOLE, Name, parse_name
+from hashbench.datasets.importing.variables import Contents
 
 NO_NAME = "features"  # for a view whose variables are called only train and test
 
@@ -26,6 +26,7 @@ class Choices:
     labels: str | None = None
     label_column: str | None = None
     no_labels: bool = False
+    no_neighbours: bool = False
     drop_columns: tuple[str, ...] = ()  # each is [VIEW:]COLUMN
     keep_columns: tuple[str, ...] = ()
     rows: dict[str, str] = field(default_factory=dict)  # variables of row numbers, by role

@@ -23,8 +23,8 @@ from numpy.typing import NDArray
 from hashbench.core.errors import InputError
 from hashbench.core.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS
 from hashbench.datasets.damage import reading
-from hashbench.datasets.formats.names import is_heading
 from hashbench.datasets.formats.sources import SourceFile, refuse_impostors
+from hashbench.datasets.importing.names import is_heading
 from hashbench.datasets.sizes import check_fits
 
 TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".data", ".list"}

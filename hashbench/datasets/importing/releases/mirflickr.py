@@ -10,11 +10,11 @@ from scipy import sparse
 from hashbench.core.arrays import Bits
 from hashbench.core.errors import InputError
 from hashbench.datasets.damage import reading
-from hashbench.datasets.formats.assembly import Imported, assemble
-from hashbench.datasets.formats.matrices import loaded
-from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.sources import SourceFile, by_name, is_among_release
-from hashbench.datasets.formats.variables import gather
+from hashbench.datasets.importing.assemble import Imported, assemble
+from hashbench.datasets.importing.matrices import loaded
+from hashbench.datasets.importing.roles import Choices
+from hashbench.datasets.importing.variables import gather
 
 _CONCEPT_WORDS = (
     "animals baby bird car clouds dog female flower food indoor lake male night people plant_life portrait "

@@ -10,14 +10,14 @@ import numpy as np
 
 from hashbench.core.arrays import Bits
 from hashbench.core.errors import InputError
-from hashbench.datasets.formats.assembly import Imported, assemble
-from hashbench.datasets.formats.columns import read_table
-from hashbench.datasets.formats.matrices import loaded
-from hashbench.datasets.formats.names import parse_name
-from hashbench.datasets.formats.roles import Choices
 from hashbench.datasets.formats.sources import SourceFile, is_among_release
-from hashbench.datasets.formats.tables import read_list, read_text
-from hashbench.datasets.formats.variables import gather
+from hashbench.datasets.formats.text import read_list, read_text
+from hashbench.datasets.importing.assemble import Imported, assemble
+from hashbench.datasets.importing.columns import read_table
+from hashbench.datasets.importing.matrices import loaded
+from hashbench.datasets.importing.names import parse_name
+from hashbench.datasets.importing.roles import Choices
+from hashbench.datasets.importing.variables import gather
 
 _PARTS = {"train": "trainval", "query": "test"}
 _RELEASE_FOLDERS = {"ImageSets", "Annotations"}
