@@ -44,8 +44,8 @@ class Entry:
     splits: dict[str, DrawnSplit]
     manual_steps: str
     citation: str
-    title: str = ""  # as tables call it
     download: Download | None = None
+    title: str = ""  # as tables call it
     class_sizes: tuple[int, ...] = ()  # in falling order
     class_titles: tuple[str, ...] = ()  # in that order, where files give only class numbers
     # Of all items and of the standard queries, where the features themselves are known: see `signature`.

@@ -7,6 +7,7 @@ import pytest
 
 import hashbench
 from hashbench.datasets import Split, save_dataset
+from hashbench.datasets.migrations import upgrade_dataset
 from hashbench.datasets.splits import DrawnSplit, resolve_split
 
 DRAWN = {"query": 4, "database": "train"}
@@ -81,7 +82,7 @@ def test_an_extraction_that_kept_no_record_allows_no_drawn_query(extract, album)
     dataset = extract(album)
     released = {name: dataset.attachments[name] for name in ("image/visual_words", "text/words")}
     with pytest.raises(hashbench.InputError, match="extract it again"):
-        resolve_split(replace(dataset, attachments=released), DrawnSplit(**DRAWN), 0)
+        resolve_split(upgrade_dataset(replace(dataset, attachments=released), 1, ""), DrawnSplit(**DRAWN), 0)
 
 
 def test_an_export_and_an_index_take_their_words_from_their_own_split(cli, extract, list_items, tmp_path):
