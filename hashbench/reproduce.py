@@ -6,9 +6,8 @@ from pathlib import Path
 
 from hashbench.core.errors import InputError, suggest
 from hashbench.datasets import locate_dataset
-from hashbench.datasets.catalogue import find_entry
+from hashbench.datasets.catalogue import find_entry, recipe_for
 from hashbench.datasets.library import how_to_get
-from hashbench.datasets.recipes import recipe_for
 from hashbench.experiment.config.loading import Experiment, bundled_configs, load_experiment
 from hashbench.experiment.plan import make_plan
 from hashbench.experiment.runner import RunOptions, run_plan

@@ -9,18 +9,18 @@ from pydantic import ValidationError
 from hashbench.core.arrays import Bits, Matrix, dense
 from hashbench.core.errors import InputError
 from hashbench.core.labels import as_multi_hot
-from hashbench.core.leaks import Copies, check_codes
 from hashbench.core.validation import explain
 from hashbench.datasets import Split
+from hashbench.datasets.importing.codes import OutsideCodes, ReadOptions, read_codes
 from hashbench.experiment.collecting import CellKey, CellOutcome, cell_keys
 from hashbench.experiment.fitting import Codes
-from hashbench.experiment.outside_codes import OutsideCodes, ReadOptions, read_codes
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import Row
 from hashbench.experiment.scoring import score_codes, truth_of
 from hashbench.experiment.trial import Fit
 from hashbench.methods.encoding import compact
+from hashbench.metrics.copies import Copies, check_codes
 
 PLACEHOLDERS = ("dataset", "bits", "seed", "query", "database", "protocol")
 

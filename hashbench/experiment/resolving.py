@@ -7,16 +7,17 @@ import numpy as np
 
 from hashbench.core.arrays import Indices
 from hashbench.core.errors import InputError
-from hashbench.core.leaks import CopyCount
 from hashbench.datasets import Dataset, Split, load_dataset
 from hashbench.datasets.dataset import select_view, select_views
-from hashbench.datasets.extractors.vocabularies import unfitted_view
 from hashbench.datasets.preprocessing import Pca, Step, check_components, select_steps
-from hashbench.datasets.splits import DrawnSplit, check_leaks, resolve_split, select_split, split_warnings
+from hashbench.datasets.split_specs import DrawnSplit
+from hashbench.datasets.splits import check_leaks, resolve_split, select_split, split_warnings
+from hashbench.datasets.vocabularies import unfitted_view
 from hashbench.experiment.conditions import Arrivals, Condition
 from hashbench.experiment.config.loading import Origins, Part
 from hashbench.experiment.config.schema import Config, Neighbours, Task
 from hashbench.experiment.problem import Problem
+from hashbench.metrics.copies import CopyCount
 
 DEFAULT_SCOPES = range(100, 1001, 100)
 

@@ -126,7 +126,7 @@ def _code_map(dataset: Dataset, split: Split, database: NDArray[Any]) -> Samples
 
 
 def _has_photos(dataset: Dataset) -> bool:
-    from hashbench.datasets.extractors.base import PHOTO_ROOT
+    from hashbench.datasets.attachments import PHOTO_ROOT
 
     return PHOTO_ROOT in dataset.attachments and dataset.item_ids is not None
 
@@ -135,7 +135,7 @@ def _photos(dataset: Dataset, rows: Iterable[int]) -> Iterable[tuple[int, NDArra
     """Each row's photo as the bytes of a small, square JPEG."""
     from PIL import ImageOps
 
-    from hashbench.datasets.extractors.base import PHOTO_ROOT
+    from hashbench.datasets.attachments import PHOTO_ROOT
     from hashbench.datasets.extractors.photos import PhotoFinder, UnreadablePhoto, open_photo
 
     assert dataset.item_ids is not None

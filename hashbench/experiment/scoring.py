@@ -8,13 +8,13 @@ import numpy as np
 
 from hashbench.core.arrays import Floats, Indices, Matrix, digest
 from hashbench.core.errors import Unsupported
-from hashbench.core.leaks import Copies
 from hashbench.datasets import Split
-from hashbench.datasets.extractors.vocabularies import with_chosen_words
+from hashbench.datasets.vocabularies import with_chosen_words
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.fitting import Codes
 from hashbench.experiment.problem import Problem, Workspace
 from hashbench.metrics import Conventions, evaluate, true_neighbours
+from hashbench.metrics.copies import Copies
 
 CURVE_FIELDS = ("at", "precision", "recall", "answered")
 

@@ -11,7 +11,7 @@ from hashbench.core.errors import InputError, suggest
 
 Ties = Literal["expected", "index", "optimistic", "pessimistic"]
 ApDivisor = Literal["hits", "min", "relevant"]
-EmptyQueries = Literal["zero", "skip"]
+EmptyQueries = Literal["zero", "skip", "skip-absent"]
 
 _TITLES = {
     "map": "mAP",
@@ -64,7 +64,7 @@ class Metric:
 
     @property
     def is_average_precision(self) -> bool:
-        """Whether `ap_divisor` and `empty_queries` apply to it."""
+        """Whether `ap_divisor` and `empty_queries: skip` apply to it."""
         return self.kind in ("map", "wmap")
 
     @property

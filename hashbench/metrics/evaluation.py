@@ -8,9 +8,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from hashbench.core.arrays import Distance, Floats
+from hashbench.core.arrays import Distance, Floats, Matrix
 from hashbench.core.errors import InputError, Unsupported
-from hashbench.core.leaks import Copies
 from hashbench.metrics.conventions import (
     ApDivisor,
     Conventions,
@@ -20,7 +19,10 @@ from hashbench.metrics.conventions import (
     Ties,
     parse_metric,
 )
-from hashbench.metrics.measures import Curve, Rankings, Tallies, radius_curve, radius_sums
+from hashbench.metrics.copies import Copies
+from hashbench.metrics.jackknife import Groups, scores_without_groups
+from hashbench.metrics.measures import Curve, Score, Tallies, radius_curve, radius_sums
+from hashbench.metrics.rankings import Rankings
 from hashbench.metrics.task import RetrievalTask
 
 
@@ -38,6 +40,7 @@ class Evaluation(Mapping[str, float]):
     warnings: list[str]
     conventions: Conventions
     _tallies: Tallies = field(repr=False)
+    _task: RetrievalTask = field(repr=False)
 
     @cached_property
     def chance(self) -> dict[str, float]:
@@ -46,6 +49,16 @@ class Evaluation(Mapping[str, float]):
         return {
             name: self._tallies.score(parse_metric(name), *settings, by_chance=True).value for name in self
         }
+
+    def without_each_group(self, metric: str, groups: Groups, threads: int | None = None) -> Floats:
+        """The metric's value after each group in turn is deleted from the queries and the database."""
+        return scores_without_groups(self._task, parse_metric(metric), self.conventions, groups, threads)
+
+    def of_queries(self, metric: str, chosen: Matrix) -> Floats:
+        """The metric's mean over each set of queries. `chosen` is 0/1, with a column for each set."""
+        settings = self.conventions.ap_divisor, self.conventions.empty_queries
+        weighted, weights = self._tallies.score(parse_metric(metric), *settings)
+        return Score(weighted @ chosen, weights @ chosen).per_query
 
     def __getitem__(self, metric: str) -> float:
         try:
@@ -92,13 +105,14 @@ def evaluate(
         metrics: `map`, `precision`, `recall`, `hit`, `ndcg`, `acg` or `wmap`, cut off as in `map@100`,
             `precision@radius2` or `map@r`.
         neighbours: In place of labels, a row of relevant database positions for each query, such as
-            `true_neighbours` finds.
-        distance: `hamming`; or `euclidean` or `inner-product`, if the codes are real vectors.
+            `true_neighbours` finds; or what `neighbours_with_ties` returns.
+        distance: `hamming`; or `euclidean`, `inner-product` or `cosine`, if the codes are real vectors.
         ties: Items at one distance count as the mean over all their orders (`expected`), in database order
             (`index`), with the relevant first (`optimistic`) or with the relevant last (`pessimistic`).
         ap_divisor: AP@N divides by the `hits` in the top N, by the `min` of N and all relevant items, or by
             all `relevant` items.
-        empty_queries: A query with no hit has an AP of `zero`, or is left out (`skip`).
+        empty_queries: A query with no hit has an AP of `zero`, or is left out of AP (`skip`). With
+            `skip-absent`, every metric leaves out just the queries with no relevant item in the database.
         scopes: The cut-offs of the scope curve.
         copies: If the queries are among the database's items: `refuse` them, `drop` each from its own
             ranking, or `keep` them. None does not look, for a caller that has checked the items themselves.
@@ -140,11 +154,12 @@ def evaluate_task(task: RetrievalTask, conventions: Conventions, threads: int | 
     if any(metric.is_graded for metric in metrics.values()):
         task = task.graded()
     scopes = [Metric("precision", Cutoff("items", scope)) for scope in conventions.scopes]
-    tallies = Tallies([*metrics.values(), *scopes], conventions.ties, task.shape, task.relevance.top_grade)
+    top_grade, enough = task.relevance.top_grade, task.relevance.enough
+    tallies = Tallies([*metrics.values(), *scopes], conventions.ties, task.shape, top_grade, enough)
 
     def tally(rankings: Rankings) -> Floats:
         tallies.add(rankings)
-        return radius_sums(rankings.counts) if task.distance == "hamming" else np.empty((3, 0))
+        return radius_sums(rankings.counts, enough) if task.distance == "hamming" else np.empty((3, 0))
 
     by_radius = task.rank(tally, in_database_order=conventions.ties == "index", threads=threads)
     scores = {
@@ -159,11 +174,12 @@ def evaluate_task(task: RetrievalTask, conventions: Conventions, threads: int | 
             for name, metric in metrics.items()
             if metric.is_average_precision
         },
-        scope_curve=tallies.scope_curve(conventions.scopes),
+        scope_curve=tallies.scope_curve(conventions.scopes, conventions.empty_queries),
         radius_curve=radius_curve(np.sum(by_radius, axis=0), len(task.query)),
         distinct_codes=task.database.distinct,
         constant_bits=task.constant_bits,
         warnings=task.warnings(tallies.relevant),
         conventions=conventions,
         _tallies=tallies,
+        _task=task,
     )

@@ -10,38 +10,44 @@ from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hashbench.core.arrays import Floats, Indices, reciprocal
+from hashbench.core.limits import MAX_DATABASE_ITEMS
 from hashbench.metrics.conventions import ApDivisor, Cutoff, EmptyQueries, Metric, Ties
-
-# What is tallied above a cut-off: the hits, their grades, their gains discounted by rank, and whether there
-# is any; then sums and means over the hits. Where ties are shuffled, each is the mean over their orders.
-HITS, GRADES, GAINS, ANY_HIT, PRECISION_SUM, PRECISION_MEAN, WEIGHTED_SUM, WEIGHTED_MEAN = range(8)
-_N_TALLIES = 8
-
-
-class HitList(NamedTuple):
-    """The hits of query i, nearest first, are at starts[i]:starts[i + 1]. Ranks count from 1."""
-
-    starts: Indices
-    ranks: NDArray[np.int32]
-    grades: NDArray[np.int32]  # may be empty, if all are 1
-
-
-class Rankings(NamedTuple):
-    """What is known of the rankings of a block of queries."""
-
-    queries: slice
-    counts: Indices  # queries x distances x grades. Distances ascend; for codes they are 0 to the length.
-    in_database_order: HitList | None = None  # only if asked for, since it takes a second pass
+from hashbench.metrics.rankings import (
+    ANY_HIT,
+    FOUND,
+    GAINS,
+    GRADES,
+    HITS,
+    N_TALLIES,
+    PRECISION_MEAN,
+    PRECISION_SUM,
+    WEIGHTED_MEAN,
+    WEIGHTED_SUM,
+)
+from hashbench.metrics.rankings import Rankings as Rankings
 
 
 class Score(NamedTuple):
-    """A metric's mean, and each query's value."""
+    """Each query's value of a metric, and its weight in the mean.
 
-    value: float
-    per_query: Floats
+    A query that is left out weighs 0. If that depends on the order of ties, it weighs its chance of counting.
+    """
+
+    weighted: Floats  # each value times its weight
+    weights: Floats
+
+    @property
+    def value(self) -> float:
+        """The mean over the queries, or 0 if all are left out."""
+        return float(self.weighted.sum() / self.weights.sum()) if self.weights.any() else 0.0
+
+    @property
+    def per_query(self) -> Floats:
+        """Each query's value, or NaN if it is left out."""
+        left_out = np.full(len(self.weights), np.nan)
+        return np.divide(self.weighted, self.weights, out=left_out, where=self.weights > 0)
 
 
 @dataclass(frozen=True)
@@ -61,16 +67,27 @@ class Curve:
 class Tallies:
     """Each query's sums at the cut-offs of some metrics, under one tie rule. Threads may add at once."""
 
-    def __init__(self, metrics: Sequence[Metric], ties: Ties, shape: tuple[int, int], top_grade: int) -> None:
-        """`shape` is the number of queries and of database items."""
+    def __init__(
+        self,
+        metrics: Sequence[Metric],
+        ties: Ties,
+        shape: tuple[int, int],
+        top_grade: int,
+        enough: int | None = None,
+    ) -> None:
+        """`shape` is the number of queries and of database items. The rest is as in `Relevance`."""
         n_queries, n_items = shape
         self._ties = ties
+        self._enough = enough or n_items
+        self._caps_recall = enough is not None
         self._cutoffs = list(dict.fromkeys(metric.cutoff for metric in metrics))
         self._fixed_ends = np.array(
             [size if unit == "items" else n_items for unit, size in self._cutoffs], int
         )
         by_hit = {metric.cutoff for metric in metrics if metric.is_average_precision or metric.kind == "hit"}
-        self._needs_precisions = np.array([cutoff in by_hit for cutoff in self._cutoffs], dtype=bool)
+        self._needs_precisions = np.array(
+            [self._caps_recall or cutoff in by_hit for cutoff in self._cutoffs], dtype=bool
+        )
 
         self._needs_grades = any(metric.is_graded for metric in metrics)
         self._gains = 2 ** np.arange(top_grade + 1.0) - 1
@@ -80,7 +97,7 @@ class Tallies:
 
         self._totals = np.zeros((n_queries, top_grade + 1), dtype=np.intp)  # items of each grade
         self._ends = np.zeros((n_queries, len(self._cutoffs)), dtype=np.intp)  # items above each cut-off
-        self._sums = np.zeros((*self._ends.shape, _N_TALLIES))
+        self._sums = np.zeros((*self._ends.shape, N_TALLIES))
 
     def add(self, rankings: Rankings) -> None:
         """Tally a block of queries."""
@@ -99,6 +116,7 @@ class Tallies:
                 self._discounts,
                 ends,
                 ends.argsort(),
+                self._enough,
                 self._sums[queries],
             )
         else:
@@ -116,7 +134,16 @@ class Tallies:
         )
         by_rank = self._harmonic, self._discounts
         sum_runs(
-            cells, span, grades, self._gains, *by_rank, ends, ends.argsort(), self._needs_precisions, out
+            cells,
+            span,
+            grades,
+            self._gains,
+            *by_rank,
+            ends,
+            ends.argsort(),
+            self._needs_precisions,
+            self._enough,
+            out,
         )
 
     def _find_ends(self, rankings: Rankings) -> Indices:
@@ -170,20 +197,24 @@ class Tallies:
             map = (sum of the precisions at the hits) / (h, min(N, G), G or N, as `ap_divisor` says)
             wmap = map with acg in place of precision
             ndcg = sum of (2^grade - 1) / log2(rank + 1), over the same sum for the best order of all items
+
+        Where any K of the relevant items are enough, as with tied neighbours, recall = min(h, K) / K.
         """
         column = self._cutoffs.index(metric.cutoff)
         sums = (self._sums_by_chance if by_chance else self._sums)[:, column].T
         ends = self._ends[:, column]
+        weights = ((self.relevant > 0) | (empty_queries != "skip-absent")).astype(np.float64)
         if not metric.is_average_precision:
             if metric.kind == "ndcg":
                 values = _ratio(sums[GAINS], self._ideal_gains(ends))
             elif metric.kind == "hit":
                 values = sums[ANY_HIT].copy()
             elif metric.kind == "recall":
-                values = _ratio(sums[HITS], self.relevant)
+                found = sums[FOUND if self._caps_recall else HITS]
+                values = _ratio(found, np.minimum(self.relevant, self._enough))
             else:
                 values = _ratio(sums[GRADES if metric.kind == "acg" else HITS], ends)
-            return Score(float(values.mean()), values)
+            return Score(values, weights)
 
         total, mean = (WEIGHTED_SUM, WEIGHTED_MEAN) if metric.is_graded else (PRECISION_SUM, PRECISION_MEAN)
         if metric.cutoff.unit == "relevant":  # MAP@R divides by R, by its definition
@@ -193,11 +224,7 @@ class Tallies:
         else:
             divisors = {"min": np.minimum(ends, self.relevant), "relevant": self.relevant, "length": ends}
             values = _ratio(sums[total], divisors[ap_divisor])
-        if empty_queries == "zero":
-            return Score(float(values.mean()), values)
-        chances = sums[ANY_HIT]
-        given_a_hit = np.divide(values, chances, out=np.full(len(values), np.nan), where=chances > 0)
-        return Score(float(values.sum() / chances.sum()) if chances.any() else 0.0, given_a_hit)
+        return Score(values, sums[ANY_HIT].copy() if empty_queries == "skip" else weights)
 
     def _ideal_gains(self, ends: Indices) -> Floats:
         """The discounted gains of the items in order of grade."""
@@ -209,10 +236,15 @@ class Tallies:
         """Their number above the cut-off of an AP metric; its mean, where ties are shuffled."""
         return float((1 - self._sums[:, self._cutoffs.index(metric.cutoff), ANY_HIT]).sum())
 
-    def scope_curve(self, scopes: Sequence[int]) -> Curve:
+    def scope_curve(self, scopes: Sequence[int], empty_queries: EmptyQueries) -> Curve:
         """Precision and recall at cut-offs that were tallied."""
         precision, recall = (
-            np.array([self.score(Metric(kind, Cutoff("items", scope))).value for scope in scopes])
+            np.array(
+                [
+                    self.score(Metric(kind, Cutoff("items", scope)), empty_queries=empty_queries).value
+                    for scope in scopes
+                ]
+            )
             for kind in ("precision", "recall")
         )
         return Curve(np.array(scopes, dtype=np.intp), precision, recall, np.ones(len(scopes)))
@@ -224,12 +256,12 @@ def within_radii(counts: Indices) -> tuple[Indices, Indices]:
     return np.cumsum(hits + counts[:, :, 0], axis=1), np.cumsum(hits, axis=1)
 
 
-def radius_sums(counts: Indices) -> Floats:
+def radius_sums(counts: Indices, enough: int | None = None) -> Floats:
     """Precision, recall and whether anything is retrieved at each radius, summed over some queries."""
     from hashbench.metrics.running_sums import sum_radii
 
     sums = np.zeros((3, counts.shape[1]))
-    sum_radii(counts, counts[:, :, 1:].sum(axis=(1, 2)), sums)
+    sum_radii(counts, counts[:, :, 1:].sum(axis=(1, 2)), enough or MAX_DATABASE_ITEMS, sums)
     return sums
 
 

@@ -20,6 +20,14 @@ MAX_GRADE = 512  # the gain 2^grade - 1, summed over a database, must fit a doub
 
 
 @dataclass(frozen=True)
+class Neighbours:
+    """Each query's `k` nearest items, and any others that are as near as the last of those."""
+
+    k: int
+    rows: list[Indices]  # positions in the database, for each query
+
+
+@dataclass(frozen=True)
 class Relevance:
     """The classes of the queries and of the database, under one numbering."""
 
@@ -27,6 +35,7 @@ class Relevance:
     database: Memberships
     by_labels: bool = True
     top_grade: int = 1  # higher grades count as this one
+    enough: int | None = None  # this many hits are a recall of 1, though more items may be relevant
 
     @classmethod
     def of_labels(cls, query_labels: Any, database_labels: Any) -> "Relevance":
@@ -41,13 +50,24 @@ class Relevance:
     @classmethod
     def of_neighbours(cls, neighbours: Any, n_queries: int, n_items: int) -> "Relevance":
         """From a row of database positions for each query."""
-        rows = _checked_positions(neighbours, n_queries, n_items)
-        queries, by_item = np.arange(n_queries), np.argsort(rows, axis=None, kind="stable")
+        if not isinstance(neighbours, Neighbours):
+            rows = _checked_positions(neighbours, n_queries, n_items)
+            neighbours = Neighbours(rows.shape[1], list(rows))
+        queries, items = np.arange(n_queries), np.concatenate(neighbours.rows)
+        if len(neighbours.rows) != n_queries or items.max() >= n_items:
+            raise InputError("neighbours were found for other queries, or in another database.")
+        owners = np.repeat(queries, [len(row) for row in neighbours.rows])
+        by_item = np.argsort(items, kind="stable")
         return cls(
             Memberships(n_queries, queries, queries, n_queries),
-            Memberships(n_items, rows.ravel()[by_item], by_item // rows.shape[1], n_queries),
+            Memberships(n_items, items[by_item], owners[by_item], n_queries),
             by_labels=False,
+            enough=neighbours.k if len(items) > neighbours.k * n_queries else None,
         )
+
+    def among(self, queries: Indices, items: Indices) -> "Relevance":
+        """The same for some of the queries and some of the items, each given in ascending order."""
+        return replace(self, query=_of_rows(self.query, queries), database=_of_rows(self.database, items))
 
     def graded(self) -> "Relevance":
         """The same, with every grade told apart."""
@@ -107,6 +127,14 @@ def _check_named_alike(query: NDArray[Any], database: NDArray[Any]) -> None:
             f"the queries' classes run from {query[0]} to {query[-1]} and the database's from {database[0]} "
             f"to {database[-1]}. Number both sides alike or, if that is meant, give 0/1 matrices."
         )
+
+
+def _of_rows(labels: Memberships, rows: Indices) -> Memberships:
+    starts, sizes = labels.starts[rows], np.diff(labels.starts)[rows]
+    items = np.repeat(np.arange(len(rows)), sizes)
+    place_within_item = np.arange(len(items)) - (np.cumsum(sizes) - sizes)[items]
+    classes = labels.classes[starts[items] + place_within_item]
+    return replace(labels, n_items=len(rows), items=items, classes=classes)
 
 
 def _as_matrix(labels: Memberships) -> sparse.csr_array:

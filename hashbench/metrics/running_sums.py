@@ -2,7 +2,7 @@
 
 `sum_runs` and `sum_hits` fill out[query, cut-off, tally]. `ends` has the items above each cut-off, and
 `ascending` each query's cut-offs from the first to the last. `harmonic` and `discounts` are the running sums
-of 1 / rank and of 1 / log2(rank + 1).
+of 1 / rank and of 1 / log2(rank + 1). Hits past the number `enough` do not count as found.
 """
 
 import numpy as np
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from hashbench.core.arrays import Bits, Floats, Indices
 from hashbench.core.compiling import kernel, step
-from hashbench.metrics.measures import (
+from hashbench.metrics.rankings import (
     ANY_HIT,
+    FOUND,
     GAINS,
     GRADES,
     HITS,
@@ -51,6 +52,7 @@ def sum_runs(
     ends: Indices,
     ascending: Indices,
     needs_precisions: Bits,
+    enough: int,
     out: Floats,
 ) -> None:
     """A ranking is a row of counts, whose grades go round `grade_of_cell`. Each `span` of them is one tie."""
@@ -94,7 +96,7 @@ def sum_runs(
             mean_grade = run_grades / r if r > 0 else 0.0
             reciprocal_ranks = _between(harmonic, ahead, end)
             mode = float((places + 1) * (int(r) + 1) // (n + 2))
-            total = any_hit = precision_sum = precision_mean = weighted_sum = weighted_mean = 0.0
+            total = found = any_hit = precision_sum = precision_mean = weighted_sum = weighted_mean = 0.0
             h, chance, direction = mode, 1.0, 1.0
             while True:
                 if chance > _NEGLIGIBLE:
@@ -103,6 +105,7 @@ def sum_runs(
                         reciprocals, own = _shuffled(reciprocal_ranks, ahead, places, h)
                         plain = chance * (precisions + hits * reciprocals + own)
                         graded = chance * (weighted + grades * reciprocals + mean_grade * own)
+                        found += chance * min(hits + h, enough)
                         any_hit += chance
                         precision_sum += plain
                         precision_mean += plain / (hits + h)
@@ -117,6 +120,7 @@ def sum_runs(
                 else:
                     chance *= h * (n - r - places + h) / ((r - h + 1) * (places - h + 1))
                 h += direction
+            out[query, column, FOUND] = found / total
             out[query, column, ANY_HIT] = any_hit / total
             out[query, column, PRECISION_SUM] = precision_sum / total
             out[query, column, PRECISION_MEAN] = precision_mean / total
@@ -134,6 +138,7 @@ def sum_hits(
     discounts: Floats,
     ends: Indices,
     ascending: Indices,
+    enough: int,
     out: Floats,
 ) -> None:
     """Each ranking is a `HitList`."""
@@ -157,6 +162,7 @@ def sum_hits(
                 out[query, column, HITS] = hits
                 out[query, column, GRADES] = grades
                 out[query, column, GAINS] = gains
+                out[query, column, FOUND] = min(hits, enough)
                 out[query, column, ANY_HIT] = 1.0
                 out[query, column, PRECISION_SUM] = precisions
                 out[query, column, PRECISION_MEAN] = precisions / hits
@@ -165,7 +171,7 @@ def sum_hits(
 
 
 @kernel
-def sum_radii(counts: Indices, relevant: Indices, out: Floats) -> None:
+def sum_radii(counts: Indices, relevant: Indices, enough: int, out: Floats) -> None:
     """Add each query's precision, recall and whether it retrieves anything to out[0..2, radius]."""
     for query in range(len(counts)):
         misses = hits = 0
@@ -175,5 +181,5 @@ def sum_radii(counts: Indices, relevant: Indices, out: Floats) -> None:
                 hits += counts[query, radius, uintp(grade)]
             if hits:
                 out[0, radius] += hits / (hits + misses)
-                out[1, radius] += hits / relevant[query]
+                out[1, radius] += min(hits, enough) / min(relevant[query], enough)
             out[2, radius] += hits + misses > 0

@@ -8,12 +8,12 @@ import numpy as np
 
 from hashbench.core.arrays import Distance, Indices
 from hashbench.core.errors import InputError
-from hashbench.core.leaks import Copies, CopyCount, check_codes, count_copies
 from hashbench.core.limits import MAX_DATABASE_ITEMS
 from hashbench.metrics import hamming
 from hashbench.metrics.conventions import check_choice
+from hashbench.metrics.copies import Copies, CopyCount, check_codes, count_copies
 from hashbench.metrics.hamming import PackedCodes
-from hashbench.metrics.measures import Rankings
+from hashbench.metrics.rankings import Rankings
 from hashbench.metrics.relevance import Relevance
 from hashbench.metrics.vectors import Vectors, rank_vectors
 
@@ -115,6 +115,19 @@ class RetrievalTask:
     def graded(self) -> "RetrievalTask":
         """The same, with items told apart by how many labels they share with a query."""
         return replace(self, relevance=self.relevance.graded())
+
+    def among(self, queries: Indices, items: Indices) -> "RetrievalTask":
+        """The task of binary codes with only these queries and items, each given in ascending order."""
+        assert isinstance(self.query, PackedCodes)
+        assert isinstance(self.database, PackedCodes)
+        left_out = self.left_out[queries]
+        return replace(
+            self,
+            query=self.query[queries],
+            database=self.database[items],
+            relevance=self.relevance.among(queries, items),
+            left_out=np.where(np.isin(left_out, items), np.searchsorted(items, left_out), -1),
+        )
 
     def rank(
         self, visit: Callable[[Rankings], Result], *, in_database_order: bool, threads: int | None

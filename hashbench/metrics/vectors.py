@@ -1,9 +1,8 @@
-"""Real vectors, ranked by Euclidean distance or inner product, a block of queries at a time."""
+"""Real vectors, ranked by Euclidean distance, inner product or cosine, a block of queries at a time."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,9 +20,10 @@ from hashbench.core.arrays import (
     dense,
     row_blocks,
     squared_lengths,
+    unit_rows,
 )
 from hashbench.core.errors import InputError
-from hashbench.metrics.measures import HitList, Rankings
+from hashbench.metrics.rankings import HitList, Rankings
 from hashbench.metrics.relevance import MAX_GRADE, Relevance
 from hashbench.metrics.threads import in_threads, thread_count
 
@@ -86,31 +86,6 @@ class Vectors:
         return len(self.kinds[0])
 
 
-def true_neighbours(
-    query_features: Any, database_features: Any, k: int, *, threads: int | None = None
-) -> Indices:
-    """The positions of each query's `k` nearest database items by Euclidean distance, nearest first.
-
-    The search is exhaustive and in double precision. Items at one distance come in database order.
-    `evaluate` takes the result as `neighbours`.
-    """
-    query = Vectors.checked(query_features, "query_features")
-    database = Vectors.checked(database_features, "database_features")
-    if query.shape[1] != database.shape[1]:
-        raise InputError(
-            f"query_features has shape {query.shape} and database_features {database.shape}. "
-            "Both need a row for each item and the same dimensions."
-        )
-    if not isinstance(k, Integral) or not 1 <= k <= len(database):
-        raise InputError(f"k must be from 1 to the database's {len(database):,}, not {k!r}.")
-
-    def nearest(_: int, keys: Indices) -> Indices:
-        near = np.flatnonzero(keys <= np.partition(keys, k - 1)[k - 1])
-        return near[np.argsort(keys[near], kind="stable")[:k]]
-
-    return np.array(list(_for_each_query(query, database, "euclidean", threads, nearest)))
-
-
 def rank_vectors(
     query: Vectors,
     database: Vectors,
@@ -142,7 +117,7 @@ def rank_vectors(
         counts[0, -1, 0] = n_items - len(keys)
         return visit(Rankings(slice(row, row + 1), counts, hit_list))
 
-    return list(_for_each_query(query, database, distance, threads, rank))
+    return list(for_each_query(query, database, distance, threads, rank))
 
 
 def _count_ties(keys: Indices, n_grades: int) -> Indices:
@@ -156,7 +131,7 @@ def _count_ties(keys: Indices, n_grades: int) -> Indices:
     return np.bincount(cells, minlength=n_distances * n_grades).reshape(1, n_distances, n_grades)
 
 
-def _for_each_query(
+def for_each_query(
     query: Vectors,
     database: Vectors,
     distance: Distance,
@@ -166,6 +141,7 @@ def _for_each_query(
     """Call `function` with each query's row, and a key for each item that sorts as its distance does.
 
     A matrix product may round equal rows differently, so each distinct vector is multiplied only once.
+    A vector of zeros has a cosine of 0 with every other.
     """
     threads = thread_count(threads, len(query) * len(database) // _PAIRS_A_THREAD)
     distinct_rows, places = database.kinds
@@ -176,8 +152,12 @@ def _for_each_query(
     block_size = max(1, _DISTANCES_AT_ONCE // max(len(distinct_rows), database.shape[1]))
     distances = np.empty((min(block_size, len(query)), len(distinct_rows)))
 
+    def prepared(rows: Matrix) -> Matrix:
+        rows = as_float64(rows) if origin is None else rows - origin
+        return unit_rows(rows) if distance == "cosine" else rows
+
     def measure(columns: Floats, lengths: Floats, part: slice) -> None:
-        items = _from_origin(database.values[distinct_rows[part]], origin)
+        items = prepared(database.values[distinct_rows[part]])
         found = items @ columns
         if is_euclidean:
             found += squared_lengths(items)[:, None]
@@ -185,11 +165,11 @@ def _for_each_query(
         distances[: len(lengths), part] = found.T
 
     def finish(first: int, row: int) -> Result:
-        return function(row, _as_keys(distances[row - first])[places])
+        return function(row, as_keys(distances[row - first])[places])
 
     with threadpool_limits(1):  # so that the number of threads changes no rounding
         for block in row_blocks(len(query), block_size):
-            queries = dense(_from_origin(dense(query.values[block]), origin))
+            queries = dense(prepared(dense(query.values[block])))
             columns = np.ascontiguousarray(queries.T) * (-2 if is_euclidean else -1)
             in_threads(partial(measure, columns, squared_lengths(queries)), parts, threads)
             yield from in_threads(partial(finish, block.start), range(block.start, block.stop), threads)
@@ -203,11 +183,7 @@ def _origin(database: Vectors) -> Floats | None:
     return sample[len(sample) // 2]
 
 
-def _from_origin(rows: Matrix, origin: Floats | None) -> Matrix:
-    return as_float64(rows) if origin is None else rows - origin
-
-
-def _as_keys(distances: Floats) -> Indices:
+def as_keys(distances: Floats) -> Indices:
     """Whole numbers in the same order, whose grade bits are 0."""
     keys = np.abs(distances).view(np.int64)
     keys += 2 ** (_GRADE_BITS - 1)

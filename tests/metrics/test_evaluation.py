@@ -130,7 +130,7 @@ def spoilt(value, count=3):
         (draw(16), {"packed_bits": 16, "threshold": 0}, "only one"),
         (np.full((200, 1), 2.0**60), {"packed_bits": 64}, "not words"),
         (np.full((200, 1), 2**20 - 1, np.uint32), {"packed_bits": 18}, "use 20 bits"),
-        (draw(16), {"distance": "cosine"}, "Choose from: hamming"),
+        (draw(16), {"distance": "manhattan"}, "Choose from: hamming"),
         (draw(16), {"distance": "euclidean", "threshold": 0}, "binary codes"),
         (draw(16), {"distance": "euclidean", "metrics": "map@radius2"}, "no Hamming radius"),
         (spoilt(np.inf), {"distance": "euclidean"}, "database_codes: row 177"),

@@ -12,7 +12,7 @@ from hashbench.core.errors import InputError, suggest
 from hashbench.core.files import configs_folder
 from hashbench.core.validation import Keys, explain
 from hashbench.datasets import Dataset
-from hashbench.datasets.splits import DrawnSplit
+from hashbench.datasets.split_specs import DrawnSplit
 from hashbench.experiment.config.report_options import ReportOptions
 from hashbench.experiment.config.schema import Conditions, Config, MethodEntry, Neighbours, Stream
 from hashbench.experiment.config.yaml_source import YamlSource, read_yaml

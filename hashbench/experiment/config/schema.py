@@ -17,13 +17,13 @@ from pydantic import (
     model_validator,
 )
 
-from hashbench.core.leaks import Copies
 from hashbench.core.limits import MAX_BITS
 from hashbench.datasets.preprocessing import Step
-from hashbench.datasets.splits import DrawnSplit
+from hashbench.datasets.split_specs import DrawnSplit
 from hashbench.experiment.config.report_options import ReportOptions
 from hashbench.metrics import Conventions, parse_metric
 from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Ties
+from hashbench.metrics.copies import Copies
 
 T = TypeVar("T")
 Word = TypeVar("Word")

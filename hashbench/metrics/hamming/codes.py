@@ -38,7 +38,7 @@ class PackedCodes:
         """A row of bits for each item."""
         return np.unpackbits(self.words.view(np.uint8), axis=1, count=self.n_bits).view(bool)
 
-    def __getitem__(self, rows: slice) -> "PackedCodes":
+    def __getitem__(self, rows: slice | NDArray[np.intp]) -> "PackedCodes":
         return PackedCodes(self.words[rows], self.n_bits)
 
     @cached_property

@@ -14,7 +14,8 @@ from hashbench.metrics.hamming.codes import PackedCodes, Words
 from hashbench.metrics.hamming.counting import ClassPlanes, mark_hits
 from hashbench.metrics.hamming.intrinsics import VECTOR_WORDS, lowest_set_bit, popcount
 from hashbench.metrics.hamming.planes import STRIP_ITEMS
-from hashbench.metrics.measures import HitList, within_radii
+from hashbench.metrics.measures import within_radii
+from hashbench.metrics.rankings import HitList
 
 
 def list_hits(

@@ -7,7 +7,7 @@ import numpy as np
 
 from hashbench.core.arrays import Indices, row_blocks
 from hashbench.metrics.hamming.codes import PackedCodes
-from hashbench.metrics.measures import Rankings
+from hashbench.metrics.rankings import Rankings
 from hashbench.metrics.relevance import Relevance
 from hashbench.metrics.threads import in_threads, thread_count
 
@@ -41,7 +41,7 @@ def rank_codes(
     n_grades, n_words = relevance.top_grade + 1, query.words.shape[1]
     is_small = len(query) * max(len(database) * n_words, query.n_bits * n_grades) <= _WORK_WORTH_COMPILING
     if is_small and not in_database_order and left_out.max() < 0:
-        return [visit(Rankings(slice(0, len(query)), _count_plainly(query, database, relevance)))]
+        return [visit(Rankings(slice(0, len(query)), count_plainly(query, database, relevance)[:, 0]))]
 
     from hashbench.metrics.hamming.counting import ClassPlanes, count_table, slice_classes, slice_codes
     from hashbench.metrics.hamming.database_order import list_hits
@@ -85,13 +85,20 @@ def rank_codes(
     return [result for batch in batches for job in rank_batch(batch) for result in job]
 
 
-def _count_plainly(query: PackedCodes, database: PackedCodes, relevance: Relevance) -> Indices:
-    """Queries x distances x grades."""
+def count_plainly(
+    query: PackedCodes,
+    database: PackedCodes,
+    relevance: Relevance,
+    groups: Indices | int = 0,
+    n_groups: int = 1,
+) -> Indices:
+    """Count with NumPy alone, as queries x groups x distances x grades. `groups` has each item's group."""
     n_grades, grades = relevance.top_grade + 1, relevance.all_grades()
-    table = np.empty((len(query), query.n_bits + 1, n_grades), dtype=np.intp)
+    table = np.empty((len(query), n_groups, query.n_bits + 1, n_grades), dtype=np.intp)
+    first_cell_of_group = np.int32(table[0, 0].size) * np.asarray(groups, dtype=np.int32)
     for block in row_blocks(len(query), max(1, _WORDS_IN_CACHE // database.words.size)):
         differing = np.bitwise_count(query.columns[:, block, None] ^ database.columns[:, None])
-        cells = differing.sum(axis=0, dtype=np.int32) * n_grades + grades[block]
+        cells = differing.sum(axis=0, dtype=np.int32) * n_grades + grades[block] + first_cell_of_group
         cells += table[0].size * np.arange(len(cells), dtype=np.int32)[:, None]
         table[block] = np.bincount(cells.ravel(), minlength=table[block].size).reshape(table[block].shape)
     return table

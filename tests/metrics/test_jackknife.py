@@ -1,0 +1,84 @@
+"""The scores without each group, against scoring what is left after really deleting it."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hashbench.metrics import evaluate, jackknife, neighbours_with_ties
+from hashbench.metrics.hamming import ranking
+from hashbench.metrics.jackknife import N_GROUPS, Groups, deal_groups
+
+METRICS = ["map", "map@7", "map@r", "precision@5", "recall@9", "hit@2", "ndcg@6", "wmap", "acg@4"]
+
+
+def really_deleted(sides, groups, metric, **options):
+    queries, database, query_labels, database_labels = sides
+    return [
+        evaluate(
+            queries[groups.query != group],
+            database[groups.database != group],
+            query_labels[groups.query != group],
+            database_labels[groups.database != group],
+            metric,
+            **options,
+        )[metric]
+        for group in range(N_GROUPS)
+    ]
+
+
+@settings(max_examples=80)
+@given(
+    seed=st.integers(0, 10**6),
+    metric=st.sampled_from([*METRICS, "precision@radius1"]),
+    distance=st.sampled_from(["hamming", "hamming", "euclidean", "inner-product"]),
+    ties=st.sampled_from(["expected", "index", "optimistic", "pessimistic"]),
+    ap_divisor=st.sampled_from(["hits", "min", "relevant"]),
+    empty_queries=st.sampled_from(["zero", "skip", "skip-absent"]),
+    with_kernel=st.booleans(),
+)
+def test_each_score_is_that_of_the_items_that_remain(seed, metric, with_kernel, **options):
+    rng = np.random.default_rng(seed)
+    n_queries, n_items = int(rng.integers(3, 12)), int(rng.choice([15, 90]))
+    values = rng.integers(0, rng.choice([3, 50]), (n_queries + n_items, 5))
+    rows = values % 2 == 1 if options["distance"] == "hamming" else values.astype(float)
+    labels = rng.random((len(rows), 6)) < 0.2
+    if "radius" in metric and options["distance"] != "hamming":
+        metric = "map"
+    sides = rows[:n_queries], rows[n_queries:], labels[:n_queries], labels[n_queries:]
+    groups = Groups(*np.split(deal_groups(len(rows)), [n_queries]))
+    if len(set(groups.query)) == 1:
+        groups.query[0] = (groups.query[0] + 1) % N_GROUPS
+    options |= {"copies": None, "warn": False}
+    with pytest.MonkeyPatch.context() as patch:
+        if with_kernel:
+            patch.setattr(ranking, "_WORK_WORTH_COMPILING", 0)
+            patch.setattr(jackknife, "_PAIRS_COUNTED_PLAINLY", 0)
+            patch.setattr(jackknife, "_CELLS_AT_ONCE", 1000)
+        found = evaluate(*sides, [metric, "ndcg"], **options).without_each_group(metric, groups)
+    assert found == pytest.approx(really_deleted(sides, groups, metric, **options), abs=1e-12)
+
+
+@pytest.mark.parametrize("ties", ["expected", "index"])
+def test_a_query_that_is_left_out_of_its_own_ranking_stays_out(ties):
+    rng = np.random.default_rng(0)
+    codes, labels, dealt = rng.random((200, 40)) < 0.5, rng.integers(4, size=200), deal_groups(200)
+    sides, groups = (codes[:60], codes, labels[:60], labels), Groups(dealt[:60], dealt)
+    options = {"copies": "drop", "ties": ties, "warn": False}
+    found = evaluate(*sides, **options).without_each_group("map", groups)
+    assert found == pytest.approx(really_deleted(sides, groups, "map", **options), abs=1e-12)
+
+
+def test_true_neighbours_stay_relevant_unless_they_are_deleted():
+    points, dealt = np.random.default_rng(0).normal(size=(120, 3)), deal_groups(120)
+    truth = neighbours_with_ties(points[:20], points[20:], 5)
+    relevant = np.array([np.isin(np.arange(100), row) for row in truth.rows])
+    sides = points[:20] > 0, points[20:] > 0, np.eye(20, dtype=bool), relevant.T
+    groups = Groups(dealt[:20], dealt[20:])
+    found = evaluate(*sides[:2], neighbours=truth, copies=None).without_each_group("map", groups)
+    assert found == pytest.approx(really_deleted(sides, groups, "map", copies=None, warn=False))
+
+
+def test_the_groups_are_even_and_never_change():
+    assert set(np.bincount(deal_groups(2866))) == {143, 144}
+    assert deal_groups(30)[:8].tolist() == [14, 2, 0, 2, 5, 13, 10, 4]
