@@ -77,10 +77,22 @@ def test_dlfh_updates_one_column_after_another_and_raises_the_likelihood(seed, n
     def likelihood(codes):
         return (related * (a * codes @ partners.T) - np.logaddexp(0, a * codes @ partners.T)).sum()
 
-    codes = start.astype(np.float32)
-    raise_likelihood(codes, partners.astype(np.float32), related, a)
+    codes = start.astype(np.int32)
+    raise_likelihood(codes, partners.astype(np.int32), related, a)
     np.testing.assert_array_equal(codes, expected)
     assert likelihood(expected) >= likelihood(start)
+
+
+def test_dlfh_does_not_depend_on_the_order_of_its_sums():
+    """Few distinct partners make many exact ties, which rounding would decide by that order."""
+    rng = np.random.default_rng(0)
+    start, kinds = sign(rng.normal(size=(3000, 16))), sign(rng.normal(size=(4, 16)))
+    partners, related = np.vstack([kinds, -kinds] * 2).astype(np.int32), rng.random((3000, 16)) < 0.3
+    results = []
+    for order in (np.arange(16), rng.permutation(16)):
+        results.append(start.astype(np.int32))
+        raise_likelihood(results[-1], partners[order], np.ascontiguousarray(related[:, order]), 0.5)
+    np.testing.assert_array_equal(*results)
 
 
 def test_dlfh_brings_related_items_together_across_three_views():
