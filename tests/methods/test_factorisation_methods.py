@@ -64,7 +64,7 @@ def cmfh_objective(v, us, ps):
 def dense_cmfh(project=projections, graph=None, exact=True):
     """V, each P, and CMFH's own terms of the objective."""
     rng = np.random.default_rng(0)
-    v, ps = rng.random((N, BITS)), [rng.random((x.shape[1], BITS)) for x in XS]
+    v, ps = rng.random((N, BITS)) - 0.5, [rng.random((x.shape[1], BITS)) - 0.5 for x in XS]
     for _ in range(ROUNDS):
         v = linalg.solve_sylvester(
             np.zeros((N, N)) if graph is None else graph, *normal_equations(bases(v, exact), ps)

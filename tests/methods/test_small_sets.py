@@ -54,11 +54,29 @@ def test_cmfh_gives_many_codes_on_wide_features():
     assert default > 2 * original
 
 
-@pytest.mark.parametrize("name", ["scratch", "cmfh"])
-def test_the_guard_leaves_a_larger_set_alone(name):
-    problem, params = word_counts(150, 40), {"anchors": 50} if name == "scratch" else {}
-    models = [make_hasher(name, n_bits=8, guard_small_sets=guard, **params) for guard in (True, False)]
-    assert np.array_equal(*(problem.fit(model).codes_ for model in models))
+def test_scratchs_guard_leaves_a_larger_set_alone():
+    problem = word_counts(150, 40)
+    models = [make_hasher("scratch", n_bits=8, anchors=50, guard_small_sets=guard) for guard in (True, False)]
+    assert np.array_equal(*(problem.fit(model).encode("text", problem.query["text"]) for model in models))
+
+
+def test_scratchs_guard_fades_out_without_a_jump():
+    """At 1,499 items the guard barely acts, so it must barely change the hash functions."""
+    problem = digits(1499)
+    guarded, original = (
+        problem.fit(make_hasher("scratch", n_bits=16, rounds=2, guard_small_sets=guard))
+        for guard in (True, False)
+    )
+    queries = problem.query["fou"]
+    assert (guarded.encode("fou", queries) != original.encode("fou", queries)).mean() < 0.005
+
+
+@pytest.mark.parametrize("name", ["cmfh", "smfh", "iisph"])
+@pytest.mark.parametrize("n_train", [119, 121, 400])  # about three items for each dimension, and many more
+def test_collective_methods_keep_their_bits_apart_at_any_size(name, n_train):
+    problem = word_counts(n_train, 40)
+    codes = problem.fit(make_hasher(name, n_bits=16, rounds=2, gamma=10)).learned_codes("text")
+    assert np.abs(np.corrcoef(codes.T)[np.triu_indices(16, 1)]).mean() < 0.4
 
 
 def test_chmis_hashes_a_view_that_its_best_weights_would_drop(monkeypatch):

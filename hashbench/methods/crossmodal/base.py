@@ -32,8 +32,8 @@ class CollectiveHasher(CrossModalHasher):
 
     No fixed number of rounds would do: Wiki settles in under 20, and unscaled features can take hundreds.
 
-    The usual start, uniform on [0, 1], has nearly rank 1. A view with more than a dimension for every three
-    items can fit it as it is, and all bits stay alike. So there `guard_small_sets` centres the start.
+    The usual start, uniform on [0, 1], has nearly rank 1, and all bits can stay alike. That is worst on a
+    small set, but a large `gamma` does it on any. So `guard_small_sets` centres the start at every size.
     """
 
     lam: Lambda = None
@@ -44,12 +44,11 @@ class CollectiveHasher(CrossModalHasher):
     guard_small_sets: bool = True
 
     def _descend(self, factors: Mapping[str, HashedFactor], model: _Alternation, rng: Generator) -> None:
-        wide = any(3 * factor.features.n_dims > factor.features.n_items for factor in factors.values())
-        model.start_uniform(self.n_bits, rng, low=-0.5 if wide and self.guard_small_sets else 0.0)
+        model.start_uniform(self.n_bits, rng, low=-0.5 if self.guard_small_sets else 0.0)
         objective = self.objective_
         for _ in range(self.rounds):
             model.sweep()
-            objective.append(model.cost())
+            self._record(model.cost(), self.rounds)
             if len(objective) > 1 and objective[-2] - objective[-1] <= self.tolerance * objective[-1]:
                 break
         else:

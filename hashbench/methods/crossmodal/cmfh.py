@@ -25,8 +25,8 @@ class CMFH(CollectiveHasher):
       So does the default. `exact: true` uses gamma / lambda_t and gamma / mu, which do.
     - It stops when a round lowers the objective by less than the share `tolerance`. The authors' rule is
       absolute, and so depends on the data's scale.
-    - On a small set, where a view has more than a dimension for every three items, the random start is
-      centred. `guard_small_sets: false` leaves it on [0, 1], from which all bits can stay alike.
+    - The random start is centred. `guard_small_sets: false` leaves it on [0, 1], as the authors' is, from
+      which all bits can stay alike.
     """
 
     standing = Standing.CHECKED

@@ -30,7 +30,7 @@ class IISPH(CollectiveHasher):
 
     Departures:
     - Only the paper's abstract was at hand. The formulas and every default are ours.
-    - On a small set its random start is centred, as CMFH's is.
+    - Its random start is centred, as CMFH's is.
     """
 
     standing = Standing.RECONSTRUCTION

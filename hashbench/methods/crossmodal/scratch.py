@@ -38,7 +38,7 @@ class SCRATCH(CrossModalHasher):
 
     Departure: a kernel with nearly as many anchors as items can fit any V, so V keeps its random start, and
     long codes are mostly noise. Where the share s of the items that are anchors is over 1/3, gamma is
-    multiplied by (3 s)^4, and the hash functions are then fitted to B with the usual ridge.
+    multiplied by (3 s)^4 while V is learned. The hash functions are fitted to V with gamma as it was given.
     `guard_small_sets: false` gives the original.
     """
 
@@ -58,8 +58,7 @@ class SCRATCH(CrossModalHasher):
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         precision = training_precision(views.values()) if self.anchors else np.float64
         kernels, features = kernel_features(views, repeat(self.anchors), rng, precision)
-        stiffening = self._stiffening(len(labels))
-        gamma = self.gamma * stiffening
+        gamma = self.gamma * self._stiffening(len(labels))
         factors = {
             name: HashedFactor(features[name], weight, gamma, self.mu)
             for name, weight in view_weights(self.lam, views).items()
@@ -69,11 +68,10 @@ class SCRATCH(CrossModalHasher):
         self.codes_, rotation = self._alternate(model, len(labels), precision, rng)
         self.functions_ = {}
         for name, x in features.items():
-            if stiffening > 1:
-                weights = Ridge(x, self.gamma / self.mu).weights(self.codes_)
-            else:
-                weights = factors[name].projection @ rotation
-            self.functions_[name] = kernels[name].then(x.projection(weights))
+            projection = Ridge(x, self.gamma / self.mu).solve(
+                factors[name].moments
+            )  # P_t, at the given gamma
+            self.functions_[name] = kernels[name].then(x.projection(projection @ rotation))
 
     def _stiffening(self, n_items: int) -> float:
         """The factor on gamma. It rises from 1, where a third of the items are anchors, to 81."""
@@ -99,7 +97,7 @@ class SCRATCH(CrossModalHasher):
         for rounds_left in reversed(range(self.rounds)):
             model.refit_to_moments(moments, latent_gram)  # U_t, P_t and G
             quantisation = codes.size + np.trace(latent_gram) - 2 * np.vdot(agreement, rotation)
-            self.objective_.append(model.cost() + float(quantisation))
+            self._record(model.cost() + float(quantisation), self.rounds)
 
             inverse = divide_right(eye, model.curvature() + eye)
             w, a = model.pull() @ inverse, rotation.T @ inverse  # V

@@ -27,7 +27,7 @@ class SMFH(CollectiveHasher):
     - The V step is solved by conjugate gradients, so time and memory are linear in the number of items.
     - It stops by CMFH's relative rule. The authors' absolute rule quits after one round on large inputs.
     - Identical rows can be neighbours. The authors' code drops those edges.
-    - On a small set its random start is centred, as CMFH's is.
+    - Its random start is centred, as CMFH's is.
     """
 
     standing = Standing.CHECKED
