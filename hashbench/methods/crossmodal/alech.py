@@ -71,11 +71,12 @@ class ALECH(CrossModalHasher):
             enriched = labels @ correlations
             basis = solve_regularised(latent.T @ latent, latent.T @ enriched, self.eta)
             latent = balanced(enriched @ basis.T + pull(codes), rng)
-            self.objective_.append(
+            cost = (
                 squared_norm(enriched - latent @ basis)
                 + squared_norm(labels - enriched)
                 + self.alpha * similarity.misfit(latent, codes)
                 + self.beta * squared_norm(codes - latent)
                 + self.eta * (squared_norm(correlations) + squared_norm(basis))
             )
+            self._record(cost, self.rounds)
         return codes

@@ -101,7 +101,7 @@ class AMSH(CrossModalHasher):
                 cost += self.eta * squared_norm(codes[view] - new) + lam * within.misfit(new, codes[view])
             for one, other in combinations(latent, 2):
                 cost += beta * cosines[one, other].misfit(latent[one], latent[other])
-            self.objective_.append(cost)
+            self._record(cost, self.rounds)
         return codes
 
     def _with_margins(self, features: Features, codes: Floats) -> Affine:

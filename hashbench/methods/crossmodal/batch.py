@@ -9,6 +9,7 @@ from pydantic import Field
 from hashbench.core.arrays import Floats, unit_rows
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import Features, Ridge, signs
+from hashbench.core.progress import report_step
 from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.discrete import nearest_whitened
 from hashbench.methods.blocks.factorisation import Factor, Factorisation
@@ -68,8 +69,9 @@ class BATCH(CrossModalHasher):
 
         shape = len(unit_labels), self.n_bits
         codes, latent = signs(rng.standard_normal(shape)), rng.standard_normal(shape)
-        for _ in range(self.rounds):
+        for done in range(self.rounds):
             model.refit(latent)
             latent = nearest_whitened(pull(codes) + model.normal_equations()[1])
             codes = signs(pull(latent))
+            report_step("round", done + 1, self.rounds)
         return codes

@@ -8,6 +8,7 @@ from scipy import linalg, optimize, sparse
 
 from hashbench.core.arrays import Floats, Matrix, reciprocal, unit_rows
 from hashbench.core.linalg import factor_regularised
+from hashbench.core.progress import report_step
 from hashbench.core.transforms import UnitRows
 from hashbench.methods.base import SampleSize, Standing, Views
 from hashbench.methods.blocks.graphs import normalised_laplacian, undirected_graph
@@ -77,6 +78,7 @@ def _alternate(
     for _ in range(rounds):
         costs, embedding, weights = _embed(joined, alpha, local, 1 / c2, n_bits)
         objective.append(c2 * float(costs.sum()))
+        report_step("round", len(objective), rounds, objective[-1])
         best = best_mixture([x @ w - embedding for x, w in zip(joined.parts, weights, strict=True)])
         if not best.all():  # a view with no weight would get constant codes
             break

@@ -51,7 +51,7 @@ class CMDH(CrossModalHasher):
         for _ in range(self.rounds):
             self.codes_ = codes = signs(root @ (root.T @ codes) + self.eta * regression.predictions)
             changed = regression.refit(codes)
-            self.objective_.append(self.eta * regression.cost() - squared_norm(root.T @ codes))
+            self._record(self.eta * regression.cost() - squared_norm(root.T @ codes), self.rounds)
             if not changed:
                 break
         self.functions_ = {name: kernels[name].then(regression.hash_function(name)) for name in views}

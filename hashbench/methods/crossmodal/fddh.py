@@ -82,7 +82,9 @@ class FDDH(CrossModalHasher):
                 mu[view] * (features[view] @ (basis @ rotations[view]).T) for view in mu
             )
             relaxed = relaxed_labels(pull / curvature, labels)
-            costs.append(float(constant - 2 * np.vdot(relaxed, pull) + curvature * squared_norm(relaxed)))
+            self._record(
+                constant - 2 * np.vdot(relaxed, pull) + curvature * squared_norm(relaxed), self.rounds
+            )
             if len(costs) > 1 and costs[-2] - costs[-1] < self.tolerance * costs[-1]:
                 break
         return codes

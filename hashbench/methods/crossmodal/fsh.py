@@ -60,7 +60,7 @@ class FSH(CrossModalHasher):
             previous, anchor_codes = anchor_codes, signs(np.tensordot(eta, votes, 1))
             changed, predictions = regression.refit(codes), regression.predictions
             agreement = np.tensordot(votes, anchor_codes)
-            self.objective_.append(self.lam * regression.cost() - float(eta @ agreement))
+            self._record(self.lam * regression.cost() - float(eta @ agreement), self.rounds)
             if not changed and np.array_equal(previous, anchor_codes):
                 break
             if len(views) == 2 and (losses := len(anchors) - agreement).sum():

@@ -99,7 +99,7 @@ class HCCH(CrossModalHasher):
                 cost += squared_norm(codes[view] - projected[view])
                 cost += self.lam * np.sqrt(squared_lengths(weights[view])).sum()
                 cost += alphas[view] * similarity.misfit(codes[view], consensus)
-            self.objective_.append(float(cost))
+            self._record(cost, self.rounds)
         self.codes_ = codes
         self.functions_ = {view: kernels[view].then(Affine(weights[view])) for view in views}
 

@@ -95,7 +95,7 @@ class HDMFH(CrossModalHasher):
             pull = latent @ (self.alpha * rotation).astype(dtype) + classes @ (beta * label_map)
             codes = update_distinct_bits(codes, signs(pull, dtype), self.max_overlap if round_number else 1)
             factors.refit(latent)  # U_t
-            self.objective_.append(  # Eq. 6, with the two squares in B multiplied out
+            cost = (  # Eq. 6, with the two squares in B multiplied out
                 factors.cost()
                 + self.mu * hypergraph.cost(latent)
                 + self.alpha * (codes.size + squared_norm(latent))
@@ -103,6 +103,7 @@ class HDMFH(CrossModalHasher):
                 - 2 * inner(codes, pull)
                 + gamma * squared_norm(label_map)
             )
+            self._record(cost, self.rounds)
         self.codes_ = codes
         self.functions_ = {t: Ridge(Features(views[t]), theta).projection(codes) for t in views}  # Eq. 8
 

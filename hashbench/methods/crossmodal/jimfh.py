@@ -88,7 +88,7 @@ class JIMFH(CrossModalHasher):
             norms += [
                 (gamma, squared_norm(matrix)) for matrix in (joint, first, second, *(u for *_, u in terms))
             ]
-            self.objective_.append(sum(weight * norm for weight, norm in norms))
+            self._record(sum(weight * norm for weight, norm in norms), self.rounds)
             unsquared = sum(weight * np.sqrt(norm) for weight, norm in norms)
             if abs(previous - unsquared) < self.tolerance:
                 break

@@ -73,6 +73,6 @@ class LCMFH(CrossModalHasher):
             for view, basis in bases.items():  # shortened by the normal equations that P solves
                 cost -= np.vdot(moments[view] @ embedding, 2 * lam[view] * basis.T + mu * projections[view])
                 cost += gamma * squared_norm(basis)
-            self.objective_.append(float(cost))
+            self._record(cost, self.rounds)
         self.codes_ = (labels - labels.mean(axis=0)) @ embedding
         self.functions_ = {view: features[view].projection(projections[view]) for view in views}

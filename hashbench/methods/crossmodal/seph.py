@@ -77,7 +77,7 @@ class SePH(CrossModalHasher):
             points = points + velocity
             points -= points.mean(axis=0)
             cost, gradient = self._cost_and_gradient(divergence, points)
-            self.objective_.append(cost)
+            self._record(cost, self.rounds)
             if cost <= min(self.objective_):
                 best = points
         return best

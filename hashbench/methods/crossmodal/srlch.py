@@ -60,7 +60,7 @@ class SRLCH(CrossModalHasher):
         for _ in range(self.rounds):
             codes = signs(np.sum([weight * term.predictions for weight, term in terms], axis=0))
             changes = [term.refit(codes) for _, term in terms]
-            self.objective_.append(sum(weight * term.cost() for weight, term in terms))
+            self._record(sum(weight * term.cost() for weight, term in terms), self.rounds)
             if not any(changes):
                 break
         self.codes_ = codes

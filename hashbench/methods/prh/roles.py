@@ -14,6 +14,7 @@ from scipy import special
 
 from hashbench.core.arrays import Bits, Floats, Indices, Matrix, Singles, dense
 from hashbench.core.linalg import signs
+from hashbench.core.progress import report_step
 from hashbench.core.transforms import Chain, Transform
 from hashbench.methods.base import Functions, Role
 from hashbench.methods.prh.posteriors import Evidence, Posteriors, Prototypes
@@ -89,6 +90,7 @@ def learn_roles(
             slopes /= -np.linalg.norm(slopes) - 1e-30  # or the views that are easiest would drown the rest
             asking.climb(left, slopes @ right.codes, rate)
             searched.climb(right, slopes.T @ left.codes, rate)
+        report_step("update", done + 1, updates)
     return {
         "query": {name: pair.chances.then(pair.queries.network) for name, pair in pairs.items()},
         "database": {name: pair.chances.then(pair.items.network) for name, pair in pairs.items()},

@@ -15,6 +15,7 @@ from scipy import sparse
 
 from hashbench.core.arrays import Floats, Matrix, Singles, dense, row_blocks, squared_lengths, stored_values
 from hashbench.core.linalg import in_fastest_form
+from hashbench.core.progress import report_step
 from hashbench.methods.blocks.sharing import shared
 
 BASIS_REPEATS = 3, 8  # the fewest and the most
@@ -187,6 +188,8 @@ def _alternate(
             _loss(residual, part.scale, robust) for part, residual in zip(parts, residuals, strict=True)
         ]
         objective.append(float(sum(losses) + alpha @ gaps))
+        if not isinstance(parts[0], Follower):  # followers only retrace these rounds
+            report_step("round", len(objective), rounds, objective[-1])
     return common, alpha, objective
 
 

@@ -41,7 +41,7 @@ class ITQ(Hasher):
         agreement = components.T @ signs(bits)
         for _ in range(self.rounds):
             rotation = polar(agreement)
-            self.objective_.append(float(bits.size + energy - 2 * np.vdot(agreement, rotation)))
+            self._record(bits.size + energy - 2 * np.vdot(agreement, rotation), self.rounds)
             previous, bits = bits, singles @ rotation.astype(np.float32) > 0
             change = flips(previous, bits)
             if not change.size:

@@ -65,7 +65,7 @@ class KSH(Hasher):
             residual.subtract(codes)
             scatter -= np.outer(codes @ whitened, codes @ whitened)
             cost += len(rows) ** 2 - 2 * max(gains)
-            self.objective_.append(cost)
+            self._record(cost, self.n_bits, "bit")
         self.functions_ = {self.view_: kernel.then(centred.projection(weights))}
 
 

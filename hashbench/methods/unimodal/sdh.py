@@ -54,7 +54,7 @@ class SDH(Hasher):
             classifier = solve_regularised(codes.T @ codes, codes.T @ labels, self.lam)
             has_changed = regression.refit(codes)
             misfit = squared_norm(labels - codes @ classifier) + self.lam * squared_norm(classifier)
-            self.objective_.append(misfit + self.nu * regression.cost())
+            self._record(misfit + self.nu * regression.cost(), self.rounds)
             if not has_changed:
                 break
         self.codes_ = codes

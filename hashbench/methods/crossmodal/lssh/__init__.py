@@ -9,6 +9,7 @@ from pydantic import Field
 
 from hashbench.core.arrays import Floats, Matrix, dense, reciprocal
 from hashbench.core.linalg import Features, solve_regularised
+from hashbench.core.progress import report_step
 from hashbench.core.transforms import Affine, Chain, Transform, UnitRows
 from hashbench.methods.base import SampleSize, Standing, Views
 from hashbench.methods.blocks.axes import leading_axes
@@ -93,7 +94,7 @@ class LSSH(CrossModalHasher):
         dictionary, semantics = rng.standard_normal((2, self.atoms, self.n_bits))
         topics, root = rng.standard_normal((self.n_bits, texts.n_dims)), np.sqrt(self.lam)
         codes = sparse_codes(images, dictionary, self.rho, self.steps)
-        for _ in range(self.rounds):
+        for done in range(self.rounds):
             latent = self._latent(codes @ semantics, texts, scale, topics)
             topics = bounded_atoms(latent.T @ latent, texts.cross(scale * latent).T, topics)
             codes = sparse_codes(
@@ -102,4 +103,5 @@ class LSSH(CrossModalHasher):
             gram = (codes.T @ codes).toarray(order="C")
             dictionary = bounded_atoms(gram, codes.T @ images, dictionary)
             semantics = bounded_atoms(gram, codes.T @ latent, semantics)
+            report_step("round", done + 1, self.rounds)
         return dictionary, semantics, topics
