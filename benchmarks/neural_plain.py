@@ -1,6 +1,7 @@
-"""Four neural methods beside the usual PyTorch loop (autograd and torch.optim), on this machine, at 16 bits.
+"""Neural methods beside the usual PyTorch loop of the same network and loss, at 16 bits.
 
-neural.py's recorded times come from another machine. These two sides take turns, for a tenth of the epochs.
+The two sides take turns, for a tenth of the epochs. The last row is a plugin whose optimiser is not fused, so
+the two sides differ there only in the loop.
 """
 
 import time
@@ -14,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from torch import nn
 from torch.nn import functional as f
 
-from hashbench import make_hasher
+from hashbench import NeuralHasher, make_hasher
 
 BITS = 16
 SHARE = 10  # one in so many epochs is run
@@ -82,6 +83,43 @@ def djsrh(views, classes):
     return loss, torch.optim.SGD(heads.parameters(), 0.01, 0.9, weight_decay=5e-4)
 
 
+def mlp(rows):
+    return nn.Sequential(nn.Linear(rows.shape[1], 512), nn.ReLU(), nn.Linear(512, BITS))
+
+
+def dpsh(views, classes):
+    (rows,), head = views, mlp(views[0])
+    stored, labels = torch.zeros(len(rows), BITS), f.one_hot(classes).float()
+
+    def loss(batch):
+        outputs = head(rows[batch])
+        stored[batch] = outputs.detach()
+        theta, similar = outputs @ stored.T / 2, (labels[batch] @ labels.T > 0).float()
+        pairs = (f.softplus(theta) - similar * theta).sum()
+        return (pairs + 10 * (outputs - outputs.sign()).square().sum()) / theta.numel()
+
+    return loss, torch.optim.SGD(head.parameters(), 0.05, weight_decay=1e-5)
+
+
+def pair_loss(outputs, labels):
+    codes = outputs.tanh()
+    return f.mse_loss(codes @ codes.T / BITS, labels @ labels.T)
+
+
+class Plugin(NeuralHasher):
+    supervised = True
+    optimiser = torch.optim.Adam
+    epochs: int = 300
+
+    def _loss(self, outputs, batch):
+        return pair_loss(outputs[0], batch.labels)
+
+
+def plugin(views, classes):
+    (rows,), head, labels = views, mlp(views[0]), f.one_hot(classes).float()
+    return lambda batch: pair_loss(head(rows[batch]), labels[batch]), torch.optim.Adam(head.parameters())
+
+
 def plain_fit(method, problem, model):
     centred = [torch.tensor(rows - rows.mean(axis=0)).float() for rows in problem.train.values()]
     views, n_items = [rows / rows.std() for rows in centred], len(problem.train_labels)
@@ -95,24 +133,24 @@ def plain_fit(method, problem, model):
 
 
 def compare(method, problem):
-    model = make_hasher(method.__name__, n_bits=BITS, device="cpu")
+    build = Plugin if method is plugin else partial(make_hasher, method.__name__)
+    model = build(n_bits=BITS, device="cpu")
     model.epochs //= SHARE
     fits = {"plain": partial(plain_fit, method, problem, model), "ours": partial(problem.fit, model)}
-    seconds = best_seconds(fits, repeats=2, clock=time.process_time)
+    seconds = best_seconds(fits, repeats=5, clock=time.process_time)
     return [
         model.name(),
         SHARE * seconds["ours"],
         SHARE * seconds["plain"],
-        seconds["plain"] / seconds["ours"],
+        seconds["ours"] / seconds["plain"],
     ]
 
 
 if __name__ == "__main__":
     path = real_file(WIKI_FILE)
-    runs = [(method, digits()) for method in (csq, orthohash, bihalf)] + (
-        [(djsrh, wiki(path))] if path else []
-    )
+    runs = [(djsrh, wiki(path))] if path else []
+    runs += [(method, digits()) for method in (csq, orthohash, bihalf, dpsh, plugin)]
     torch.set_num_threads(1)
     with threadpool_limits(1):
-        header = ["Method", "Seconds", "Plain PyTorch", "Speed-up"]
+        header = ["Method", "Seconds", "Plain PyTorch", "Ratio"]
         print_table("Neural methods beside a plain PyTorch loop", header, [compare(*run) for run in runs])

@@ -12,8 +12,7 @@ from benchmarks.generated import generated_counts, generated_labels, generated_t
 from hashbench.experiment.config.loading import load_experiment
 from hashbench.experiment.runner import RunOptions, run_experiment
 from hashbench.methods.neural import METHODS
-from hashbench.methods.neural.networks import Perceptron
-from hashbench.methods.neural.orthohash import NormalisedPerceptron
+from hashbench.methods.neural.networks import TorchNetwork, hash_function, perceptron
 
 torch = pytest.importorskip("torch")
 
@@ -35,34 +34,39 @@ def codes_of(model, items):
     return np.hstack([model.encode(view, items[0][view]) for view in model.dimensions_])
 
 
-@pytest.mark.parametrize("widths", [(5, 3), (5, 9, 3), (9, 7, 7, 11)])
-@pytest.mark.parametrize("dropout", [0, 0.5])
-def test_a_perceptrons_gradients_are_autograds(widths, dropout):
-    head, inputs, slope = (
-        Perceptron(*widths, dropout=dropout),
-        torch.randn(6, widths[0]),
-        torch.randn(6, widths[-1]),
-    )
-    torch.manual_seed(0)
-    found = dict(head.run(inputs)[1](slope))
-    tensors = [tensor.requires_grad_() for tensor in head.move_to("cpu")]
-    torch.manual_seed(0)
-    rows = inputs
-    for depth, (weights, bias) in enumerate(head.layers):
-        rows = rows.relu() if depth else rows
-        if depth == 1 and dropout:
-            rows = rows * (torch.rand_like(rows) >= dropout) / (1 - dropout)
-        rows = rows @ weights + bias
-    for tensor, expected in zip(tensors, torch.autograd.grad(rows, tensors, slope), strict=True):
-        torch.testing.assert_close(found[tensor], expected)
+def normalised(**options):
+    layers = perceptron(5, 9, 4)
+    layers.append(norm := torch.nn.BatchNorm1d(4, **options))
+    for tensor in norm.parameters():
+        torch.nn.init.normal_(tensor)
+    return layers
 
 
-def test_batch_normalisation_folds_into_the_saved_layer():
-    head, inputs = NormalisedPerceptron(5, 9, 3), torch.randn(20, 5) + 3
-    head.norm.weight.data, head.norm.bias.data = torch.randn(2, 3)
-    head.run(inputs)
-    head.norm.eval()
-    np.testing.assert_allclose(head.transform(3)(inputs.numpy()), head.run(inputs)[0], atol=1e-5)
+def hooked():
+    layer = torch.nn.Linear(5, 4)
+    layer.register_forward_hook(lambda layer, inputs, outputs: outputs.flip(1))
+    return layer
+
+
+HEADS = {  # and whether NumPy can run each
+    "linear": (lambda: torch.nn.Linear(5, 4, bias=False), True),
+    "dropout": (lambda: perceptron(5, 9, 7, 4, dropout=0.5), True),
+    "normalised": (normalised, True),
+    "normalised without weights": (lambda: normalised(affine=False), True),
+    "another layer": (lambda: perceptron(5, 4).append(torch.nn.Tanh()), False),
+    "hooked": (hooked, False),
+}
+
+
+@pytest.mark.parametrize(("make_head", "is_simple"), HEADS.values(), ids=HEADS)
+def test_a_hash_function_is_its_head_in_evaluation_mode(make_head, is_simple):
+    torch.manual_seed(0)
+    head, inputs = make_head(), torch.randn(20, 5) + 3
+    head(inputs)  # moves the running statistics
+    function = hash_function(head, 3, inputs[:4])
+    assert all(layer.training for layer in head.modules())
+    assert isinstance(function, TorchNetwork) != is_simple
+    np.testing.assert_allclose(function(inputs.numpy()), head.eval()(inputs).detach()[:, :3], atol=1e-5)
 
 
 @pytest.mark.parametrize("name", [name for name in METHODS if hashbench.make_hasher(name).cross_modal])
@@ -200,3 +204,14 @@ def test_a_plugin_may_be_the_first_to_import_pytorch_and_a_diverging_trial_fails
     assert results.cells["status"].tolist() == ["done", "failed"]
     assert "DPSH diverged in epoch" in results.cells["reason"][1]
     assert results.scores["label"].tolist() == ["MyNetwork"]
+
+
+def test_the_ported_script_runs_with_its_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    script = {
+        "name": EXAMPLE.replace("my_network.py:MyNetwork", "my_script.py:MyScript"),
+        "params": {"epochs": 3},
+    }
+    config = {"dataset": "mfeat", "tasks": "kar->kar", "bits": 16, "seeds": [0], "methods": [script]}
+    scores = run_experiment(load_experiment(config), RunOptions(jobs=1)).scores
+    assert (scores["value"] > 0.6).tolist() == [True]

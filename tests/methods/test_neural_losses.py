@@ -5,16 +5,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import sparse
+from scipy.spatial.distance import pdist
 
 from hashbench import make_hasher
-from hashbench.methods.neural import csq, dnph, dsph
-from hashbench.methods.neural.base import Batch, Training
-from hashbench.methods.neural.losses import StoredOutputs, unit_rows
-from hashbench.methods.neural.optimisers import SGD, Adam, Descent
+from hashbench.methods.neural import csq, dsph
+from hashbench.methods.neural.batches import Batch, Training
+from hashbench.methods.neural.losses import unit_rows
+from hashbench.methods.neural.optimisers import SGD, Adam
 
 torch = pytest.importorskip("torch")
 
 RECORDED = json.loads(Path(__file__).with_name("neural_losses.json").read_text())
+
+
+def total(loss):
+    return sum(loss.values()) if isinstance(loss, dict) else loss
 
 
 class Case:
@@ -29,22 +35,15 @@ class Case:
 
     def prepared(self, method, rows=range(4), epoch=0, step=0):
         """The method at its defaults, which are the original's, and a batch."""
-        features = [self.X1, self.X2]
-        training = Training(features, [x.numpy() for x in features], self.Y, np.random.default_rng(0))
+        features, labels = [self.X1.numpy(), self.X2.numpy()], sparse.csr_array(self.Y.numpy() > 0)
+        training = Training(features, labels, torch.device("cpu"), np.random.default_rng(0))
         model = make_hasher(method, n_bits=4)
         model.notes_ = []
         model._prepare(training)
         return model, Batch(training, torch.tensor(rows), epoch, step)
 
-    def loss(self, model, outputs, batch):
-        """As a tensor, whose gradients are the ones that the training loop would use."""
-        loss = model._loss(outputs, batch)
-        if isinstance(loss, torch.Tensor):
-            return loss
-        linear = sum((each * gradient).sum() for each, gradient in zip(outputs, loss.gradients, strict=True))
-        return linear - linear.detach() + loss.value()
-
     def check(self, loss, **others):
+        loss = total(loss)
         found = {"loss": loss} | others
         wanted = [name for name in self.expected if name.startswith("grad_") and name not in others]
         if wanted:
@@ -53,27 +52,18 @@ class Case:
             )
         for name, value in found.items():
             expected = np.array(self.expected[name])
-            value = value.detach().numpy()
+            value = torch.as_tensor(value).detach().numpy()
             if value.ndim == 2:
                 assert not value[len(expected) :].any()  # rows outside the batch
                 value = value[: len(expected)]
             np.testing.assert_allclose(value, expected, rtol=1e-5, atol=1e-5, err_msg=name)
 
 
-class InOrder:
-    def permutation(self, n_items):
-        return np.arange(n_items)
-
-
-def begin_epoch(model, batch):
-    model._batches(Training(batch.training.inputs, batch.training.features, batch.training.labels, InOrder()))
-
-
 def dcmh_step(case, outputs, rows, view):
     model, batch = case.prepared("dcmh", rows, step=view)
-    model.stored = [StoredOutputs(each.detach().clone(), case.Y) for each in (case.U, case.V)]
+    model.stored = torch.stack([case.U, case.V]).detach()
     model._batches(batch.training)
-    return case.loss(model, [outputs], batch)
+    return total(model._loss([outputs], batch))
 
 
 def test_dcmh_image_step():
@@ -92,25 +82,24 @@ def test_dcmh_steps_over_all_items_descend_its_objective():
 @pytest.mark.parametrize("name", ["dsph-single", "dsph-multi", "dsph-pair-term"])
 def test_dsph(name):
     case = Case(name)
-    alpha = make_hasher("dsph").alpha
-    case.check(dsph.proxy_loss(torch.stack([case.U, case.V]), case.P, case.Y, case.parameters["zeta"], alpha))
+    model, batch = case.prepared("dsph")
+    model.proxies, model.zeta, model._codes = case.P, case.parameters["zeta"], lambda codes: codes
+    case.check(model._loss([case.U, case.V], batch))
 
 
 def test_dnph():
-    case, model = Case("dnph"), make_hasher("dnph")
-    codes = torch.stack([case.U, case.V])
-    classes = dnph.class_loss(codes, torch.stack([case.X1, case.X2]), case.P, case.Y, model.margin)
-    case.check(classes - model.spread * dnph.spreading(codes, case.Z), proxy_plus_class=classes)
+    case = Case("dnph")
+    model, batch = case.prepared("dnph")
+    model.proxies, model._codes, model._random_signs = case.P, lambda codes: codes, lambda like: case.Z
+    terms = model._loss([torch.hstack([case.U, case.X1]), torch.hstack([case.V, case.X2])], batch)
+    case.check(terms, proxy_plus_class=terms["proxies"] + terms["classes"])
 
 
 @pytest.mark.parametrize("name", ["djsrh", "jdsh"])
 def test_affinity_methods(name):
     case = Case(name)
     model, batch = case.prepared(name, epoch=3)
-    begin_epoch(model, batch)
-    case.check(
-        case.loss(model, [case.U.atanh() / 2, case.V.atanh() / 2], batch), target=model.targets[0][:, 0]
-    )
+    case.check(model._loss([case.U.atanh() / 2, case.V.atanh() / 2], batch), target=model._target(batch))
 
 
 @pytest.mark.parametrize(
@@ -129,8 +118,8 @@ def test_ucch(name, n_negatives):
 def test_dpsh():
     case = Case("dpsh")
     model, batch = case.prepared("dpsh", [0, 1])
-    model.stored.write(torch.tensor([2, 3]), case.U.detach()[2:])
-    case.check(case.loss(model, [case.U[:2]], batch))
+    model.stored[2:] = case.U.detach()[2:]
+    case.check(model._loss([case.U[:2]], batch))
 
 
 @pytest.mark.parametrize("name", ["csq-single", "csq-multi"])
@@ -138,8 +127,9 @@ def test_csq(name):
     case = Case(name)
     model, batch = case.prepared("csq")
     assert np.array_equal(csq.class_centres(3, 4, batch.training.rng), case.C)
-    model.targets = csq.item_targets(case.Y, case.C, case.tie_breaker)
-    case.check(case.loss(model, [case.U.atanh()], batch), targets=model.targets)
+    targets = csq.item_targets(batch.training.sparse_labels, case.C.numpy(), case.tie_breaker.numpy())
+    model.targets = batch.training.tensor(targets)
+    case.check(model._loss([case.U.atanh()], batch), targets=model.targets)
 
 
 @pytest.mark.parametrize("name", ["orthohash-single", "orthohash-multi"])
@@ -147,14 +137,15 @@ def test_orthohash(name):
     case = Case(name)
     model, batch = case.prepared("orthohash")
     model.class_codes = case.C
-    case.check(case.loss(model, [case.U], batch))
+    case.check(model._loss([case.U], batch))
 
 
 def test_bihalf():
     case = Case("bihalf")
     model, batch = case.prepared("bihalf")
-    begin_epoch(model, batch)
-    case.check(case.loss(model, [case.U], batch))
+    terms = model._loss([case.U], batch)
+    # The original adds the second term's gradient by hand, and leaves it out of the value.
+    case.check(total(terms) - terms["quantisation"].detach())
 
 
 @pytest.mark.parametrize(
@@ -172,6 +163,15 @@ def test_csq_draws_balanced_centres_where_hadamard_has_none(n_classes, n_bits):
     assert not centres[-5:].sum(axis=1).any()
 
 
+def test_csq_judges_its_centres_as_a_table_of_all_their_distances_would(monkeypatch):
+    monkeypatch.setattr(csq, "CENTRES_AT_ONCE", 2)
+    drawn = np.random.default_rng(0).choice([-1.0, 1.0], (300, 5, 12))
+    distances = [np.rint(12 * pdist(centres, "hamming")) for centres in drawn]
+    expected = [each.min() > 3 and each.mean() >= 6 for each in distances]
+    assert [csq._well_separated(centres) for centres in drawn] == expected
+    assert 20 < sum(expected) < 280
+
+
 @pytest.mark.parametrize(
     "rule",
     [
@@ -187,9 +187,11 @@ def test_each_update_rule_equals_its_formula(rule):
     rng, rate, decay = np.random.default_rng(0), 0.1, 0.2
     weights = [rng.normal(size=(7, 5)), rng.normal(size=(5, 3)) / 20]
     tensors = [torch.tensor(each, dtype=torch.float32, requires_grad=True) for each in weights]
-    descent, means, squares = Descent([(rule, tensors)], decay), [0, 0], [0, 0]
+    optimiser, means, squares = rule(tensors, rate, decay), [0, 0], [0, 0]
     for step in range(1, 5):
-        descent.step([(each, each.detach().T.contiguous().T) for each in 2 * tensors], rate)  # twice each
+        optimiser.zero_grad()
+        sum(each.square().sum() for each in tensors).backward()
+        optimiser.step()
         lengths = [np.linalg.norm(2 * each) for each in weights]
         for n, each in enumerate(weights):
             if isinstance(rule, SGD):

@@ -12,7 +12,7 @@ methods: [
 
   # Smaller than their defaults, to keep the tests quick.
   {name: hcch, params: {anchors: 200, hidden: 50}},
-  {name: dpsh, params: &brief {epochs: 3}},
+  {name: dpsh, params: &brief {epochs: 3, device: cpu}},
   {name: csq, params: *brief},
   {name: orthohash, params: *brief},
   {name: bihalf, params: *brief},

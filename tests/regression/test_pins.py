@@ -8,7 +8,7 @@ import pytest
 
 from hashbench import compare_results
 from hashbench.datasets import save_dataset
-from hashbench.datasets.formats.importing import import_dataset
+from hashbench.datasets.importing.reading import import_dataset
 from hashbench.experiment.config.loading import load_experiment
 from hashbench.experiment.rows import expand_rows
 from hashbench.experiment.runner import RunOptions, run_experiment

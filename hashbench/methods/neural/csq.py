@@ -4,20 +4,24 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from pydantic import Field
+from scipy import sparse
 from scipy.linalg import hadamard
 
-from hashbench.core.arrays import Floats
+from hashbench.core.arrays import Floats, row_blocks
 from hashbench.methods.base import Standing
-from hashbench.methods.neural.base import Batch, BatchSize, NeuralHasher, Training, Width
-from hashbench.methods.neural.losses import WrittenOut
-from hashbench.methods.neural.networks import Perceptron
-from hashbench.methods.neural.pytorch import Tensor, torch
+from hashbench.methods.neural.base import BatchSize, NeuralHasher, Width
+from hashbench.methods.neural.batches import Batch, Training
+from hashbench.methods.neural.learner import Loss
+from hashbench.methods.neural.networks import perceptron
+from hashbench.methods.neural.pytorch import Module, Tensor, torch
 from hashbench.methods.parameters import Count, NonNegative
 
 NARROWEST = 64
 DROPOUT = 0.5
 DRAWS = 20
+CENTRES_AT_ONCE = 256  # that are compared with all the others
 RATE_FACTOR, RATE_EPOCHS = 0.7, 10
 
 
@@ -40,26 +44,22 @@ class CSQ(NeuralHasher):
     hidden: Width | None = None  # type: ignore[assignment]  # by default the features' width, or 64
     quantisation: Annotated[NonNegative, Field(alias="lambda")] = 0.05
 
-    def _head(self, position: int, n_inputs: int) -> Perceptron:
+    def _head(self, position: int, n_inputs: int) -> Module:
         width = max(n_inputs, NARROWEST) if self.hidden is None else self.hidden
-        return Perceptron(n_inputs, width, width, self.n_bits, dropout=DROPOUT)
+        return perceptron(n_inputs, width, width, self.n_bits, dropout=DROPOUT)
 
     def _prepare(self, training: Training) -> None:
-        centres = training.tensor(class_centres(training.labels.shape[1], self.n_bits, training.rng))
-        tie_breaker = training.tensor(training.rng.choice([-1, 1], self.n_bits))
-        self.targets = item_targets(training.labels, centres, tie_breaker)
+        centres = class_centres(training.n_classes, self.n_bits, training.rng)
+        tie_breaker = training.rng.choice([-1, 1], self.n_bits)
+        self.targets = training.tensor(item_targets(training.sparse_labels, centres, tie_breaker))
 
-    def _loss(self, outputs: list[Tensor], batch: Batch) -> WrittenOut:
-        relaxed, targets = outputs[0].detach(), self.targets.index_select(0, batch.rows)
-        codes, labelled = relaxed.tanh(), targets.abs()
-        of_rounding = torch.ops.aten.tanh_backward.default(codes - codes.sign(), codes)
-        gradient = (codes * labelled).sub_(targets).add_(of_rounding, alpha=2 * self.quantisation)
-
-        def value() -> Tensor:
-            entropy = torch.nn.functional.softplus(-2 * targets * relaxed)  # of tanh's argument: no log 0
-            return (entropy * labelled + self.quantisation * (codes.abs() - 1) ** 2).mean()
-
-        return WrittenOut([gradient.div_(codes.numel())], value)
+    def _loss(self, outputs: list[Tensor], batch: Batch) -> Loss:
+        targets = self.targets.index_select(0, batch.rows)
+        entropy = torch.nn.functional.softplus(-2 * targets * outputs[0])  # from before the tanh: no log 0
+        return {
+            "centres": (entropy * targets.abs()).mean(),
+            "quantisation": self.quantisation * (outputs[0].tanh().abs() - 1).square().mean(),
+        }
 
     def _rate(self, epoch: float) -> float:
         return self.rate * RATE_FACTOR ** (epoch // RATE_EPOCHS)
@@ -72,13 +72,24 @@ def class_centres(n_classes: int, n_bits: int, rng: Generator) -> Floats:
     balanced = np.tile(np.where(np.arange(n_bits) < n_bits // 2, -1.0, 1.0), (n_classes - len(fixed), 1))
     for _ in range(DRAWS if len(balanced) else 0):
         centres = np.vstack([fixed, rng.permuted(balanced, axis=1)])
-        distances = ((n_bits - centres @ centres.T) / 2)[np.triu_indices(n_classes, 1)]
-        if not len(distances) or (distances.min() > n_bits / 4 and distances.mean() >= n_bits / 2):
+        if _well_separated(centres):
             break
     return centres
 
 
-def item_targets(labels: Tensor, centres: Tensor, tie_breaker: Tensor) -> Tensor:
+def _well_separated(centres: Floats) -> bool:
+    """Whether their Hamming distances average at least half the length, and all exceed a quarter of it."""
+    # The inner products of all distinct pairs add up to |Σc|² − Σ|c|².
+    if np.square(centres.sum(axis=0)).sum() > centres.size:
+        return False
+    for block in row_blocks(len(centres), CENTRES_AT_ONCE):
+        with_later = np.triu(centres[block] @ centres[block.start :].T, k=1)
+        if with_later.max() >= centres.shape[1] / 2:
+            return False
+    return True
+
+
+def item_targets(labels: sparse.csr_array, centres: Floats, tie_breaker: NDArray[Any]) -> Floats:
     """The majority of each item's centres, and zeros for an item with no label."""
     votes = labels @ centres
-    return torch.where(votes == 0, tie_breaker, votes.sign()) * labels.amax(dim=1, keepdim=True)
+    return np.where(votes == 0, tie_breaker, np.sign(votes)) * (labels.sum(axis=1) > 0)[:, None]

@@ -1,15 +1,17 @@
 """Deep cross-modal hashing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
 from hashbench.methods.base import SampleSize, Standing
-from hashbench.methods.neural.base import Batch, NeuralHasher, Training
-from hashbench.methods.neural.losses import StoredOutputs, WrittenOut
+from hashbench.methods.neural.base import NeuralHasher
+from hashbench.methods.neural.batches import Batch, Training
+from hashbench.methods.neural.learner import Loss
+from hashbench.methods.neural.losses import pairwise_likelihood
 from hashbench.methods.neural.optimisers import SGD, Adam
-from hashbench.methods.neural.pytorch import Tensor, torch
+from hashbench.methods.neural.pytorch import Optimiser, Tensor, torch
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 LAST_RATE = 1e-6
@@ -30,7 +32,7 @@ class DCMH(NeuralHasher):
     cross_modal = True
     min_views = 2
     learns_codes = True
-    optimiser: ClassVar[SGD | Adam] = SGD()
+    optimiser: ClassVar[Callable[..., Optimiser]] = SGD()
     search_space: ClassVar[dict[str, list[Any]]] = {"eta": [0.01, 1], "gamma": [0.1, 1]}
     form: ClassVar[str] = "has its release's optimiser, which under-trains a small head; DCMH-adam does not"
 
@@ -42,41 +44,38 @@ class DCMH(NeuralHasher):
 
     def _prepare(self, training: Training) -> None:
         self.notes_.append(self.form)
-        shape = len(training.inputs), len(training.labels), self.n_bits
-        start = training.tensor(training.rng.standard_normal(shape))
-        self.stored = [StoredOutputs(outputs, training.labels) for outputs in start]
+        shape = len(training.features), training.n_items, self.n_bits
+        self.stored = training.tensor(training.rng.standard_normal(shape))  # F and G
 
     def _batches(self, training: Training) -> Sequence[Tensor]:
         """Each view in turn takes its steps, and each step draws its items afresh."""
-        n_items = len(training.labels)
+        n_items = training.n_items
         size = min(self.batch_size, n_items)
         self.codes, self.steps_per_view = self._learned_codes(), n_items // size
         n_steps = len(self.stored) * self.steps_per_view
         drawn = np.array([training.rng.choice(n_items, size, replace=False) for _ in range(n_steps)])
-        return torch.from_numpy(drawn).to(training.labels.device).unbind()
+        return torch.from_numpy(drawn).to(training.device).unbind()
 
     def _views_of(self, batch: Batch) -> Sequence[int]:
         return [batch.step // self.steps_per_view]
 
-    def _loss(self, outputs: list[Tensor], batch: Batch) -> WrittenOut:
-        found, own = outputs[0].detach(), self.stored[self._views_of(batch)[0]]
-        own.write(batch.rows, found)
-        pairs = [other.likelihood(found, batch.labels) for other in self.stored if other is not own]
-        rounding, imbalance = found - self.codes.index_select(0, batch.rows), own.total()
-        n_pairs = len(found) * len(own.outputs)
-        of_penalties = 2 * self.gamma * rounding + 2 * self.eta * imbalance
-
-        def value() -> Tensor:
-            penalties = self.gamma * rounding.square().sum() + self.eta * imbalance.square().sum()
-            return sum((each.value() for each in pairs), penalties) / n_pairs
-
-        return WrittenOut([sum((each.gradients[0] for each in pairs), of_penalties) / n_pairs], value)
+    def _loss(self, outputs: list[Tensor], batch: Batch) -> Loss:
+        (found,), (view,) = outputs, self._views_of(batch)
+        self.stored[view, batch.rows] = found.detach()
+        others = [stored for position, stored in enumerate(self.stored) if position != view]
+        rest = self.stored[view].sum(dim=0) - found.detach().sum(dim=0)  # the items outside the batch
+        terms = {
+            "pairs": sum(pairwise_likelihood(found, other, batch) for other in others),
+            "quantisation": self.gamma * (self.codes[batch.rows] - found).square().sum(),
+            "balance": self.eta * (found.sum(dim=0) + rest).square().sum(),
+        }
+        return {name: term / (len(found) * batch.training.n_items) for name, term in terms.items()}
 
     def _rate(self, epoch: float) -> float:
         return self.rate + (LAST_RATE - self.rate) * int(epoch) / self.epochs
 
     def _learned_codes(self) -> Tensor:
-        return torch.stack([stored.outputs for stored in self.stored]).sum(dim=0).sign()
+        return self.stored.sum(dim=0).sign()
 
 
 class DCMHAdam(DCMH):

@@ -1,24 +1,21 @@
 """Deep joint-semantics reconstructing hashing."""
 
-from collections.abc import Sequence
+from itertools import combinations
 from math import sqrt
 from typing import Any, ClassVar
 
 from hashbench.methods.base import Standing
-from hashbench.methods.neural.base import Batch, BatchSize, NeuralHasher, Training
-from hashbench.methods.neural.losses import SHORTEST, WrittenOut, unit_rows
+from hashbench.methods.neural.base import BatchSize, NeuralHasher
+from hashbench.methods.neural.batches import Batch
+from hashbench.methods.neural.learner import Loss
+from hashbench.methods.neural.losses import mean_square, unit_rows
 from hashbench.methods.neural.optimisers import SGD
 from hashbench.methods.neural.pytorch import Tensor, torch
 from hashbench.methods.parameters import Count, NonNegative, Positive, Share
 
-STEPS_AT_ONCE = 16  # whose targets are worked out together, within the processor's cache
-
 
 class AffinityHasher(NeuralHasher):
-    """What DJSRH and JDSH share. The cosines C between all the codes of a batch are fitted to a target T:
-
-    Σ W(C − T)² − RC,   where the codes are tanh(√epoch outputs), and W, T and R are symmetric.
-    """
+    """What DJSRH and JDSH share: cosines between codes are fitted to the features' affinities."""
 
     standing = Standing.FROZEN
     cross_modal = True
@@ -30,58 +27,14 @@ class AffinityHasher(NeuralHasher):
     rate: Positive = 0.01
     weight_decay: NonNegative = 5e-4
 
-    def _targets(self, affinities: Tensor) -> Tensor:
-        """From 2 cos − 1 between the features as stored. That is views by batches by items by items."""
-        raise NotImplementedError
+    def _codes(self, outputs: list[Tensor], batch: Batch) -> list[Tensor]:
+        """Each view's tanh(√epoch outputs), scaled to length 1, so that inner products are cosines."""
+        return [unit_rows((sqrt(batch.epoch + 1) * each).tanh()) for each in outputs]
 
-    def _terms(self, n_views: int, size: int, like: Tensor) -> tuple[Tensor, Tensor | None]:
-        """The weights W and the reward R for batches of `size` items, shaped as by `view_pairs`."""
-        raise NotImplementedError
-
-    def _prepare(self, training: Training) -> None:
-        self.directions = [unit_rows(training.tensor(rows)) for rows in training.features]
-        size = min(self.batch_size, len(training.labels))
-        self.weights, self.reward = self._terms(len(self.directions), size, training.labels)
-
-    def _batches(self, training: Training) -> Sequence[Tensor]:
-        batches = super()._batches(training)
-        self.targets: list[Tensor] = []
-        for rows in torch.stack(tuple(batches)).split(STEPS_AT_ONCE):
-            features = [
-                view.index_select(0, rows.flatten()).unflatten(0, rows.shape) for view in self.directions
-            ]
-            affinities = torch.stack([view @ view.mT for view in features]).mul_(2).sub_(1)
-            self.targets += self._targets(affinities).unsqueeze(2).unbind()
-        return batches
-
-    def _loss(self, outputs: list[Tensor], batch: Batch) -> WrittenOut:
-        n_views, size, sharpness = len(outputs), len(batch.rows), sqrt(batch.epoch + 1)
-        codes = torch.cat([each.detach() for each in outputs]).mul_(sharpness).tanh_()
-        lengths = torch.linalg.vector_norm(codes, dim=1, keepdim=True).clamp_min_(SHORTEST)
-        directions = codes / lengths
-        found = directions.mm(directions.t()).view(n_views, size, n_views, size)
-        errors = found - self.targets[batch.step]
-        slopes = errors * self.weights
-        if self.reward is not None:
-            slopes.sub_(self.reward, alpha=0.5)
-        # Back through the cosines, the scaling to length 1, and tanh.
-        pull = slopes.view(len(codes), -1).mm(directions)
-        pull.addcmul_((pull * directions).sum(1, keepdim=True), directions, value=-1)
-        gradient = torch.ops.aten.tanh_backward.default(pull.div_(lengths).mul_(4 * sharpness), codes)
-
-        def value() -> Tensor:
-            return (self.weights * errors**2).sum() - (
-                0 if self.reward is None else (self.reward * found).sum()
-            )
-
-        return WrittenOut(gradient.chunk(n_views), value)
-
-
-def view_pairs(within: list[float], across: float, like: Tensor) -> Tensor:
-    """A number for each pair of views, to multiply an array of views by items by views by items."""
-    weights = like.new_full((len(within), len(within)), across)
-    weights.diagonal().copy_(like.new_tensor(within))
-    return weights[:, None, :, None]
+    def _affinities(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """A₁ and A₂: 2 cos − 1 between the features as stored. A₂ is the mean over all later views."""
+        first, *others = (2 * rows @ rows.T - 1 for rows in map(unit_rows, batch.features))
+        return first, torch.stack(others).mean(dim=0)
 
 
 class DJSRH(AffinityHasher):
@@ -103,10 +56,15 @@ class DJSRH(AffinityHasher):
     lambda1: NonNegative = 0.3
     lambda2: NonNegative = 0.3
 
-    def _targets(self, affinities: Tensor) -> Tensor:
-        joint = self.beta * affinities[0] + (1 - self.beta) * affinities[1:].mean(dim=0)
-        return self.mu * ((1 - self.eta) * joint + self.eta / joint.shape[-1] * (joint @ joint))
+    def _target(self, batch: Batch) -> Tensor:
+        first, second = self._affinities(batch)
+        joint = self.beta * first + (1 - self.beta) * second
+        return self.mu * ((1 - self.eta) * joint + self.eta / len(joint) * (joint @ joint))
 
-    def _terms(self, n_views: int, size: int, like: Tensor) -> tuple[Tensor, Tensor | None]:
-        within = [self.lambda1] + [self.lambda2] * (n_views - 1)
-        return view_pairs(within, 1 / 2, like) / size**2, None  # each pair of views comes twice
+    def _loss(self, outputs: list[Tensor], batch: Batch) -> Loss:
+        codes, target = self._codes(outputs, batch), self._target(batch)
+        first, *others = (mean_square(u @ u.T, target) for u in codes)
+        return {
+            "within views": self.lambda1 * first + self.lambda2 * sum(others),
+            "across views": sum(mean_square(u @ v.T, target) for u, v in combinations(codes, 2)),
+        }

@@ -2,11 +2,12 @@
 
 from typing import Any, ClassVar
 
-from hashbench.methods.neural.base import Batch, Training
+from hashbench.methods.neural.batches import Batch, Training
 from hashbench.methods.neural.dsph import ProxyHasher
+from hashbench.methods.neural.learner import Loss
 from hashbench.methods.neural.losses import cosines
-from hashbench.methods.neural.networks import Perceptron
-from hashbench.methods.neural.pytorch import Tensor, torch
+from hashbench.methods.neural.networks import perceptron
+from hashbench.methods.neural.pytorch import Module, Tensor, torch
 from hashbench.methods.parameters import NonNegative
 
 PROXY_DEVIATION = 1 / 8
@@ -31,7 +32,7 @@ class DNPH(ProxyHasher):
 
     def _prepare(self, training: Training) -> None:
         self.proxies = training.tensor(
-            training.rng.normal(0, PROXY_DEVIATION, (training.labels.shape[1], self.n_bits))
+            training.rng.normal(0, PROXY_DEVIATION, (training.n_classes, self.n_bits))
         )
         self.notes_.append(
             "has its release's spreading term, which swamps long codes; DNPH-nospread does not"
@@ -39,17 +40,25 @@ class DNPH(ProxyHasher):
             else "departs from its release: it has no spreading term"
         )
 
-    def _head(self, position: int, n_inputs: int) -> Perceptron:
-        return Perceptron(n_inputs, self.hidden, self.n_bits + len(self.proxies))
+    def _head(self, position: int, n_inputs: int) -> Module:
+        return perceptron(n_inputs, self.hidden, self.n_bits + len(self.proxies))
 
-    def _loss(self, outputs: list[Tensor], batch: Batch) -> Tensor:
-        relaxed, class_scores = torch.stack(outputs).split([self.n_bits, len(self.proxies)], dim=2)
-        codes = self._codes(relaxed)
-        loss = class_loss(codes, class_scores, self.proxies, batch.labels, self.margin)
+    def _loss(self, outputs: list[Tensor], batch: Batch) -> Loss:
+        codes, labels = [self._codes(each[:, : self.n_bits]) for each in outputs], batch.labels
+        first_labels = labels * (labels.cumsum(dim=1) == 1)
+        entropy = torch.nn.functional.cross_entropy
+        by_proxies = [2 * cosines(each, self.proxies) - self.margin * labels for each in codes]
+        terms = {
+            "proxies": sum(entropy(scores, labels) for scores in by_proxies) / 2,
+            "classes": sum(entropy(each[:, self.n_bits :], first_labels) for each in outputs),
+        }
         if self.spread:
-            signs = torch.rand_like(codes[0]).sub_(0.5).sign_()
-            loss = loss - self.spread * spreading(codes, signs)
-        return loss
+            signs = self._random_signs(codes[0])
+            terms["spreading"] = -self.spread * sum(_matched_products(each, signs) for each in codes)
+        return terms
+
+    def _random_signs(self, like: Tensor) -> Tensor:
+        return 2 * torch.randint_like(like, 2) - 1
 
 
 class DNPHNoSpread(DNPH):
@@ -61,18 +70,10 @@ class DNPHNoSpread(DNPH):
     spread: NonNegative = 0.0
 
 
-def class_loss(codes: Tensor, class_scores: Tensor, proxies: Tensor, labels: Tensor, margin: float) -> Tensor:
-    """The first two terms. `codes` is views by items by bits."""
-    by_proxies = (2 * cosines(codes, proxies) - margin * labels).log_softmax(dim=2)
-    first_labels = labels * (labels.cumsum(dim=1) == 1)
-    return (by_proxies * (labels / 2) + class_scores.log_softmax(dim=2) * first_labels).sum() / -len(labels)
-
-
-def spreading(codes: Tensor, signs: Tensor) -> Tensor:
-    """The third term. Each view's codes are matched to the rows of `signs` at the least total distance."""
+def _matched_products(codes: Tensor, signs: Tensor) -> Tensor:
+    """The mean inner product of codes with the rows of `signs`, matched at the least total distance."""
     from scipy.optimize import linear_sum_assignment
 
     distances = torch.cdist(codes.detach(), signs).nan_to_num_().numpy(force=True)
-    distances -= distances.mean(axis=1, keepdims=True)  # the same matching, found sooner
-    matched = torch.stack([signs[linear_sum_assignment(costs)[1]] for costs in distances])
-    return (codes * matched).sum() / len(signs)
+    distances -= distances.mean(axis=0)  # the same matching, found sooner
+    return (codes * signs[linear_sum_assignment(distances)[1]]).sum() / len(signs)

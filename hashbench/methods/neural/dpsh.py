@@ -5,10 +5,12 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from hashbench.methods.base import SampleSize, Standing
-from hashbench.methods.neural.base import Batch, NeuralHasher, Training
-from hashbench.methods.neural.losses import StoredOutputs, WrittenOut
+from hashbench.methods.neural.base import NeuralHasher
+from hashbench.methods.neural.batches import Batch, Training
+from hashbench.methods.neural.learner import Loss
+from hashbench.methods.neural.losses import pairwise_likelihood
 from hashbench.methods.neural.optimisers import SGD
-from hashbench.methods.neural.pytorch import Tensor
+from hashbench.methods.neural.pytorch import Tensor, torch
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 RATE_FALLS_AFTER = (50, 100)  # epochs, counted from 0
@@ -38,22 +40,19 @@ class DPSH(NeuralHasher):
     quantisation: Annotated[NonNegative, Field(alias="lambda")] = 10.0
 
     def _prepare(self, training: Training) -> None:
-        self.stored = StoredOutputs(
-            training.labels.new_zeros(len(training.labels), self.n_bits), training.labels
-        )
+        self.stored = torch.zeros(training.n_items, self.n_bits)  # F
 
-    def _loss(self, outputs: list[Tensor], batch: Batch) -> WrittenOut:
-        found = outputs[0].detach()
-        self.stored.write(batch.rows, found)
-        pairs, rounding = self.stored.likelihood(found, batch.labels), found - found.sign()
-        n_pairs = len(found) * len(self.stored.outputs)
-        return WrittenOut(
-            [(pairs.gradients[0] + 2 * self.quantisation * rounding) / n_pairs],
-            lambda: (pairs.value() + self.quantisation * rounding.square().sum()) / n_pairs,
-        )
+    def _loss(self, outputs: list[Tensor], batch: Batch) -> Loss:
+        (found,) = outputs
+        self.stored[batch.rows] = found.detach()
+        n_pairs = len(found) * len(self.stored)
+        return {
+            "pairs": pairwise_likelihood(found, self.stored, batch) / n_pairs,
+            "quantisation": self.quantisation / n_pairs * (found - found.detach().sign()).square().sum(),
+        }
 
     def _rate(self, epoch: float) -> float:
         return self.rate / 10 ** sum(int(epoch) > after for after in RATE_FALLS_AFTER)
 
     def _learned_codes(self) -> Tensor:
-        return self.stored.outputs
+        return self.stored

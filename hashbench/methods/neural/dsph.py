@@ -5,11 +5,12 @@ from math import ceil, cos, log2, pi, sqrt
 from typing import Any, ClassVar
 
 from hashbench.methods.base import Standing
-from hashbench.methods.neural.base import Batch, NeuralHasher, Training
-from hashbench.methods.neural.losses import unit_rows
-from hashbench.methods.neural.networks import dropout_mask
-from hashbench.methods.neural.optimisers import SGD, Adam
-from hashbench.methods.neural.pytorch import Tensor, torch
+from hashbench.methods.neural.base import NeuralHasher
+from hashbench.methods.neural.batches import Batch, Training
+from hashbench.methods.neural.learner import Loss
+from hashbench.methods.neural.losses import cosines, unit_rows
+from hashbench.methods.neural.optimisers import Adam
+from hashbench.methods.neural.pytorch import Optimiser, Tensor, torch
 from hashbench.methods.parameters import Count, NonNegative
 
 DROPOUT = 0.2
@@ -39,7 +40,7 @@ class ProxyHasher(NeuralHasher):
 
     def _codes(self, outputs: Tensor) -> Tensor:
         """Dropout on the outputs themselves, then tanh."""
-        return (outputs * dropout_mask(outputs, DROPOUT)).tanh()
+        return torch.nn.functional.dropout(outputs, DROPOUT).tanh()
 
     def _rate(self, epoch: float) -> float:
         done = epoch / self.epochs
@@ -56,40 +57,45 @@ class DSPH(ProxyHasher):
     """
 
     citation = "dsph"
-    own_optimiser = SGD(momentum=0.9, rate=0.02, weight_decay=5e-4)
     search_space: ClassVar[dict[str, list[Any]]] = {"rate": [3e-4, 1e-3, 3e-3], "hidden": [0, 512]}
 
     alpha: NonNegative = 0.8
 
     def _prepare(self, training: Training) -> None:
-        n_classes = training.labels.shape[1]
+        n_classes = training.n_classes
         self.proxies = torch.nn.Parameter(torch.randn(n_classes, self.n_bits) * sqrt(2 / n_classes))
         self.zeta = 1 - 2 * best_distance(self.n_bits, n_classes) / self.n_bits
 
-    def _loss(self, outputs: list[Tensor], batch: Batch) -> Tensor:
-        return proxy_loss(
-            self._codes(torch.stack(outputs)), self.proxies, batch.labels, self.zeta, self.alpha
-        )
+    def _optimiser(self, parameters: list[Tensor]) -> list[Optimiser]:
+        networks = [tensor for tensor in parameters if tensor is not self.proxies]
+        return [
+            self.optimiser(networks, self.rate, self.weight_decay),
+            torch.optim.SGD([self.proxies], lr=0.02, momentum=0.9, weight_decay=5e-4),
+        ]
+
+    def _loss(self, outputs: list[Tensor], batch: Batch) -> Loss:
+        codes, labels = [self._codes(each) for each in outputs], batch.labels
+        return {
+            "proxies": sum(self._proxy_term(each, labels) for each in codes),
+            "pairs": self.alpha * self._pair_term(codes, labels),
+        }
+
+    def _proxy_term(self, codes: Tensor, labels: Tensor) -> Tensor:
+        to_proxies = cosines(codes, self.proxies)
+        return _mean_where(labels, 1 - to_proxies) + _mean_where(1 - labels, (to_proxies - self.zeta).relu())
+
+    def _pair_term(self, codes: list[Tensor], labels: Tensor) -> Tensor | float:
+        several = labels.sum(dim=1) > 1
+        if not several.any():
+            return 0.0
+        unrelated = (labels[several] @ labels[several].T == 0).float()
+        pairs = combinations_with_replacement([unit_rows(each[several]) for each in codes], 2)
+        return sum(_mean_where(unrelated, (u @ v.T - self.zeta).relu()) for u, v in pairs)
 
 
-def proxy_loss(codes: Tensor, proxies: Tensor, labels: Tensor, zeta: float, alpha: float) -> Tensor:
-    """`codes` is views by items by bits."""
-    codes = unit_rows(codes)
-    to_proxies = codes @ unit_rows(proxies).T
-    own, others = _shares(labels), _shares(1 - labels) * (to_proxies.detach() > zeta)
-    loss = (to_proxies * (others - own)).sum() + (len(codes) * own.sum() - zeta * others.sum())
-    several = (labels.sum(dim=1) > 1).nonzero()[:, 0]
-    if len(several):
-        codes, labels = codes.index_select(1, several), labels[several]
-        unrelated = _shares((labels @ labels.T == 0).to(labels.dtype))
-        for first, second in combinations_with_replacement(codes, 2):
-            loss = loss + alpha * ((first @ second.T - zeta).relu() * unrelated).sum()
-    return loss
-
-
-def _shares(chosen: Tensor) -> Tensor:
-    """The weights of a mean over the chosen entries. All are 0 if none is chosen."""
-    return chosen / chosen.sum().clamp_min(1)
+def _mean_where(chosen: Tensor, values: Tensor) -> Tensor:
+    """The mean of the values where `chosen` is 1, or 0 if there are none."""
+    return (chosen * values).sum() / chosen.sum().clamp_min(1)
 
 
 def best_distance(n_bits: int, n_classes: int) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from hashbench.core.arrays import Floats, Indices, unit_rows
+from hashbench.core.arrays import Indices, Matrix, unit_rows
 from hashbench.core.errors import Unsupported
 from hashbench.methods.base import Functions, Views
 
@@ -25,9 +25,9 @@ class HeldOut:
     relevance: dict[str, Any]  # as `evaluate` takes it
 
     @classmethod
-    def drawn(cls, views: Views, labels: Floats, share: float, rng: Generator) -> tuple["HeldOut", Indices]:
+    def drawn(cls, views: Views, labels: Matrix, share: float, rng: Generator) -> tuple["HeldOut", Indices]:
         """With the rows that are left to train on."""
-        order = rng.permutation(len(labels))
+        order = rng.permutation(labels.shape[0])
         n_held = min(round(share * len(order)), MOST)
         if n_held < FEWEST:
             raise Unsupported(f"held_out sets aside {n_held} training items, and needs {FEWEST}")
@@ -35,7 +35,7 @@ class HeldOut:
         queries, database = ({view: rows[half] for view, rows in views.items()} for half in halves)
         relevance: dict[str, Any]
         if labels.shape[1]:
-            relevance = {"query_labels": labels[halves[0]] > 0, "database_labels": labels[halves[1]] > 0}
+            relevance = {"query_labels": labels[halves[0]], "database_labels": labels[halves[1]]}
         else:  # an unsupervised method sees no label, even here
             cosines = sum(unit_rows(queries[view]) @ unit_rows(database[view]).T for view in views)
             n_neighbours = max(1, round(NEIGHBOUR_SHARE * len(halves[1])))

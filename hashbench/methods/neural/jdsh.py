@@ -1,11 +1,14 @@
 """Joint-modal distribution-based similarity hashing."""
 
+from itertools import combinations
 from typing import Any, ClassVar
 
-from hashbench.methods.neural.djsrh import AffinityHasher, view_pairs
-from hashbench.methods.neural.losses import cosines
-from hashbench.methods.neural.networks import Perceptron
-from hashbench.methods.neural.pytorch import Tensor
+from hashbench.methods.neural.batches import Batch
+from hashbench.methods.neural.djsrh import AffinityHasher
+from hashbench.methods.neural.learner import Loss
+from hashbench.methods.neural.losses import cosines, mean_square
+from hashbench.methods.neural.networks import perceptron
+from hashbench.methods.neural.pytorch import Module, Tensor
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 
@@ -36,18 +39,22 @@ class JDSH(AffinityHasher):
     k_low: NonNegative = 0.1
     k_high: NonNegative = 0.2
 
-    def _head(self, position: int, n_inputs: int) -> Perceptron:
-        return Perceptron(n_inputs, self.hidden if position else 0, self.n_bits)
+    def _head(self, position: int, n_inputs: int) -> Module:
+        return perceptron(n_inputs, self.hidden if position else 0, self.n_bits)
 
-    def _targets(self, affinities: Tensor) -> Tensor:
-        first, second = affinities[0], affinities[1:].mean(dim=0)
+    def _target(self, batch: Batch) -> Tensor:
+        first, second = self._affinities(batch)
         across = cosines(first, second)
-        joint = self.w1 * first + self.w2 * second + self.w3 / 2 * (across + across.mT)
-        below = (self.s_min - joint).exp_().mul_(self.k_low).mul_(joint.clone().lt_(self.low))
-        above = (joint - self.s_max).exp_().mul_(self.k_high).mul_(joint.clone().gt_(self.high))
+        joint = self.w1 * first + self.w2 * second + self.w3 / 2 * (across + across.T)
+        below = self.k_low * (self.s_min - joint).exp() * (joint < self.low)
+        above = self.k_high * (joint - self.s_max).exp() * (joint > self.high)
         return self.mu * (1 + below + above) * joint
 
-    def _terms(self, n_views: int, size: int, like: Tensor) -> tuple[Tensor, Tensor | None]:
-        same_item = like.new_ones(size).diag()[:, None, :]
-        reward = view_pairs([0.0] * n_views, 1 / 2, like) * same_item / size  # each pair of views comes twice
-        return view_pairs([self.within] * n_views, 1, like) / size**2, reward
+    def _loss(self, outputs: list[Tensor], batch: Batch) -> Loss:
+        codes, target = self._codes(outputs, batch), self._target(batch)
+        across = [u @ v.T for u, v in combinations(codes, 2)]
+        return {
+            "within views": self.within * sum(mean_square(u @ u.T, target) for u in codes),
+            "across views": 2 * sum(mean_square(pairs, target) for pairs in across),  # T is symmetric
+            "same item": -sum(pairs.diagonal().mean() for pairs in across),
+        }

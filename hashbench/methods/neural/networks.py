@@ -1,11 +1,11 @@
-"""Heads: running them forwards and backwards, and keeping them once they are trained."""
+"""The usual head, and the hash function that a trained head becomes."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from itertools import pairwise
-from math import sqrt
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,101 +14,83 @@ from hashbench.core.arrays import Matrix, Singles
 from hashbench.core.transforms import Affine, Chain, Transform
 from hashbench.methods.neural.pytorch import Module, Tensor, torch
 
-Gradients: TypeAlias = list[tuple[Tensor, Tensor]]  # each trained tensor with its gradient
-Backward: TypeAlias = Callable[[Tensor], Gradients]  # from the gradient at a head's outputs
 
+def perceptron(*widths: int, dropout: float = 0.0) -> "torch.nn.Sequential":
+    """Linear layers with a ReLU between each two.
 
-class Perceptron:
-    """Linear layers with a ReLU between each two, which start as PyTorch's do.
-
-    Its backward pass is written out, since at this size autograd's bookkeeping costs as much as the products.
-    Once trained it runs on NumPy alone.
+    A width of 0 leaves that layer out. `dropout` acts on the first hidden layer.
     """
-
-    def __init__(self, *widths: int, dropout: float = 0.0) -> None:
-        """A width of 0 leaves that layer out. `dropout` acts on the first hidden layer."""
-        self.dropout = dropout
-        self.layers = [_layer(*shape) for shape in pairwise(width for width in widths if width)]
-
-    def move_to(self, device: str) -> list[Tensor]:
-        """Return the tensors to train."""
-        self.layers = [(weights.to(device), bias.to(device)) for weights, bias in self.layers]
-        return [tensor for layer in self.layers for tensor in layer]
-
-    def run(self, inputs: Tensor) -> tuple[Tensor, Backward]:
-        """As in training."""
-        seen = [inputs]  # by each layer
-        for depth, (weights, bias) in enumerate(self.layers[:-1]):
-            hidden = torch.addmm(bias, seen[-1], weights).relu_()
-            seen.append(
-                hidden.mul_(dropout_mask(hidden, self.dropout)) if self.dropout and not depth else hidden
-            )
-        weights, bias = self.layers[-1]
-
-        def backward(gradient: Tensor) -> Gradients:
-            found = []
-            for depth in reversed(range(len(seen))):
-                weights, bias = self.layers[depth]
-                rows = seen[depth]
-                at_weights = rows.t().mm(gradient) if weights.is_contiguous() else gradient.t().mm(rows).t()
-                found += [(weights, at_weights), (bias, gradient.sum(0))]
-                if depth:
-                    gradient = torch.ops.aten.threshold_backward.default(gradient.mm(weights.t()), rows, 0)
-                if depth == 1 and self.dropout:
-                    gradient /= 1 - self.dropout
-            return found
-
-        return torch.addmm(bias, seen[-1], weights), backward
-
-    def transform(self, n_bits: int) -> Chain:
-        """A copy of it as it now stands, which gives its first `n_bits` outputs."""
-        steps: list[Transform] = []
-        for weights, bias in self.layers[:-1]:
-            steps += [Affine(as_array(weights), -as_array(bias)), Rectifier()]
-        weights, bias = self.layers[-1]
-        return Chain((*steps, Affine(as_array(weights[:, :n_bits]), -as_array(bias[:n_bits]))))
+    first, *others = (torch.nn.Linear(*shape) for shape in pairwise(width for width in widths if width))
+    network = torch.nn.Sequential(first)
+    for layer in others:
+        network.append(torch.nn.ReLU(inplace=True))
+        if dropout and layer is others[0]:
+            network.append(torch.nn.Dropout(dropout))
+        network.append(layer)
+    return network
 
 
-def _layer(n_inputs: int, n_outputs: int) -> tuple[Tensor, Tensor]:
-    """Weights and biases. Products are quicker when the longer side of the weights runs along memory."""
-    weights = (
-        torch.empty(n_inputs, n_outputs) if n_outputs >= n_inputs else torch.empty(n_outputs, n_inputs).t()
-    )
-    bound = 1 / sqrt(n_inputs)
-    return weights.uniform_(-bound, bound), torch.empty(n_outputs).uniform_(-bound, bound)
+def start_training(network: Module) -> None:
+    """Put a network in training mode, but for the layers that its maker put in evaluation mode."""
+    frozen = [layer for layer in network.modules() if not layer.training]
+    network.train()  # which a network may override, to freeze layers of its own
+    for layer in frozen:
+        layer.training = False
 
 
-def dropout_mask(like: Tensor, share: float) -> Tensor:
-    """0 for about that share of the entries. The rest keep the mean at 1."""
-    return torch.rand_like(like).ge_(share).mul_(1 / (1 - share))
+@contextmanager
+def _evaluating(network: Module) -> Iterator[None]:
+    modes = {layer: layer.training for layer in network.modules()}
+    network.eval()
+    try:
+        with torch.no_grad():
+            yield
+    finally:
+        for layer, mode in modes.items():
+            layer.training = mode
 
 
-class ModuleHead:
-    """Any `torch.nn.Module`, behind the calls of a Perceptron."""
+def hash_function(head: Module, n_bits: int, some_inputs: Tensor) -> Transform:
+    """A copy of a head as it now stands, in evaluation mode, which gives its first `n_bits` outputs.
 
-    def __init__(self, network: Module) -> None:
-        self._network = network.train()
+    A sequence of simple layers becomes NumPy arrays, so that it can be searched without PyTorch.
+    """
+    with _evaluating(head):
+        expected = as_array(head(some_inputs)[:, :n_bits])
+        arrays = _as_arrays(head, n_bits)
+        # A hook can make a simple layer do anything, and only the outputs show it.
+        rounding = 1e-2 * np.abs(expected).max()
+        if arrays and np.allclose(arrays(as_array(some_inputs)), expected, rtol=0, atol=rounding):
+            return arrays
+        return TorchNetwork(deepcopy(head).cpu(), n_bits)
 
-    def move_to(self, device: str) -> list[Tensor]:
-        """Return the tensors to train."""
-        self._trained = [tensor for tensor in self._network.to(device).parameters() if tensor.requires_grad]
-        return list(self._trained)
 
-    def run(self, inputs: Tensor) -> tuple[Tensor, Backward]:
-        """As in training."""
-        outputs = self._network(inputs)
+def _as_arrays(head: Module, n_bits: int) -> Chain | None:
+    """The same map in NumPy, or None unless it is made of the layers that the built-in heads have."""
+    nn = torch.nn
+    layers: list[Any] = list(head) if type(head) is nn.Sequential else [head]
+    steps: list[Transform] = []
+    for layer in layers:
+        last = steps[-1] if steps else None
+        if type(layer) is nn.Linear:
+            bias = np.zeros(layer.out_features, np.float32) if layer.bias is None else as_array(layer.bias)
+            steps.append(Affine(as_array(layer.weight.T), -bias))
+        elif type(layer) is nn.ReLU:
+            steps.append(Rectifier())
+        elif type(layer) is nn.BatchNorm1d and layer.track_running_stats and isinstance(last, Affine):
+            steps[-1] = _normalised(last, layer)
+        elif type(layer) is not nn.Dropout:
+            return None
+    if not steps or not isinstance(last := steps.pop(), Affine):
+        return None
+    return Chain((*steps, Affine(last.weights[:, :n_bits].copy(), np.asarray(last.offset)[:n_bits])))
 
-        def backward(gradient: Tensor) -> Gradients:
-            if not outputs.requires_grad:
-                return []
-            found = torch.autograd.grad(outputs, self._trained, gradient, allow_unused=True)
-            return [pair for pair in zip(self._trained, found, strict=True) if pair[1] is not None]
 
-        return outputs.detach(), backward
-
-    def transform(self, n_bits: int) -> "TorchNetwork":
-        """A copy of it as it now stands, which gives its first `n_bits` outputs."""
-        return TorchNetwork(deepcopy(self._network).cpu().eval(), n_bits)
+def _normalised(linear: Affine, norm: Any) -> Affine:
+    """A linear layer with the batch normalisation that follows it folded in."""
+    scale, shift = (as_array(norm.weight), as_array(norm.bias)) if norm.affine else (1, 0)
+    gain = scale / np.sqrt(as_array(norm.running_var) + norm.eps)
+    return Affine(linear.weights * gain, (linear.offset + as_array(norm.running_mean)) * gain - shift)
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from typing import Any, ClassVar
 
-from hashbench.core.transforms import Affine, Chain
 from hashbench.methods.base import Standing
-from hashbench.methods.neural.base import Batch, BatchSize, NeuralHasher, Training
+from hashbench.methods.neural.base import BatchSize, NeuralHasher
+from hashbench.methods.neural.batches import Batch, Training
 from hashbench.methods.neural.losses import cosines
-from hashbench.methods.neural.networks import Backward, Gradients, Perceptron, as_array
-from hashbench.methods.neural.pytorch import Tensor, torch
+from hashbench.methods.neural.networks import perceptron
+from hashbench.methods.neural.pytorch import Module, Tensor, torch
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 FIRST_DEVIATION = 0.01  # of the last layer's weights
@@ -36,13 +36,14 @@ class OrthoHash(NeuralHasher):
     scale: Positive = 8.0
     margin: NonNegative = 0.2
 
-    def _head(self, position: int, n_inputs: int) -> Perceptron:
-        return NormalisedPerceptron(n_inputs, self.hidden, self.n_bits)
+    def _head(self, position: int, n_inputs: int) -> Module:
+        layers = perceptron(n_inputs, self.hidden, self.n_bits)
+        layers[-1] = last = torch.nn.Linear(self.hidden or n_inputs, self.n_bits, bias=False)
+        torch.nn.init.normal_(last.weight, std=FIRST_DEVIATION)
+        return layers.append(torch.nn.BatchNorm1d(self.n_bits))
 
     def _prepare(self, training: Training) -> None:
-        self.class_codes = training.tensor(
-            training.rng.choice([-1, 1], (training.labels.shape[1], self.n_bits))
-        )
+        self.class_codes = training.tensor(training.rng.choice([-1, 1], (training.n_classes, self.n_bits)))
 
     def _loss(self, outputs: list[Tensor], batch: Batch) -> Tensor:
         labels = batch.labels
@@ -53,39 +54,3 @@ class OrthoHash(NeuralHasher):
 
     def _rate(self, epoch: float) -> float:
         return self.rate / 10 if int(epoch) >= RATE_FALLS_AT * self.epochs else self.rate
-
-
-class NormalisedPerceptron(Perceptron):
-    """Its last layer has no bias, and is followed by batch normalisation."""
-
-    def __init__(self, *widths: int) -> None:
-        super().__init__(*widths)
-        weights, bias = self.layers[-1]
-        weights.normal_(std=FIRST_DEVIATION)
-        bias.zero_()
-        self.norm = torch.nn.BatchNorm1d(widths[-1])
-
-    def move_to(self, device: str) -> list[Tensor]:
-        """Return the tensors to train."""
-        *trained, _bias = super().move_to(device)
-        return [*trained, *self.norm.to(device).parameters()]
-
-    def run(self, inputs: Tensor) -> tuple[Tensor, Backward]:
-        """As in training."""
-        linear, through_layers = super().run(inputs)
-        outputs, norm = self.norm(linear.requires_grad_()), self.norm
-
-        def backward(gradient: Tensor) -> Gradients:
-            at_linear, at_gain, at_shift = torch.autograd.grad(
-                outputs, [linear, norm.weight, norm.bias], gradient
-            )
-            return [*through_layers(at_linear), (norm.weight, at_gain), (norm.bias, at_shift)]
-
-        return outputs.detach(), backward
-
-    def transform(self, n_bits: int) -> Chain:
-        """The running statistics fold into the last layer."""
-        norm: Any = self.norm
-        gain = norm.weight * (norm.running_var + norm.eps).rsqrt()
-        last = Affine(as_array(self.layers[-1][0] * gain), as_array(norm.running_mean * gain - norm.bias))
-        return Chain((*super().transform(n_bits).steps[:-1], last))

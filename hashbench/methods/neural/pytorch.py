@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["Module", "Tensor", "torch"]
+__all__ = ["Device", "Module", "Optimiser", "Schedule", "Tensor", "torch"]
 
 
 class _OnFirstUse:
@@ -18,7 +18,10 @@ class _OnFirstUse:
 if TYPE_CHECKING:
     import torch
     from torch import Tensor
+    from torch import device as Device
     from torch.nn import Module
+    from torch.optim import Optimizer as Optimiser
+    from torch.optim.lr_scheduler import LRScheduler as Schedule
 else:
     torch = _OnFirstUse()
-    Tensor = Module = Any
+    Device = Module = Optimiser = Schedule = Tensor = Any

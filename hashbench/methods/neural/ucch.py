@@ -7,11 +7,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from hashbench.methods.base import Standing
-from hashbench.methods.neural.base import Batch, BatchSize, NeuralHasher, Training, Width
+from hashbench.methods.neural.base import BatchSize, NeuralHasher, Width
+from hashbench.methods.neural.batches import Batch, Training
+from hashbench.methods.neural.learner import Loss
 from hashbench.methods.neural.losses import unit_rows
-from hashbench.methods.neural.networks import Perceptron
+from hashbench.methods.neural.networks import perceptron
 from hashbench.methods.neural.optimisers import Adam
-from hashbench.methods.neural.pytorch import Tensor, torch
+from hashbench.methods.neural.pytorch import Module, Tensor, torch
 from hashbench.methods.parameters import Count, NonNegative, Positive, Share
 
 FIRST_POSITIVE = 0.31  # the share of the memory's signs that start positive
@@ -49,19 +51,19 @@ class UCCH(NeuralHasher):
     delta: Share = 0.4  # how much of an item's memory is kept at each visit
     negatives: Count = 512
 
-    def _head(self, position: int, n_inputs: int) -> Perceptron:
-        return Perceptron(n_inputs, self.hidden, 0 if position else self.hidden, self.n_bits)
+    def _head(self, position: int, n_inputs: int) -> Module:
+        return perceptron(n_inputs, self.hidden, 0 if position else self.hidden, self.n_bits)
 
     def _prepare(self, training: Training) -> None:
-        positive = training.rng.random((len(training.labels), self.n_bits)) < FIRST_POSITIVE
+        positive = training.rng.random((training.n_items, self.n_bits)) < FIRST_POSITIVE
         self.memory = training.tensor(np.where(positive, 1, -1) / sqrt(self.n_bits))
 
-    def _loss(self, outputs: list[Tensor], batch: Batch) -> Tensor:
+    def _loss(self, outputs: list[Tensor], batch: Batch) -> Loss:
         drawn = batch.training.rng.integers(len(self.memory), size=(len(batch.rows), self.negatives))
         negatives = torch.from_numpy(drawn).to(batch.rows.device) if batch.epoch else None
         return self._contrast_and_rank(unit_rows(torch.stack(outputs).tanh()), batch.rows, negatives)
 
-    def _contrast_and_rank(self, codes: Tensor, rows: Tensor, negatives: Tensor | None) -> Tensor:
+    def _contrast_and_rank(self, codes: Tensor, rows: Tensor, negatives: Tensor | None) -> Loss:
         """`codes` is views by items by bits. The memory of `rows` is updated."""
         joint = unit_rows(codes.detach().sum(dim=0))
         scaled = codes / (self.tau * sqrt(self.n_bits))
@@ -73,7 +75,7 @@ class UCCH(NeuralHasher):
             self.memory[rows] = unit_rows(self.delta * self.memory[rows] + (1 - self.delta) * joint)
         similarities = [first @ second.T for first, second in combinations(codes, 2)]
         ranking = sum(self._ranking(pairs) + self._ranking(pairs.T) for pairs in similarities)
-        return -self.beta * chances.sum() / len(rows) + (1 - self.beta) * ranking
+        return {"contrast": -self.beta * chances.sum() / len(rows), "ranking": (1 - self.beta) * ranking}
 
     def _scores(self, codes: Tensor, keys: Tensor) -> Tensor:
         """Each item's inner products with the signs of its own list of memory rows."""
