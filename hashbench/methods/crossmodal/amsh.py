@@ -24,7 +24,7 @@ USUAL_CLASS_SIZE = 200  # about Wiki's, below which the similarity terms are str
 
 
 class AMSH(CrossModalHasher):
-    """Adaptive marginalised semantic hashing (Luo, Zhang, Li, Jia and Chen, 2022).
+    """Adaptive marginalised semantic hashing (Luo, Zhang, Li, Jia and Chen, TMM 2023).
 
     Each view has its own items, so it needs no pairs and trains on items that lack a view. With S_tu the
     cosine between the labels of views t and u, it alternates over P_t, V_t, B_t and relaxed labels T_t in

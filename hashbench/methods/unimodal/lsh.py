@@ -17,6 +17,7 @@ class LSH(Hasher):
     """
 
     standing = Standing.CHECKED
+    citation = "charikar2002lsh"
     accepts_sparse = True
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
