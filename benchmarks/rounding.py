@@ -31,7 +31,7 @@ KINDS = {
     "AVX2 in BLAS alone": ("Haswell",),
     "AVX": ("Sandybridge", " ".join(NUMPY_FEATURES), "sandybridge", "default", "AVX"),
     "SSE4": ("Nehalem", " ".join(NUMPY_FEATURES), "generic", "default", "COMPATIBLE"),
-    "SSE3 in BLAS alone": ("Prescott",),
+    "AVX in BLAS alone": ("Sandybridge",),
 }
 
 
