@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from hashbench.api import run as run
     from hashbench.core.errors import InputError as InputError
     from hashbench.core.errors import Unsupported as Unsupported
+    from hashbench.core.progress import report_step as report_step
     from hashbench.datasets import Dataset as Dataset
     from hashbench.datasets import load_dataset as load_dataset
     from hashbench.methods.base import Hasher as Hasher
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 _NAMES = {
     "api": ["make_hasher", "run"],
     "core.errors": ["InputError", "Unsupported"],
+    "core.progress": ["report_step"],
     "datasets": ["Dataset", "load_dataset"],
     "methods.base": ["Hasher", "OnlineHasher"],
     "methods.contract": ["check_hasher"],

@@ -1,6 +1,7 @@
 import os
 import signal
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
 from hashbench.cli import main
-from hashbench.experiment.executors.jobs import run_guarded
+from hashbench.experiment.executors.hosting import Host
 from hashbench.experiment.problem import Workspace
 
 os.environ["HASHBENCH_OFFLINE"] = "1"
@@ -67,15 +68,21 @@ def cli():
 
 
 class InlineExecutor:
+    is_parallel = False
+
     def __init__(self, problem, trained):
         self.workspace, self.trained = Workspace(problem), trained
 
-    def map(self, items, job_for):
-        for planned in items:
-            job = job_for(planned)
-            if job.cached is None:
-                self.trained.append(planned.row.label)
-            yield planned, run_guarded(job, self.workspace)
+    def map(self, jobs, show):
+        for plugin, group in groupby(jobs, key=lambda job: job.plugin):
+            works = [(job, job.make_work()) for job in group]
+            self.trained += [job.title.rpartition(" on ")[0] for job, work in works if work.cached is None]
+            with Host(plugin) as host:
+                replies = [
+                    (job, host.run(work, self.workspace, job.parameter_texts, job.folder))
+                    for job, work in works
+                ]
+            yield from replies
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """`hashbench index`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -47,13 +46,14 @@ def index(
     from hashbench.core.errors import InputError, Unsupported
     from hashbench.core.files import check_output, remembering_interrupts
     from hashbench.datasets import load_dataset
-    from hashbench.methods.footprints import watching
     from hashbench.methods.registry import locate_method
+    from hashbench.plugins.saved import noting_files_read
     from hashbench.retrieval.index import build_index
     from hashbench.retrieval.store import check_replaceable, save_codes, save_index
 
     reference, parameters = locate_method(method), options.parse_settings(settings)
-    hasher = reference.load()(**parameters | {"n_bits": bits, "seed": seed})
+    parameters |= {"n_bits": bits, "seed": seed}
+    hasher = reference.load()(**parameters)  # so that a wrong parameter is refused before any download
     steps: dict[str, Any] = {
         view: given.split(",") if isinstance(given, str) else given if isinstance(given, list) else [given]
         for view, given in options.parse_settings(preprocess).items()
@@ -66,8 +66,8 @@ def index(
     with remembering_interrupts():
         dataset = load_dataset(dataset_name, fetch=True)
         try:
-            # Notes the files that a user's method opens, so that a search can tell if one has changed.
-            with watching(reference, parameters) if reference.plugin else nullcontext():
+            with noting_files_read(reference.plugin, parameters):
+                hasher = reference.load()(**parameters)
                 built = build_index(dataset, hasher, split=split, views=views, preprocess=steps)
         except Unsupported as reason:
             raise InputError(f"{hasher.name()} cannot index {dataset.name}: {reason}.") from None

@@ -3,22 +3,20 @@
 Those are paid once in a process, by whichever trial comes first, and are no part of a method's cost.
 """
 
-import importlib
 import os
 import sys
 import threading
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 from typing import Any
 
 
 def _processor_seconds() -> float:
-    """A main thread has its process to itself, so the threads and processes that it starts count too.
-
-    Any other thread, as on a cluster's worker, runs beside other trials.
-    """
-    if threading.current_thread() is not threading.main_thread():
-        return time.thread_time()
+    """A trial has its process to itself, so the threads and programs that it starts count too."""
     used = os.times()
     return time.process_time() + used.children_user + used.children_system
 
@@ -38,35 +36,64 @@ class _Overhead(threading.local):
         if not self.depth:
             self.seconds += _processor_seconds() - self.began
 
+    @contextmanager
+    def counted(self) -> Iterator[None]:
+        self.start()
+        try:
+            yield
+        finally:
+            self.stop()
+
 
 _overhead = _Overhead()
 
 
 def work_seconds() -> float:
-    """The clock's reading. Only differences mean anything."""
-    _watch_imports()
+    """Return the clock's reading. Only differences mean anything."""
     return _processor_seconds() - _overhead.seconds
 
 
-@cache
-def _watch_imports() -> None:
-    # No public hook tells when an import ends. `import` and `import_module` both call this for a new module.
-    machinery: Any = importlib._bootstrap
-    find_and_load = machinery._find_and_load
-
-    def timed(name: str, *arguments: Any) -> Any:
-        _overhead.start()
-        try:
-            module = find_and_load(name, *arguments)
-            if name == "numba":
-                _watch_numba()
-            return module
-        finally:
-            _overhead.stop()
-
-    machinery._find_and_load = timed
+def leave_out_imports() -> None:
+    """Stop the clock for imports and compilation from now on. It adds a finder, so only a worker calls it."""
+    sys.meta_path.insert(0, _TimingFinder())
     if "numba" in sys.modules:
         _watch_numba()
+
+
+class _TimingFinder:
+    """Finds what the other finders do, and has it loaded through a `_TimingLoader`."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        with _overhead.counted():
+            later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+            found = (finder.find_spec(name, path, target) for finder in later if hasattr(finder, "find_spec"))
+            spec = next(filter(None, found), None)
+        if spec and hasattr(spec.loader, "exec_module"):
+            spec.loader = _TimingLoader(spec.loader)  # type: ignore[assignment]
+        return spec
+
+
+class _TimingLoader:
+    """Stands in for a loader until its module runs, as `importlib.util.LazyLoader` does."""
+
+    def __init__(self, loader: Any) -> None:
+        self._loader = loader
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def create_module(self, spec: ModuleSpec) -> Any:
+        with _overhead.counted():
+            return self._loader.create_module(spec)
+
+    def exec_module(self, module: Any) -> None:
+        module.__spec__.loader = module.__loader__ = self._loader
+        with _overhead.counted():
+            self._loader.exec_module(module)
+            if module.__name__ == "numba":
+                _watch_numba()
 
 
 @cache

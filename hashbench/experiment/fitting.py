@@ -21,7 +21,8 @@ from hashbench.experiment.conditions import Scene
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.problem import Problem, Workspace
 from hashbench.methods.base import Hasher, OnlineHasher, Role
-from hashbench.methods.encoding import compact, encode_rows, rows_to_read
+from hashbench.methods.encoding import compact, encode_rows
+from hashbench.methods.fitting import fit_to_rows
 
 
 @dataclass
@@ -64,16 +65,16 @@ class Model:
 
     def fit(self, scene: Scene, purpose: str = "trial") -> None:
         """Learn from all of the scene's training rows. Work is kept between fits of one `purpose`."""
-        n_dims = sum(self.problem.views[view].shape[1] for view in self.views)
-        train, notes = rows_to_read(self.hasher, scene.split.train, n_dims)
-        prepared = {view: self._prepared(view, scene, train, purpose) for view in self.views}
-        self.preprocessing = {view: each.preprocessing for view, each in prepared.items()}
-        views = {view: each.training for view, each in prepared.items()}
-        labels = scene.labels[train][:, np.flatnonzero(scene.labels[train].sum(axis=0))]
-        with self._timed():
-            self.hasher.fit(views, labels, {view: mask[train] for view, mask in scene.present.items()})
-        self.hasher.notes_ += notes
-        self.trained_rows = train[self.hasher.trained_rows_]
+        views = {view: self.problem.views[view] for view in self.views}
+
+        def prepare(view: str, rows: Indices) -> Matrix:
+            prepared = self._prepared(view, scene, rows, purpose)
+            self.preprocessing[view] = prepared.preprocessing
+            return prepared.training
+
+        self.trained_rows = fit_to_rows(
+            self.hasher, views, scene.labels, scene.present, scene.split.train, prepare, self._timed
+        )
 
     def fit_chunk(self, scene: Scene, chunk: Indices) -> None:
         """Learn from one more chunk. The preprocessing is fitted to the first, so it never looks ahead."""

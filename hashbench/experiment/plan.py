@@ -1,17 +1,14 @@
 """From an experiment to its trials and their cache keys, with every check that can come before training."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import product
 from pathlib import Path
 
-from scipy import sparse
-
 from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError, suggest
-from hashbench.core.memory import memory_left
 from hashbench.datasets.dataset import select_view
 from hashbench.experiment.conditions import Condition
 from hashbench.experiment.config.loading import Experiment
@@ -23,9 +20,10 @@ from hashbench.experiment.rows import Row, check_number_of_fits, expand_rows, se
 from hashbench.experiment.samples import chosen_queries
 from hashbench.experiment.trial import Trial
 from hashbench.experiment.tuning import Tuning
-from hashbench.methods.base import OnlineHasher
-from hashbench.methods.encoding import rows_to_read
-from hashbench.methods.footprints import library_version, source_digest
+from hashbench.methods.base import Hasher, OnlineHasher
+from hashbench.methods.fitting import check_memory, training_bytes
+from hashbench.plugins.fingerprint import installed_versions_stamp, training_code_stamp
+from hashbench.plugins.pickling import value_stamp
 
 logger = logging.getLogger(__name__)
 
@@ -50,21 +48,35 @@ class PlannedTrial:
 
     def least_bytes(self) -> int:
         """The memory that its training data takes, before the method does anything."""
-        problem, trial, method = self.setup.problem, self.trial, self.row.hasher
-        views = [problem.views[view] for view in trial.views]
+        problem, trial = self.setup.problem, self.trial
         train = problem.splits[trial.seed].train[: self.condition.train_size]
-        if trial.arrivals and issubclass(method, OnlineHasher):
+        if trial.arrivals and issubclass(self.row.hasher, OnlineHasher):
             train = train[: trial.arrivals.chunk]
-        hasher = method(**trial.parameters | (trial.tuning.candidates[0] if trial.tuning else {}))
-        n_read = len(rows_to_read(hasher, train, sum(view.shape[1] for view in views))[0])
-        n_fitted = min(n_read, hasher.sample_size or n_read)
-        values = n_fitted * problem.labels.shape[1] if method.supervised and not method.sparse_labels else 0
-        for name, view in zip(trial.views, views, strict=True):
-            if not sparse.issparse(view):
-                values += n_read * view.shape[1]
-            elif not method.accepts_sparse and not problem.preprocess[name]:
-                values += n_fitted * view.shape[1]
-        return 8 * values
+        views = {view: problem.views[view] for view in trial.views}
+        preprocessed = [view for view in views if problem.preprocess[view]]
+        return training_bytes(
+            _first_hasher(trial, self.row), views, problem.labels.shape[1], train, preprocessed
+        )
+
+    def parameter_texts(self) -> list[str]:
+        """Return each text among a plugin's parameters, since it may name a file."""
+        if self.trial.method.plugin is None:
+            return []
+        candidates = self.trial.tuning.candidates if self.trial.tuning else []
+        return sorted(set(_texts([_first_hasher(self.trial, self.row).get_params(), candidates])))
+
+
+def _first_hasher(trial: Trial, row: Row) -> Hasher:
+    """Return the trial's method, unfitted, with the first of any candidates that it is tuned over."""
+    return row.hasher(**trial.parameters | (trial.tuning.candidates[0] if trial.tuning else {}))
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str | Path):
+        yield str(value)
+    elif isinstance(value, dict | list | tuple | set):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
 
 
 @dataclass(frozen=True)
@@ -114,9 +126,9 @@ def make_plan(
         _check_shown_queries(experiment.config.report, setups)
     with experiment.origins.blaming("methods"):
         check_number_of_fits(sum(_count_fits(setup, rows) for setup in setups))
-    return Plan(
-        experiment, setups, rows, [trial for setup in setups for trial in _trials(setup, rows)], printed
-    )
+    code_stamps = _code_stamps(rows)
+    trials = [trial for setup in setups for trial in _trials(setup, rows, _Keys(setup, code_stamps))]
+    return Plan(experiment, setups, rows, trials, printed)
 
 
 def quoted_scores(row: Row, setup: Setup, setups: list[Setup]) -> dict[str, dict[str, float]]:
@@ -135,16 +147,15 @@ def quoted_scores(row: Row, setup: Setup, setups: list[Setup]) -> dict[str, dict
     return scores
 
 
-def check_memory(trials: list[PlannedTrial]) -> int:
-    """The most that any trial is known to need. Raises InputError if that is more than there is."""
+def largest_training_bytes(trials: list[PlannedTrial]) -> int:
+    """Return the most that any trial is known to need, or raise InputError if that is more than there is."""
     kinds = {(each.setup.name, each.row.label, each.trial.views, each.condition): each for each in trials}
     largest = max(kinds.values(), key=PlannedTrial.least_bytes)
-    if (needed := largest.least_bytes()) > (left := memory_left()):
-        raise InputError(
-            f"{largest.setup.origins.place('methods', largest.row.position)}: the training data of "
-            f"{largest.row.label} on {largest.setup.name} takes {needed / 1e9:.2g} GB, and "
-            f"{left / 1e9:.2g} GB of memory is left. Train on fewer items, with the split's `train` or the "
-            "method's `sample_size`."
+    with largest.setup.origins.blaming("methods", largest.row.position):
+        check_memory(
+            needed := largest.least_bytes(),
+            f"{largest.row.label} on {largest.setup.name}",
+            "Train on fewer items, with the split's `train` or the method's `sample_size`.",
         )
     return needed
 
@@ -172,9 +183,9 @@ def _count_fits(setup: Setup, rows: list[Row]) -> int:
     return steps * len(rows) * len(setup.config.bits)
 
 
-def _trials(setup: Setup, rows: list[Row]) -> Iterator[PlannedTrial]:
+def _trials(setup: Setup, rows: list[Row], keys: "_Keys") -> Iterator[PlannedTrial]:
     """In this order, trials that can share a graph or a factorisation are neighbours."""
-    config, keys = setup.config, _Keys(setup)
+    config = setup.config
     trained = [row for row in rows if row.method]
     for seed, condition in product(config.seeds, setup.conditions):
         every_step = setup.steps(condition, seed)
@@ -226,46 +237,53 @@ def _trial(
     )
 
 
+def _code_stamps(rows: list[Row]) -> dict[str, str]:
+    """Stamp the code that each row would run, as far as that is known before it runs. The keys are labels."""
+    methods = {row.label: row.method for row in rows if row.method}
+    ours = training_code_stamp()
+    # A plugin may try to import anything. A built-in method's footprint has all the versions that matter.
+    installed = installed_versions_stamp() if any(method.plugin for method in methods.values()) else ""
+    stamps, folders_by_code = {}, defaultdict[str, list[Path]](list)
+    for label, method in methods.items():
+        stamps[label] = digest(ours, method.module, method.class_name)
+        if method.plugin:
+            # The same code in another folder may load other helpers as it trains, so it is another trial.
+            if method.plugin.folder not in (folders := folders_by_code[method.source_digest]):
+                folders.append(method.plugin.folder)
+            twin = folders.index(method.plugin.folder)
+            stamps[label] = digest(stamps[label], method.source_digest, twin, installed)
+    return stamps
+
+
 class _Keys:
     """A key covers what a trial is handed, not how it was asked for, so equal work is done once."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, code_stamps: dict[str, str]) -> None:
+        self._code_stamps = code_stamps
         self._problem, self._workspace = setup.problem, Workspace({setup.name: setup.problem})
         self._scenes: dict[object, tuple[str, str]] = {}
         conventions = vars(setup.config.conventions)
-        self.scorer = digest(conventions, setup.config.database_codes, self._problem.truth_digest, _scorer())
+        self.scorer = digest(conventions, setup.config.database_codes, self._problem.truth_digest)
 
     def of_codes(self, trial: Trial, row: Row) -> str:
         rows, labels = self._scene_digests(trial)
-        first_candidate = trial.tuning.candidates[0] if trial.tuning else {}
         return digest(
-            trial.method.class_name,
-            trial.method.source_digest,
+            self._code_stamps[row.label],
             # Defaults are spelt out, so that `mu: 1e4` and leaving it out are one trial.
-            repr(row.hasher(**trial.parameters | first_candidate).plain_params()),
-            (repr(trial.tuning), self._problem.n_neighbours, _scorer()) if trial.tuning else None,
+            value_stamp(_first_hasher(trial, row).get_params()),
+            self._tuning_stamp(trial.tuning) if trial.tuning else None,
             repr(trial.arrivals) if issubclass(row.hasher, OnlineHasher) else None,
             [self._problem.view_digests[view] for view in trial.views],
             rows,
             labels if row.hasher.supervised or trial.tuning else None,
-            _harness(),
         )
+
+    def _tuning_stamp(self, tuning: Tuning) -> str:
+        judged_by = repr(replace(tuning, candidates=[]))
+        return digest(value_stamp(tuning.candidates), judged_by, self._problem.n_neighbours)
 
     def _scene_digests(self, trial: Trial) -> tuple[str, str]:
         if (which := (trial.seed, trial.condition, trial.steps)) not in self._scenes:
             *_, scene = trial.scenes(self._workspace)
             self._scenes[which] = scene.digest(), digest(scene.labels[scene.split.train])
         return self._scenes[which]
-
-
-@cache
-def _harness() -> str:
-    """Of what stands between the data and a method."""
-    own = [f"hashbench.experiment.{name}" for name in ("conditions", "fitting", "problem", "trial", "tuning")]
-    preparation = ["hashbench.datasets.preprocessing", "hashbench.datasets.extractors.vocabularies"]
-    return digest(source_digest(*own, *preparation), library_version("numpy"), library_version("scipy"))
-
-
-@cache
-def _scorer() -> str:
-    return source_digest("hashbench.metrics", "hashbench.core", "hashbench.experiment.scoring")

@@ -7,9 +7,12 @@ from typing import Any
 from hashbench.experiment.plan import Plan
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import SET_BY_RUN, Row
-from hashbench.methods.footprints import Footprint
+from hashbench.methods.registry import MethodReference
+from hashbench.plugins.fingerprint import absolute
+from hashbench.plugins.footprint import Footprint
 
 PRINTED_FILE = "printed.yaml"
+SAVED_DATA_BYTES = 10_000_000  # a larger file that a plugin read is not copied beside its results
 
 
 def portable_config(
@@ -33,7 +36,7 @@ def portable_config(
             entry["codes"] = _relative(path, folder)
         if row.method:
             used = [footprint for other, footprint in footprints if other.position == row.position]
-            entry["name"], own_files = row.method.own_files(used)
+            entry["name"], own_files = _own_files(row.method, used, folder)
             entry["params"] = _fixed_parameters(row, setup)
             if own_files:
                 place = _free_place(own_files, files)
@@ -41,6 +44,51 @@ def portable_config(
                 files |= {f"{place}/{name}": content for name, content in own_files.items()}
         config["methods"].append(entry)
     return config, files
+
+
+def _own_files(
+    method: MethodReference, footprints: list[Footprint], results_folder: Path
+) -> tuple[str, dict[str, bytes]]:
+    """Return what a config needs to run a plugin's file from elsewhere: its name there, and files by path.
+
+    These are the modules that it ran, and the small files in its folder that its trials read.
+    """
+    plugin = method.plugin
+    if plugin is None or plugin.file is None:
+        return str(method), {}
+    used = set(plugin.importer.code)
+    for footprint in footprints:
+        for name, as_seen in zip(footprint.plugin_files(), footprint.read, strict=True):
+            used.add(absolute(plugin.folder / name if Path(as_seen).is_absolute() else name))
+    files = {
+        path: plugin.copies[path] if path in plugin.copies else path.read_bytes()
+        for path in sorted(used)
+        if path in plugin.copies or _is_worth_copying(path, plugin.folder)
+    }
+    if shipped := _shipped_folder(plugin.folder, results_folder.resolve()):
+        # These may be the only copies, and a trial that failed early has not shown which it needs.
+        found = [path for path in sorted(shipped.rglob("*")) if "__pycache__" not in path.parts]
+        files = {path: path.read_bytes() for path in found if path.is_file()} | files
+    root = os.path.commonpath([path.parent for path in files])
+    name = f"{plugin.file.relative_to(root).as_posix()}:{method.class_name}"
+    return name, {path.relative_to(root).as_posix(): content for path, content in files.items()}
+
+
+def _is_worth_copying(path: Path, folder: Path) -> bool:
+    """Results get shared, and a hidden file may hold a secret."""
+    if not path.is_relative_to(folder) or any(
+        part.startswith(".") for part in path.relative_to(folder).parts
+    ):
+        return False
+    return path.is_file() and path.stat().st_size <= SAVED_DATA_BYTES
+
+
+def _shipped_folder(plugin_folder: Path, results_folder: Path) -> Path | None:
+    """Return the results' own `plugins` folder, if that is where a plugin is run from."""
+    for folder in (plugin_folder, *plugin_folder.parents):
+        if folder.parent == results_folder and folder.name.partition("-")[0] == "plugins":
+            return folder
+    return None
 
 
 def _relative(path: Path, folder: Path) -> str:

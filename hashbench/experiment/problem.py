@@ -7,8 +7,8 @@ from typing import Any, TypeAlias, TypeVar
 
 from hashbench.core.arrays import Bits, Indices, Matrix, View, digest
 from hashbench.datasets import Split
-from hashbench.datasets.extractors.vocabularies import ChooseWords
 from hashbench.datasets.preprocessing import Step
+from hashbench.datasets.vocabularies import ChooseWords
 from hashbench.methods.blocks.sharing import SharedWork
 
 Kept = TypeVar("Kept")

@@ -1,7 +1,8 @@
 """The rows of the tables: one for each entry of `methods`, or for each point of its grid."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import cache, partial
 from math import prod
 from typing import Any
 
@@ -13,6 +14,7 @@ from hashbench.experiment.tuning import Candidate, auto_candidates, combinations
 from hashbench.methods.base import Hasher, OnlineHasher
 from hashbench.methods.parameters import ParameterError, given_name
 from hashbench.methods.registry import MethodReference, locate_method
+from hashbench.plugins.load import process_restored
 
 # What a trial sets for itself, and the config key that decides it.
 SET_BY_RUN = {"n_bits": "bits", "seed": "seeds", "view": "tasks"}
@@ -53,9 +55,10 @@ def expand_rows(config: Config, origins: Origins) -> list[Row]:
     """Find each method and check its settings, so that none is found wrong after hours of training."""
     _refuse_too_many_fits(config, origins)
     rows: dict[str, Row] = {}
+    # Entries that name one plugin share one reading of it, and so its workers.
+    locate = cache(partial(locate_method, relative_to=origins.folder_of("methods")))
     for position in range(len(config.methods)):
-        earlier = [row.method for row in rows.values() if row.method]
-        for row in _rows_of_entry(config, position, origins, earlier):
+        for row in _rows_of_entry(config, position, origins, locate):
             if row.label in rows:
                 raise InputError(
                     f"{origins.place('methods', position)}: methods[{rows[row.label].position}] is also "
@@ -103,14 +106,14 @@ def check_number_of_fits(n_fits: int) -> None:
 
 
 def _rows_of_entry(
-    config: Config, position: int, origins: Origins, earlier: list[MethodReference]
+    config: Config, position: int, origins: Origins, locate: Callable[[Any], MethodReference]
 ) -> list[Row]:
     entry = config.methods[position]
     if entry.codes is not None or entry.quoted is not None:
         label = entry.label or str(entry.name)
         return [Row(label, label, position, entry)]
-    with origins.blaming("methods", position):
-        method = locate_method(entry.name, origins.folder_of("methods")).apart_from(earlier)
+    with origins.blaming("methods", position), process_restored():
+        method = locate(entry.name)
         hasher = method.load()
         if config.stream and hasattr(hasher, "partial_fit") and not issubclass(hasher, OnlineHasher):
             raise InputError(

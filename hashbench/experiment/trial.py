@@ -1,8 +1,10 @@
 """One trial: tune and fit a method at one code length and seed, code the items, and score the codes."""
 
 import random
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -16,9 +18,9 @@ from hashbench.experiment.problem import Workspace
 from hashbench.experiment.scoring import CellScore, score_codes, truth_of
 from hashbench.experiment.tuning import Candidate, Tuning
 from hashbench.methods.base import OnlineHasher
-from hashbench.methods.footprints import Footprint, watching
 from hashbench.methods.registry import MethodReference
 from hashbench.metrics import Conventions
+from hashbench.plugins.footprint import Footprint
 
 
 @dataclass
@@ -94,15 +96,15 @@ class Trial:
             self.arrivals.after(step, whole, self.seed) if self.arrivals else whole for step in self.steps
         )
 
-    def train(self, workspace: Workspace) -> tuple[list[Snapshot], Footprint]:
-        """A snapshot for each of `steps`, and what the method really loaded."""
+    def train(self, workspace: Workspace) -> list[Snapshot]:
+        """Return a snapshot for each of `steps`."""
         snapshots: list[Snapshot] = []
-        with watching(self.method, self.parameters) as footprint, workspace.shared.active():
+        with workspace.shared.active():
             try:
                 snapshots.extend(self._snapshots(workspace))
             except Unsupported as reason:
                 snapshots += [Snapshot(Fit(skipped=str(reason))) for _ in self.steps[len(snapshots) :]]
-        return snapshots, footprint
+        return snapshots
 
     def _whole_scene(self, workspace: Workspace) -> Scene:
         problem, key = workspace.problems[self.dataset], repr((self.dataset, self.condition, self.seed))
@@ -110,12 +112,16 @@ class Trial:
 
     def _snapshots(self, workspace: Workspace) -> Iterator[Snapshot]:
         method = self.method.load()
-        use_one_thread()  # the method's module, now imported, may have loaded another BLAS
+        for package in method.required_packages:
+            import_module(package)
+        use_one_thread()  # what has just been imported may have loaded another BLAS
 
         def model_with(candidate: Candidate) -> Model:
             # For methods that draw from the global generators, and not from the one that they are handed.
             np.random.seed(self.seed)  # noqa: NPY002
             random.seed(self.seed)
+            if torch := sys.modules.get("torch"):
+                torch.default_generator.manual_seed(self.seed)
             return Model(method(**self.parameters | candidate), self.dataset, self.views, workspace)
 
         first = next(self.scenes(workspace))
@@ -159,7 +165,8 @@ class Outcome:
 
     scored: list[Scored]  # for each of the trial's steps
     snapshots: list[Snapshot] | None  # if they are new and worth keeping
-    footprint: Footprint
+    footprint: Footprint = field(default_factory=Footprint)
+    output: str = ""  # the end of what it printed, unless it comes from the cache
 
 
 @dataclass(frozen=True)
@@ -170,14 +177,14 @@ class TrialJob:
     tasks: tuple[Task, ...]
     protocols: tuple[str, ...]
     conventions: Conventions
-    cached: tuple[list[Snapshot], Footprint] | None = None
+    cached: list[Snapshot] | None = None
 
     def __call__(self, workspace: Workspace) -> Outcome:
-        snapshots, footprint = self.cached or self.trial.train(workspace)
+        snapshots = self.cached or self.trial.train(workspace)
         scenes = self.trial.scenes(workspace)
         scored = [self._score(*pair, workspace) for pair in zip(snapshots, scenes, strict=True)]
         are_bits = snapshots[0].codes.ranked_by == "hamming"  # vectors are as large as the features
-        return Outcome(scored, snapshots if are_bits and not self.cached else None, footprint)
+        return Outcome(scored, snapshots if are_bits and not self.cached else None)
 
     def _score(self, snapshot: Snapshot, scene: Scene, workspace: Workspace) -> Scored:
         scored, dataset = Scored(snapshot.fit), self.trial.dataset

@@ -1,8 +1,8 @@
 """The base classes of every method. They validate, sample and threshold, so that methods do not."""
 
 import enum
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import copy, deepcopy
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, cast, get_args
 
@@ -27,7 +27,7 @@ from hashbench.core.arrays import (
 from hashbench.core.errors import InputError, Unsupported, suggest
 from hashbench.core.labels import as_labels
 from hashbench.core.limits import MAX_BITS
-from hashbench.core.progress import report_step
+from hashbench.core.progress import report_step, showing_steps
 from hashbench.core.transforms import Transform
 from hashbench.methods.parameters import Count, given_name, parameter_model, validate_parameters
 
@@ -84,6 +84,9 @@ class Hasher:
     required_packages: ClassVar[tuple[str, ...]] = ()  # optional ones, which training imports
     search_space: ClassVar[dict[str, list[Any]]] = {}  # the values that `tune: auto` tries
 
+    # Within it, a plugin can import its helpers. Loading a plugin sets it.
+    _own_imports: ClassVar[Callable[[], AbstractContextManager[None]]] = nullcontext
+
     n_bits: Annotated[int, Field(ge=1, le=MAX_BITS)] = 32
     seed: Annotated[int, Field(ge=0)] = 0
     view: str | None = None  # the view that is hashed, unless cross-modal; by default the first
@@ -111,8 +114,9 @@ class Hasher:
             cls.citation = vars(cls).get("citation", "")
 
     def __init__(self, **parameters: Any) -> None:
-        vars(self).update(validate_parameters(type(self), self.name().lower(), parameters))
-        self._check_parameters()
+        with type(self)._own_imports():
+            vars(self).update(validate_parameters(type(self), self.name().lower(), parameters))
+            self._check_parameters()
 
     @classmethod
     def name(cls) -> str:
@@ -183,10 +187,11 @@ class Hasher:
         n_items, codes = matrix.shape[0], np.empty((0, self.n_bits), dtype=bool)
         for block in row_blocks(n_items, ENCODING_BLOCK):
             rows = self._accepted(view, matrix if n_items <= ENCODING_BLOCK else matrix[block])
-            if role and role in self.role_functions_:
-                projected = self.role_functions_[role][view](rows)
-            else:
-                projected = self._project(view, rows)
+            with type(self)._own_imports():
+                if role and role in self.role_functions_:
+                    projected = self.role_functions_[role][view](rows)
+                else:
+                    projected = self._project(view, rows)
             coded = self._as_codes(projected, rows.shape[0], "projections")
             if block.start == 0:
                 codes = np.empty((n_items, coded.shape[1]), coded.dtype)
@@ -231,7 +236,8 @@ class Hasher:
     def _training(self) -> Iterator[None]:
         self.objective_ = _Objectives(self.objective_)
         try:
-            yield
+            with type(self)._own_imports(), showing_steps(self.name()):
+                yield
         finally:
             self.objective_ = list(self.objective_)
 

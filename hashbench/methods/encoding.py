@@ -11,8 +11,6 @@ from hashbench.methods.base import ENCODING_BLOCK, Hasher, Role
 
 Packed: TypeAlias = NDArray[np.uint8]
 
-_READ_WHOLE_VALUES = 2**26  # a training set of up to so many is read before a method samples it
-
 
 def compact(codes: NDArray[Any]) -> NDArray[Any]:
     """Bits packed into bytes. Vectors stay as they are."""
@@ -35,15 +33,3 @@ def encode_rows(
             codes = np.empty((len(rows), coded.shape[1]), coded.dtype)
         codes[block] = coded
     return codes
-
-
-def rows_to_read(hasher: Hasher, train: Indices, n_dims: int) -> tuple[Indices, list[str]]:
-    """The training rows, and notes for the tables.
-
-    A method's `sample_size` is drawn here if the training set is large, so that the rest is never read.
-    """
-    size = hasher.sample_size
-    if size is None or len(train) <= size or len(train) * n_dims <= _READ_WHOLE_VALUES:
-        return train, []
-    sample = np.sort(np.random.default_rng(hasher.seed).choice(len(train), size, replace=False))
-    return train[sample], [f"trained on a sample of {size:,} of the {len(train):,} items"]

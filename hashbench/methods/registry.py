@@ -1,21 +1,15 @@
 """From a method's name to its class: built in, installed through an entry point, or in a user's file."""
 
-import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from inspect import getattr_static
 from pathlib import Path
 
-from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError, suggest
 from hashbench.methods.base import Hasher
-from hashbench.methods.class_objects import class_digest
-from hashbench.methods.footprints import Footprint
-from hashbench.methods.plugins import Plugin
-from hashbench.methods.sources import absolute, module_stamp
+from hashbench.plugins.load import Plugin
 
 # Each family's METHODS gives a name's "module:Class". Tables and figures keep this order.
 _FAMILIES = ("reference", "unimodal", "thh", "crossmodal", "online", "neural", "prh")
@@ -35,8 +29,6 @@ _LEFT_TO_THE_BASE = {
 
 _EXTRAS = {"torch": "neural", "transformers": "neural"}  # by the package that each installs
 
-SAVED_DATA_BYTES = 10_000_000  # a larger file that a plugin opened is not copied beside its results
-
 
 @dataclass(frozen=True)
 class MethodReference:
@@ -46,7 +38,7 @@ class MethodReference:
     module: str
     class_name: str
     plugin: Plugin | None = None  # None if it is built in
-    source_digest: str = ""  # of the code that defines it; a trial's footprint covers the rest
+    source_digest: str = ""  # of the code that defines a plugin; a trial's footprint covers the rest
 
     def load(self) -> type[Hasher]:
         """The class."""
@@ -54,67 +46,28 @@ class MethodReference:
         offered = {name: value for name, value in names.items() if _is_method(value)}
         if self.class_name not in offered:
             raise InputError(
-                f"{names['__file__']} has no subclass of hashbench.Hasher named {self.class_name!r}. "
-                + suggest(self.class_name, offered)
+                f"{names.get('__file__', self.module)} has no subclass of hashbench.Hasher named "
+                f"{self.class_name!r}. {suggest(self.class_name, offered)}"
             )
         method: type[Hasher] = offered[self.class_name]
         for name, advice in _LEFT_TO_THE_BASE.items():
             if getattr_static(method, name) is not getattr_static(Hasher, name):
                 raise InputError(f"{self.class_name} must leave `{name}` to hashbench.Hasher. {advice}")
+        if self.plugin and method.__module__ in self.plugin.importer.module_names:
+            method._own_imports = self.plugin.importer
+            with self.plugin.importer():
+                method.parameter_fields()  # now, while its annotations can be looked up in its modules
         return method
 
     def check_installed(self) -> None:
         """Raise InputError if a package that training needs is missing."""
         check_installed(self.load())
 
-    def apart_from(self, others: Sequence["MethodReference"]) -> "MethodReference":
-        """With a digest of its own, if one of a run's other methods is the same code in another folder.
-
-        The two may load different helpers as they train, so they must not pass for one trial.
-        """
-        twins = [
-            other.plugin for other in others if other.plugin and other.source_digest == self.source_digest
-        ]
-        if self.plugin and twins and twins[0].folder != self.plugin.folder:
-            return replace(self, source_digest=digest(self.source_digest)).apart_from(others)
-        return self
-
-    def own_files(self, footprints: Iterable[Footprint] = ()) -> tuple[str, dict[str, bytes]]:
-        """What a config needs to run a plugin's file from elsewhere: its name there, and files by path.
-
-        These are the modules that it loaded, and the small files in its folder that its trials opened.
-        """
-        if self.plugin is None or self.plugin.file is None:
-            return str(self), {}
-        folder, copies = self.plugin.folder, self.plugin.copies
-        used = {absolute(folder / name) for name in self.plugin.loaded_code()}
-        for footprint in footprints:
-            named = (Path(key.partition(":")[2]) for key in footprint if key.startswith(("file:", "named:")))
-            home = Path(footprint.get("home", folder))
-            used |= {
-                absolute(folder / os.path.relpath(path, home)) for path in named if path.anchor == home.anchor
-            }
-        files = {}
-        for path in sorted(used):
-            if path in copies:
-                files[path] = copies[path]
-            elif path.is_relative_to(folder) and _is_worth_copying(path, folder):
-                files[path] = path.read_bytes()
-        root = os.path.commonpath([path.parent for path in files])
-        name = f"{self.plugin.file.relative_to(root).as_posix()}:{self.class_name}"
-        return name, {path.relative_to(root).as_posix(): content for path, content in files.items()}
-
     def __str__(self) -> str:
         """As a config names it."""
         if self.plugin and self.plugin.pickled:
             return f"{self.module}.{self.class_name}"
         return f"{self.plugin.file}:{self.class_name}" if self.plugin and self.plugin.file else self.name
-
-
-def _is_worth_copying(path: Path, folder: Path) -> bool:
-    """Results get shared, and a hidden file may hold a secret."""
-    hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-    return not hidden and path.is_file() and path.stat().st_size <= SAVED_DATA_BYTES
 
 
 def method_names() -> list[str]:
@@ -129,19 +82,16 @@ def locate_method(name: str | type[Hasher], relative_to: Path = Path()) -> Metho
     key = name.strip().lower()
     if key in BUILT_IN:
         module, class_name = BUILT_IN[key].split(":")
-        return MethodReference(key, module, class_name, None, module_stamp(module))
+        return MethodReference(key, module, class_name)
     path, _, class_name = (part.strip() for part in name.rpartition(":"))
     if path.endswith(".py"):
         plugin = Plugin.from_file(relative_to / Path(path).expanduser())
-        return MethodReference(
-            class_name.lower(), plugin.module, class_name, plugin, digest(plugin.loaded_code())
-        )
+        return MethodReference(class_name.lower(), plugin.module, class_name, plugin, plugin.stamp())
     if key.endswith(".py"):
         raise InputError(f"name the class too, as in {name}:MyHasher (with no space after the colon).")
     if entry := _installed().get(key):
         plugin = Plugin.from_module(entry.module)
-        source = digest(plugin.loaded_code(), module_stamp(entry.module))
-        return MethodReference(key, entry.module, entry.attr, plugin, source)
+        return MethodReference(key, entry.module, entry.attr, plugin, plugin.stamp())
     raise InputError(
         f"unknown method {name!r}. {suggest(name, method_names())} A method of your own is FILE.py:Class. "
         "To score codes that another program made, give `codes:` (docs/outside-codes.md)."
@@ -155,13 +105,19 @@ def _reference_to_class(method: type[Hasher]) -> MethodReference:
         return locate_method(name)
     plugin = Plugin.from_class(method)
     return MethodReference(
-        name or method.__name__.lower(), plugin.module, method.__name__, plugin, class_digest(method)
+        name or method.__name__.lower(), plugin.module, method.__name__, plugin, plugin.stamp()
     )
 
 
 def find_method(name: str | type[Hasher]) -> type[Hasher]:
     """The class of a method that is named as for `locate_method`."""
-    return name if isinstance(name, type) and _is_method(name) else locate_method(name).load()
+    if isinstance(name, type) and _is_method(name):
+        return name
+    reference = locate_method(name)
+    method = reference.load()
+    if reference.plugin:
+        reference.plugin.importer.publish()
+    return method
 
 
 def registered_name(method: type[Hasher]) -> str | None:

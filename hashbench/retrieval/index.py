@@ -7,21 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Indices, RowSource, as_float64
+from hashbench.core.arrays import Indices, Matrix, as_float64
 from hashbench.core.errors import InputError, suggest
-from hashbench.core.memory import memory_left
 from hashbench.core.transforms import Transform
 from hashbench.datasets import Dataset, Split
 from hashbench.datasets.dataset import select_views
-from hashbench.datasets.extractors.vocabularies import COUNTS, restrict_stored_view
 from hashbench.datasets.preprocessing import Step, fit_preprocessing, select_steps
-from hashbench.datasets.sizes import spell_bytes
 from hashbench.datasets.splits import resolve_split, select_split
+from hashbench.datasets.vocabularies import COUNTS, restrict_stored_view
 from hashbench.methods.base import Hasher, Role, checked_features
-from hashbench.methods.encoding import Packed, encode_rows, rows_to_read
+from hashbench.methods.encoding import Packed, encode_rows
+from hashbench.methods.fitting import check_memory, fit_to_rows, training_bytes
 from hashbench.metrics.hamming import nearest
-
-_TRAINING_BYTES_A_VALUE = 12  # the least: single precision as it is read, and a copy in double
 
 
 class Neighbours(NamedTuple):
@@ -115,24 +112,23 @@ def _fit(
     hasher: Hasher, dataset: Dataset, rows: Split, views: list[str], steps: Mapping[str, Sequence[Step]]
 ) -> dict[str, Transform]:
     """Train the method, and return each view's fitted preprocessing."""
-    train, notes = rows_to_read(hasher, rows.train, sum(dataset.dimensions[view] for view in views))
-    on_disk = sum(dataset.dimensions[view] for view in views if isinstance(dataset.views[view], RowSource))
-    if (needed := len(train) * on_disk * _TRAINING_BYTES_A_VALUE) > memory_left():
-        raise InputError(
-            f"training on {len(train):,} items takes at least {spell_bytes(needed)}, and "
-            f"{spell_bytes(memory_left())} is left. Train on a sample, as with --param sample_size=10000; "
-            "the whole database is still indexed."
-        )
-    present = {view: dataset.complete([view])[train] for view in views}
+    stored = {view: dataset.views[view] for view in views}
+    check_memory(
+        training_bytes(hasher, stored, len(dataset.class_names), rows.train, list(filter(steps.get, views))),
+        f"{hasher.name()} on {dataset.name}",
+        "Train on a sample, as with --param sample_size=10000; the whole database is still indexed.",
+    )
+    present = {view: dataset.complete([view]) for view in views}
     preprocessing: dict[str, Transform] = {}
-    training = {}
-    for view in views:
-        restriction = restrict_stored_view(dataset, view, rows)
-        features = restriction(as_float64(dataset.views[view][train]))
-        fitted = fit_preprocessing(steps[view], features if present[view].all() else features[present[view]])
-        preprocessing[view], training[view] = restriction.then(fitted), fitted(features)
-    hasher.fit(training, dataset.labels[train] if dataset.class_names else None, present)
-    hasher.notes_ += notes
+
+    def prepare(view: str, train: Indices) -> Matrix:
+        restriction, having = restrict_stored_view(dataset, view, rows), present[view][train]
+        features = restriction(as_float64(stored[view][train]))
+        fitted = fit_preprocessing(steps[view], features if having.all() else features[having])
+        preprocessing[view] = restriction.then(fitted)
+        return fitted(features)
+
+    fit_to_rows(hasher, stored, dataset.labels, present, rows.train, prepare)
     return preprocessing
 
 

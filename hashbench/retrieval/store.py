@@ -13,8 +13,8 @@ from hashbench.core.files import check_output, write_output
 from hashbench.datasets.formats.hdf5 import open_hdf5
 from hashbench.datasets.migrations import upgrade_attachments
 from hashbench.methods.base import Hasher
-from hashbench.methods.plugins import changed_sources, sources_of
 from hashbench.methods.registry import find_method, method_names, registered_name
+from hashbench.plugins.saved import changed_sources, sources_of
 from hashbench.retrieval.index import Index
 from hashbench.retrieval.state import read_state, write_state
 

@@ -1,9 +1,10 @@
 import importlib
+import sys
 import time
 
 import pytest
 
-from hashbench.core.clock import work_seconds
+from hashbench.core.clock import leave_out_imports, work_seconds
 
 
 @pytest.fixture
@@ -12,6 +13,8 @@ def spend(monkeypatch):
     now = [0.0]
     monkeypatch.setattr("hashbench.core.clock._processor_seconds", lambda: now[0])
     monkeypatch.setattr(time, "spend", lambda seconds: now.append(now.pop() + seconds), raising=False)
+    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
+    leave_out_imports()
     return time.spend
 
 

@@ -1,19 +1,27 @@
 """Real worker processes, real signals, and a real Dask cluster on loopback."""
 
+import builtins
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import contextmanager, suppress
+from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
+from pathlib import Path
 
+import h5py
+import numpy as np
 import psutil
 import pytest
 
+import hashbench
 from hashbench.core.errors import InputError
 from hashbench.datasets import store
 from hashbench.experiment import runner
@@ -55,14 +63,14 @@ def start(tmp_path, toy, plugin):
         path = tmp_path / f"{out}.yaml"
         path.write_text(json.dumps(config | {"methods": [{"name": plugin.name, "params": params}]}))
         command = [sys.executable, "-m", "hashbench", "run", path, "--out", tmp_path / out, *where]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         started.append(subprocess.Popen(command, **pipes, start_new_session=True, preexec_fn=heed_ctrl_c))
         return started[-1]
 
     yield start
     for process in started:
-        process.kill()
-        process.communicate()
+        with process:
+            process.kill()
 
 
 @pytest.fixture
@@ -97,6 +105,114 @@ def test_a_failure_exits_with_1_and_leaves_its_traceback_in_a_log(start, tmp_pat
     assert "chatter" in stderr
     assert "chatter" not in stdout
     assert 'raise ZeroDivisionError("on purpose")' in (tmp_path / "out/failures.log").read_text()
+    log = Path(re.search("Its log: (.*)", stderr)[1]).read_text()
+    assert log.startswith("chatter\nTraceback")
+    assert [path.read_text() for path in tmp_path.glob("cache/*/mine/logs/*seed-0*/output.log")] == [
+        "chatter\n"
+    ]
+
+
+def with_fit(plugin, *lines):
+    """Has the plugin do this in place of its pause."""
+    body = "\n        ".join(lines)
+    plugin.path.write_text(
+        "import numpy as np\n" + plugin.path.read_text().replace("time.sleep(self.pause)", body)
+    )
+
+
+def test_what_a_trial_printed_outlives_its_process(run, plugin, tmp_path):
+    with_fit(plugin, "os.write(1, b'from C, with no line end')")
+    run({"jobs": 1}, methods=[{"name": plugin.name, "params": {"fault": "die"}}], seeds=[1])
+    (log,) = tmp_path.glob("cache/*/mine/logs/*/output.log")
+    assert log.read_text().startswith("chatter\nfrom C, with no line end")
+
+
+@pytest.mark.parametrize(
+    ("step", "shown"),
+    [
+        ("self.objective_.append(0.125)", "round 1, loss 0.125"),
+        ("__import__('hashbench').report_step('epoch', 3, 50, 0.125)", "epoch 3 of 50, loss 0.125"),
+    ],
+)
+def test_a_trials_progress_shows_while_it_runs(step, shown, start, plugin):
+    with_fit(plugin, step, "time.sleep(60)")
+    process = start([0])
+    assert any(f"Mine on toy, 8 bits, seed 0: {shown}" in line for line in process.stderr)
+
+
+def test_a_nan_loss_or_a_breakpoint_stops_its_trial_and_says_what_to_do(run, plugin):
+    losses = "for loss in [np.inf, 2, np.nan, 1][: 2 + 2 * self.seed]: self.objective_.append(loss)"
+    with_fit(plugin, "self.seed == 2 and breakpoint()", losses)
+    reasons = run({"jobs": 1}, methods=plugin.name, seeds=[0, 1, 2]).cells["reason"].tolist()
+    assert reasons[:2] == ["", "FloatingPointError: the loss is NaN at round 3"]
+    assert "Run again with --debug" in reasons[2]
+
+
+def test_debugging_stops_at_a_breakpoint_and_at_the_users_own_error(start, plugin, tmp_path):
+    with_fit(plugin, "self.seed == 0 and breakpoint()")
+    process = start([0, 1, 2], where=["--debug"], fault="raise")
+    stdout, stderr = process.communicate("p 100 * self.n_bits\ncontinue\n")
+    assert "(Pdb) 800" in stdout
+    assert process.returncode == 1
+    assert f'seed 1 failed:\nTraceback (most recent call last):\n  File "{plugin.path}"' in stderr
+    assert stderr.endswith("ZeroDivisionError: on purpose\n")
+    assert plugin.started() == [(process.pid, 8, 0), (process.pid, 8, 1)]
+    assert not list(tmp_path.glob("cache/*/*/*.scores"))
+
+
+def test_debugging_gives_the_same_scores_and_ignores_the_cache(run, plugin):
+    methods = ["itq", plugin.name]
+    assert run({"jobs": 1}, methods=methods).scores.equals(run({"debug": True}, methods=methods).scores)
+    assert len(plugin.started()) == 2
+
+
+@pytest.mark.parametrize(("place", "n_fits"), [("Path()", 4), ("Path(__file__).parent", 6)])
+def test_trials_side_by_side_never_score_with_each_others_checkpoint(place, n_fits, run, plugin, monkeypatch):
+    monkeypatch.chdir(plugin.path.parent)
+    with_fit(
+        plugin,
+        f"np.save({place} / 'best.npy', self.seed)",
+        "open(Path(__file__).with_name('saved.log'), 'ab', 0).write(b'x')",
+        "while Path(__file__).with_name('saved.log').stat().st_size < 2: time.sleep(0.01)",
+        f"self.signal = float(np.load({place} / 'best.npy') == self.seed)",
+    )
+    results = run({"jobs": 2}, methods=plugin.name, seeds=[0, 1, 2, 3])
+    assert (results.cells["distinct_codes"] > 1).tolist() == [True] * 4
+    assert len(plugin.started()) == n_fits
+
+
+def test_each_plugin_has_processes_of_its_own_and_the_users_is_left_as_it_was(
+    toy, plugin, tmp_path, monkeypatch
+):
+    top = "import utils; os.environ['LEAKED'] = '1'; sys.path.append('x'); os.chdir('/'); np.random.seed(1)"
+    methods = []
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "utils.py").write_text(f"NAME = {name!r}")
+        fit = "import utils; print(utils.NAME, os.getpid(), file=open(utils.__file__ + '.log', 'a', 1))"
+        source = (
+            plugin.path.read_text()
+            .replace("time.sleep(self.pause)", fit)
+            .replace("class M", f"import numpy as np; {top}\nclass M")
+        )
+        (tmp_path / name / "mine.py").write_text(source)
+        methods.append({"name": f"{tmp_path}/{name}/mine.py:Mine", "label": name})
+    (temporary := tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+
+    def state():
+        machinery = builtins.__import__, dict(vars(SourceFileLoader)), h5py.File.__init__, list(sys.meta_path)
+        return *machinery, list(sys.path), dict(os.environ), Path.cwd(), np.random.get_state()[1].tolist()  # noqa: NPY002
+
+    before = state()
+    hashbench.run({"dataset": "toy", "bits": 8, "seeds": [0, 1], "methods": methods}, jobs=1)
+    assert state() == before
+    assert "utils" not in sys.modules
+    assert not list(temporary.iterdir())
+    (a,), (b,) = ({*(tmp_path / name / "utils.py.log").read_text().splitlines()} for name in "ab")
+    assert (a[0], b[0]) == ("a", "b")
+    assert a[1:] != b[1:]
 
 
 def test_ctrl_c_stops_the_run_and_its_workers(start, plugin, tmp_path):
@@ -162,11 +278,14 @@ def test_a_dask_cluster_gives_the_same_scores_though_workers_die(run, cli, table
         wait_until(lambda: len(plugin.started()) > n_local)
         os.kill(plugin.started()[n_local][0], signal.SIGKILL)
 
-    with dask_cluster(tmp_path / "cluster") as (address, _):
+    with dask_cluster(tmp_path / ".cluster") as (address, _):
         killer = threading.Thread(target=kill_a_busy_worker, daemon=True)
         killer.start()
         remote = run({"scheduler": address}, **table)
         killer.join()
+        n_fits = len(plugin.started())
+        again = run({"scheduler": address}, **table)
+        n_fits_again = len(plugin.started()) - n_fits
         crashing = run(
             {"scheduler": address},
             methods=[{"name": plugin.name, "params": {"fault": "die"}}],
@@ -174,16 +293,19 @@ def test_a_dask_cluster_gives_the_same_scores_though_workers_die(run, cli, table
         )
 
     assert remote.scores.equals(local.scores)
+    assert again.scores.equals(local.scores)
+    assert n_fits_again == 0
     assert crashing.cells["status"].tolist() == ["done", "failed", "done"]
 
 
 FAR = """
-import importlib
+import importlib, pathlib, runpy
 from hashbench import Hasher
 
 class Far(Hasher):
     def _fit(self, views, labels, rng):
         from tools.late import BITS
+        runpy.run_path(str(pathlib.Path(__file__).parent / "tools/later.py"))
         self.first_ = importlib.import_module("tools.later").FIRST * BITS
 
     def _project(self, view, features):
@@ -213,7 +335,7 @@ def test_a_cluster_needs_no_shared_disk_and_its_loss_is_one_message(
         remote = run({"scheduler": address}, methods=methods)
         assert not list(tmp_path.glob("cluster/hashbench-data-*"))
         process = start([0, 1, 2], where=("--scheduler", address), pause=600)
-        wait_until(plugin.started)
+        assert any("seed 0: running" in line for line in process.stderr)
         scheduler.kill()
         _, stderr = process.communicate(timeout=120)
 

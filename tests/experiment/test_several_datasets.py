@@ -90,7 +90,7 @@ def test_copied_queries_are_refused_or_dropped_or_marked(run, toy):
 
 
 def test_training_data_that_cannot_fit_is_refused_with_its_size(run, trained, monkeypatch):
-    monkeypatch.setattr("hashbench.experiment.plan.memory_left", lambda: 90 * 24 * 8 - 1)
+    monkeypatch.setattr("hashbench.methods.fitting.memory_left", lambda: 90 * 24 * 8 - 1)
     with pytest.raises(InputError, match=r"ITQ on toy takes 1.7e-05 GB.*sample_size"):
         run()
     assert trained == []

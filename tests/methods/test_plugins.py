@@ -1,7 +1,10 @@
+import builtins
 import pickle
 import sys
+from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import hashbench
@@ -88,3 +91,28 @@ def test_an_attribute_that_is_no_parameter_is_explained(tmp_path):
     (tmp_path / "mine.py").write_text(f"{SUBCLASS}alpha = 1.0")
     with pytest.raises(hashbench.InputError, match="Give it a type"):
         hashbench.make_hasher(f"{tmp_path}/mine.py:Mine", alpha=2)
+
+
+LATE_HELPER = f"""{SUBCLASS}def _fit(self, views, labels, rng):
+        import utils
+        self.fitted_by_ = utils.NAME
+
+    def _project(self, view, features):
+        return __import__("importlib").import_module("utils").NAME + features[:, :1].repeat(self.n_bits, 1)
+"""
+
+
+def test_two_plugins_in_one_process_each_import_their_own_helper(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
+    for folder, name in [(tmp_path, 0), (tmp_path / "a", 9), (tmp_path / "b", -9)]:
+        folder.mkdir(exist_ok=True)
+        (folder / "utils.py").write_text(f"NAME = {name}")
+        (folder / "mine.py").write_text(LATE_HELPER)
+    own = import_module("utils")
+    before = list(sys.path), list(sys.meta_path), builtins.__import__
+    models = [hashbench.make_hasher(f"{tmp_path}/{name}/mine.py:Mine") for name in "ab"]
+    assert [model.fit({"x": np.eye(2)}).fitted_by_ for model in models] == [9, -9]
+    assert [model.encode("x", np.eye(2)).mean() for model in models] == [1, 0]
+    assert pickle.loads(pickle.dumps(models[1])).fitted_by_ == -9
+    assert (sys.path, sys.meta_path, builtins.__import__) == before
+    assert sys.modules.pop("utils") is own

@@ -11,7 +11,6 @@ import hashbench
 from hashbench.core.arrays import RowSource
 from hashbench.core.transforms import Affine
 from hashbench.datasets import Dataset, locate_dataset
-from hashbench.retrieval import index as indexing
 
 
 @pytest.fixture(scope="module")
@@ -187,7 +186,7 @@ class Generated(RowSource):
 
 def test_a_large_database_is_read_in_blocks_and_too_much_training_is_refused(monkeypatch):
     dataset = Dataset("generated", {"x": Generated()}, np.zeros((200_000, 0), dtype=bool), [])
-    monkeypatch.setattr(indexing, "memory_left", lambda: 10**8)
+    monkeypatch.setattr("hashbench.methods.fitting.memory_left", lambda: 10**8)
     with pytest.raises(hashbench.InputError, match="--param sample_size"):
         hashbench.build_index(dataset, hashbench.make_hasher("lsh", n_bits=8, sample_size=None))
 

@@ -1,25 +1,32 @@
-"""Jobs on a Dask cluster. Data and plugins travel through the scheduler, so no disk need be shared."""
+"""Jobs on a Dask cluster. Data and plugins travel through the scheduler, so no disk need be shared.
+
+Each of Dask's threads hands its jobs to a worker process of its own, just as a run on one machine does.
+"""
 
 import logging
 import pickle
 import shutil
 import tempfile
 import threading
-import traceback
 import uuid
 import warnings
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import astuple, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError
+from hashbench.core.progress import Step
 from hashbench.datasets.store import FileView
-from hashbench.experiment.executors.jobs import Failure, Item, Job, run_guarded
-from hashbench.experiment.problem import Problems, Workspace
+from hashbench.experiment.executors.jobs import Failure, Job, Reply, ShowStep, failure_from
+from hashbench.experiment.executors.process import Request, WorkerProcess
+from hashbench.experiment.executors.worker import SharedFile
+from hashbench.experiment.problem import Problems
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -131,23 +138,31 @@ def _with_views(problems: Problems, change: Callable[[Any], Any]) -> Problems:
     }
 
 
-class _Workspaces:
-    """One for each thread of a worker, over one copy of the data."""
+class _Processes:
+    """A worker process for each thread of one of Dask's workers, over one copy of the data."""
 
     def __init__(self, problems: Problems) -> None:
-        self._problems = problems
-        self._by_thread: dict[int, Workspace] = {}
+        self._problems, self._lock = problems, threading.Lock()
+        self._by_thread: dict[int, WorkerProcess] = {}
+        self._data: SharedFile | None = None
+        self._held = ExitStack()
+        weakref.finalize(self, self._held.close)  # Dask drops this object when the run ends
+        self._file = self._held.enter_context(tempfile.TemporaryFile(prefix="hashbench-"))  # noqa: SIM115
 
-    def own(self) -> Workspace:
-        if (thread := threading.get_ident()) not in self._by_thread:
-            opened = _with_views(
-                self._problems, lambda view: view.opened() if isinstance(view, _LargeView) else view
-            )
-            self._by_thread[thread] = Workspace(opened)
-        return self._by_thread[thread]
+    def run(self, request: Request, show: Callable[[Step | None], None]) -> Reply:
+        with self._lock:
+            if self._data is None:
+                opened = _with_views(
+                    self._problems, lambda view: view.opened() if isinstance(view, _LargeView) else view
+                )
+                self._data = SharedFile.written(opened, self._file)
+            if (thread := threading.get_ident()) not in self._by_thread:
+                self._by_thread[thread] = WorkerProcess(self._file)
+                self._held.callback(self._by_thread[thread].close)
+        return self._by_thread[thread].run(request, self._data, show)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Workspaces, (self._problems,)
+        return _Processes, (self._problems,)
 
 
 class _Sealed:
@@ -157,22 +172,28 @@ class _Sealed:
         self.content = content
 
 
-def _open(problems: _Sealed) -> _Workspaces:
-    return _Workspaces(problems.content)
+def _open(problems: _Sealed) -> _Processes:
+    return _Processes(problems.content)
 
 
-def _run(job: _Sealed, workspaces: _Workspaces) -> Any:
+def _run(request: _Sealed, processes: _Processes, topic: str, number: int) -> _Sealed:
     from distributed import get_worker
 
+    worker = get_worker()
+
+    def show(step: Step | None) -> None:
+        worker.log_event(topic, (number, step and astuple(step)))
+
     try:
-        workspace = workspaces.own()
+        return _Sealed(processes.run(request.content, show))
     except _LacksFile as lack:
-        return _LacksFile(*lack.args, get_worker().address)
-    return run_guarded(job.content, workspace)
+        return _Sealed(_LacksFile(*lack.args, worker.address))
 
 
 class ClusterExecutor:
     """The workers of one scheduler, which may come and go."""
+
+    is_parallel = True
 
     def __init__(self, client: "Client", problems: Problems) -> None:
         self._client = client
@@ -183,7 +204,13 @@ class ClusterExecutor:
         # Scattered data is lost with the worker that holds it. The result of a task can be made again.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            self._workspaces = client.submit(_open, sendable, key=self._name)
+            self._processes = client.submit(_open, sendable, key=self._name)
+        self._shows: list[Callable[[Step | None], None]] = []  # by the number that each job is sent with
+        client.subscribe_topic(self._name, self._show_event)
+
+    def _show_event(self, event: tuple[float, Any]) -> None:
+        _, (number, step) = event
+        self._shows[number](step and Step(*step))
 
     def remove_copies(self) -> None:
         """Of the files that were sent to workers."""
@@ -210,51 +237,51 @@ class ClusterExecutor:
                     offset, block = file.tell(), file.read(_SENT_BYTES)
                     self._client.run(_write, copy, offset, block, workers=[worker])
 
-    def map(self, items: Sequence[Item], job_for: Callable[[Item], Job]) -> Iterator[tuple[Item, Any]]:
-        """Each item with its job's result or a Failure, as they finish."""
-        from distributed import KilledWorker
-
-        # Dask blames every job that a dying worker held. Running each alone shows which is at fault.
+    def map(self, jobs: Sequence[Job], show: ShowStep) -> Iterator[tuple[Job, Reply]]:
+        """Yield each job with its reply, as they finish."""
+        # A death may be the machine's fault or another job's. Running each alone shows which is to blame.
         suspects = []
-        for item, outcome in self._as_finished(items, job_for):
-            if isinstance(outcome, KilledWorker):
-                suspects.append(item)
+        for job, reply in self._as_finished(jobs, show):
+            if reply.died:
+                suspects.append(job)
             else:
-                yield item, _as_result(outcome)
+                yield job, reply
         for suspect in suspects:
-            for item, outcome in self._as_finished([suspect], job_for):
-                died = isinstance(outcome, KilledWorker)
-                yield item, Failure("its process died", str(outcome)) if died else _as_result(outcome)
+            yield from self._as_finished([suspect], show)
 
-    def _as_finished(
-        self, items: Sequence[Item], job_for: Callable[[Item], Job]
-    ) -> Iterator[tuple[Item, Any]]:
+    def _as_finished(self, jobs: Sequence[Job], show: ShowStep) -> Iterator[tuple[Job, Reply]]:
         from distributed import wait
 
-        waiting = deque(items)
-        running: dict[Any, Item] = {}
+        waiting = deque(jobs)
+        running: dict[Any, Job] = {}
         while waiting or running:
             n_threads = max(1, sum(self._client.nthreads().values()))  # workers come and go
             while waiting and len(running) < _JOBS_AHEAD_PER_THREAD * n_threads:
-                item = waiting.popleft()
-                running[self._client.submit(_run, _Sealed(job_for(item)), self._workspaces, pure=False)] = (
-                    item
-                )
+                if not (job := waiting.popleft()).is_withdrawn:
+                    running[self._submit(job, show)] = job
             try:
                 finished = wait(list(running), timeout=5, return_when="FIRST_COMPLETED").done
             except TimeoutError:
                 continue
             for future in finished:
-                item, outcome = running.pop(future), future.exception() or future.result()
-                if isinstance(outcome, _LacksFile):
-                    self._send(*outcome.args)
-                    waiting.appendleft(item)
+                job, error = running.pop(future), future.exception()
+                reply = _reply_to(error) if error else future.result().content
+                if isinstance(reply, _LacksFile):
+                    self._send(*reply.args)
+                    waiting.appendleft(job)
                 else:
-                    yield item, outcome
+                    yield job, reply
+
+    def _submit(self, job: Job, show: ShowStep) -> Any:
+        self._shows.append(partial(show, job))
+        request, number = _Sealed(Request.for_job(job)), len(self._shows) - 1
+        return self._client.submit(_run, request, self._processes, self._name, number, pure=False)
 
 
-def _as_result(outcome: Any) -> Any:
+def _reply_to(error: BaseException) -> Reply:
     """A job guards itself, so an exception here is the cluster's: a worker without hashbench, say."""
-    if isinstance(outcome, BaseException):
-        return Failure(f"{type(outcome).__name__}: {outcome}", "".join(traceback.format_exception(outcome)))
-    return outcome
+    from distributed import KilledWorker
+
+    if isinstance(error, KilledWorker):
+        return Reply(Failure("its process died", str(error)), died=True)
+    return Reply(failure_from(error))

@@ -1,18 +1,34 @@
-"""What an executor runs, and how a job's failure is kept from the others."""
+"""What an executor runs and what it gives back. A job's failure is kept from the others."""
 
 import sys
 import traceback
+from bdb import BdbQuit
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Protocol, TypeAlias, TypeVar
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
 
 from threadpoolctl import threadpool_limits
 
+from hashbench.core.progress import Step
 from hashbench.experiment.problem import Workspace
+from hashbench.plugins.footprint import Footprint
+from hashbench.plugins.load import Plugin
 
-Item = TypeVar("Item")
-Job: TypeAlias = Callable[[Workspace], Any]
+Work: TypeAlias = Callable[[Workspace], Any]
+
+
+@dataclass(eq=False)
+class Job:
+    """A trial that is waiting to run."""
+
+    title: str
+    make_work: Callable[[], Work]  # called only when it is due, since the work may hold cached codes
+    plugin: Plugin | None  # whose code it runs
+    parameter_texts: list[str]  # any of which may name a file
+    folder: Path  # for the files that it writes, within the cache of the machine that runs it
+    is_withdrawn: bool = False  # if so, and it has not started, it never does
 
 
 @dataclass(frozen=True)
@@ -21,30 +37,46 @@ class Failure:
 
     reason: str
     traceback: str
+    footprint: Footprint = field(default_factory=Footprint)
+    output: str = ""  # the end of what it printed
+
+
+@dataclass
+class Reply:
+    """How a job ended."""
+
+    result: Any  # of its work, or a Failure
+    footprint: Footprint = field(default_factory=Footprint)
+    output: str = ""  # what it printed
+    wrote_files: bool = False  # in its working folder
+    died: bool = False
+
+
+ShowStep: TypeAlias = Callable[[Job, Step | None], None]  # None says that the job has started
 
 
 class Executor(Protocol):
-    """Runs jobs, and hands each a Workspace."""
+    """Runs jobs, and hands each one's work a Workspace."""
 
-    def map(self, items: Sequence[Item], job_for: Callable[[Item], Job]) -> Iterator[tuple[Item, Any]]:
-        """Each item with its job's result or a Failure, as they finish. Jobs are made only when due."""
+    @property
+    def is_parallel(self) -> bool:
+        """Whether jobs may run side by side."""
+
+    def map(self, jobs: Sequence[Job], show: ShowStep) -> Iterator[tuple[Job, Reply]]:
+        """Yield each job with its reply, as they finish."""
 
 
-def run_guarded(job: Job, workspace: Workspace) -> Any:
-    """The job's result, or a Failure."""
-    try:
-        use_one_thread()
-        return job(workspace)
-    except BaseException as error:  # a plugin may call sys.exit
-        first_line = str(error).strip().partition("\n")[0]
-        return Failure(f"{type(error).__name__}: {first_line}".removesuffix(": "), traceback.format_exc())
+def failure_from(error: BaseException) -> Failure:
+    """Describe an exception as a Failure."""
+    first_line = str(error).strip().partition("\n")[0]
+    reason = f"{type(error).__name__}: {first_line}".removesuffix(": ")
+    if isinstance(error, BdbQuit):
+        reason = "it reached a breakpoint, and a worker has no terminal. Run again with --debug"
+    return Failure(reason, "".join(traceback.format_exception(error)))
 
 
 def use_one_thread() -> None:
-    """Sums are ordered by thread count, so scores would otherwise depend on where a trial ran.
-
-    The limit is never lifted, since on a cluster another trial may be running in the same process.
-    """
+    """Limit the numerical libraries to one thread, so that the order of a sum is the same everywhere."""
     _limit_loaded_libraries(len(sys.modules))
 
 

@@ -31,7 +31,7 @@ class OCMFH(OnlineHasher):
       the first once. So does the default. `exact: true` counts each once, and scores lower on Wiki.
     - The U_t step has the objective's ridge. Theirs has none, and collapses at 64 bits on Wiki.
     - New items are centred. Their code leaves them uncentred by mistake.
-    - The first chunk stops by CMFH's relative rule.
+    - The first chunk has CMFH's centred start, and stops by its relative rule.
     """
 
     standing = Standing.CHECKED

@@ -1,0 +1,118 @@
+"""The code and data files in a folder. No hook sees `Path.exists`, or a file that a C library opens."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from hashbench.core.arrays import digest
+from hashbench.core.files import cache_folder, data_folder
+from hashbench.plugins.fingerprint import FileStamps, Status, absolute, status
+
+MAX_ENTRIES = 2000  # a subfolder that would take the count past this is left out
+SCRATCH_PREFIX = "hashbench-trials-"
+
+# The formats that are read outside Python, each with the words that show a plugin to use such a reader.
+NATIVE_FORMATS = {
+    **dict.fromkeys([".h5", ".hdf5", ".mat"], "h5py|tables|read_hdf|mat73|hdf5storage"),
+    **dict.fromkeys([".pt", ".pth"], "jit"),
+    **dict.fromkeys([".faiss", ".index"], "faiss"),
+    **dict.fromkeys([".parquet", ".arrow", ".feather"], "arrow|polars|duckdb"),
+    **dict.fromkeys([".so", ".dll", ".dylib"], "ctypes|cffi"),
+    ".safetensors": "safetensors",
+    ".onnx": "onnx",
+    ".bin": "faiss|fasttext",
+}
+LOGS = {".log", ".out", ".err", ".lock", ".dirlock", ".tmp"}
+_DOCUMENTS = {".md", ".ipynb", ".html", ".pdf", ".tex", ".aux", ".bib", ".png", ".jpg", ".svg"}
+_CONFIGS = {".yaml", ".yml", ".json"}
+_HASHED_BYTES = 10_000_000  # a larger file that nothing was seen to read goes by its size and time
+_OTHERS_FOLDERS = re.compile(rf"__pycache__|site-packages|dask-scratch-space|.*\.egg-info|{SCRATCH_PREFIX}.*")
+_MARKS_OF_OTHERS = {"provenance.json", "pyvenv.cfg", "conda-meta"}  # results, and environments
+
+
+@dataclass
+class Listing:
+    """What a folder holds. Names are paths from that folder."""
+
+    folder: Path
+    files: dict[str, Status] = field(default_factory=dict)  # code and data
+    entered: list[str] = field(default_factory=list)  # empty if it is absent or has too many entries
+    others: list[str] = field(default_factory=list)  # files that do not count, and folders not entered
+
+    def stamp(self, stamps: FileStamps, without: Collection[str], *, every_content: bool) -> str:
+        """Stamp the files' names, and the content of those that may have been read unseen."""
+
+        def content(name: str) -> object:
+            if not (every_content or is_native(name)):
+                return None
+            size, modified_ns, _ = self.files[name]
+            return stamps(self.folder / name) if size <= _HASHED_BYTES else (size, modified_ns)
+
+        return digest([(name, content(name)) for name in sorted(self.files) if name not in without])
+
+    def data_only(self) -> "Listing":
+        """Return it without the Python files."""
+        files = {name: found for name, found in self.files.items() if not name.endswith(".py")}
+        return Listing(self.folder, files, self.entered, self.others)
+
+
+def is_native(name: str) -> bool:
+    """Return whether a file's format is one that C libraries read."""
+    return _suffix(name) in NATIVE_FORMATS
+
+
+def list_folder(folder: Path) -> Listing:
+    """List a folder and its subfolders, nearest first."""
+    listing, waiting, room = Listing(folder), deque([""]), MAX_ENTRIES
+    ours = {absolute(cache_folder()), absolute(data_folder())}
+    while waiting:
+        prefix = waiting.popleft()
+        entries = None
+        with suppress(OSError), os.scandir(folder / prefix) as found:
+            entries = sorted(islice(found, room + 1), key=lambda entry: entry.name)
+        is_others = prefix and (
+            folder / prefix in ours or any(e.name in _MARKS_OF_OTHERS for e in entries or ())
+        )
+        if entries is None or len(entries) > room or is_others:
+            listing.others.append(prefix)
+            continue
+        room -= len(entries)
+        listing.entered.append(prefix)
+        for entry in entries:
+            name = prefix + entry.name
+            if entry.name.startswith(".") or _OTHERS_FOLDERS.fullmatch(entry.name):
+                listing.others.append(name)
+            elif entry.is_dir(follow_symlinks=False):
+                waiting.append(f"{name}/")
+            elif found_status := _status_if_counted(entry):
+                listing.files[name] = found_status
+            else:
+                listing.others.append(name)
+    return listing
+
+
+def _status_if_counted(entry: os.DirEntry[str]) -> Status | None:
+    suffix = _suffix(entry.name)
+    if suffix in LOGS or suffix in _DOCUMENTS or entry.name.endswith("~"):
+        return None
+    with suppress(OSError):
+        found = status(Path(entry.path)) if entry.is_file() else None
+        return None if suffix in _CONFIGS and _is_experiment(entry.path, found) else found
+    return None
+
+
+@lru_cache(maxsize=MAX_ENTRIES)
+def _is_experiment(path: str, found: Status | None) -> bool:
+    """Return whether a file is one of hashbench's configs, so that writing another retrains nothing."""
+    with open(path, "rb") as file:  # noqa: PTH123
+        return re.search(rb"\b(methods|extends)\W?:", file.read(100_000)) is not None
+
+
+def _suffix(name: str) -> str:
+    return os.path.splitext(name)[1].lower()  # noqa: PTH122 (a Path takes ten times as long)
