@@ -24,4 +24,4 @@ class MyNetwork(NeuralHasher):
         similar = (labels @ labels.T > 0).float()
         directions = torch.nn.functional.normalize(codes)
         fit = (directions @ directions.T - similar).square().mean()
-        return fit + self.rounding * (codes.abs() - 1).square().mean()
+        return {"fit": fit, "rounding": self.rounding * (codes.abs() - 1).square().mean()}

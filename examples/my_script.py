@@ -1,6 +1,6 @@
 """A training script with its own loop. Name it in a config as `my_script.py:MyScript`.
 
-The port to hashbench is the class at the end, and the three lines that are marked "added".
+The port to hashbench is the class at the end, and the two lines that are marked "added".
 """
 
 import torch
@@ -8,7 +8,6 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 import hashbench  # added
-from hashbench.core.progress import report_step  # added
 
 
 class HashNetwork(nn.Module):
@@ -44,7 +43,7 @@ def train(features, labels, n_bits, epochs):
             optimiser.step()
             total += loss.item() / len(loader)
         schedule.step()
-        report_step("epoch", epoch, epochs, total)  # added
+        hashbench.report_step("epoch", epoch, epochs, total)  # added
         if total < best:
             best = total
             torch.save(network.state_dict(), "best.pt")

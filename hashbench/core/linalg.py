@@ -46,6 +46,7 @@ class Features:
 
     def __init__(self, matrix: Matrix, *, centre: bool = True, overwrite: bool = False) -> None:
         self.n_items, self.n_dims = matrix.shape
+        self.centred = centre
         self.mean: Floats = matrix.mean(axis=0, dtype=np.float64) if centre else np.zeros(self.n_dims)
         self.dtype = np.dtype(np.float32 if matrix.dtype == np.float32 else np.float64)
         # Dense rows are centred outright, since a large mean would cancel digits in every product.
@@ -148,8 +149,11 @@ class Ridge:
         return linalg.cho_solve(self._factor, moments, check_finite=False)
 
     def weights(self, targets: Floats) -> Floats:
-        """W."""
-        return self.solve(self.features.cross(targets))
+        """W. Centred features say nothing of a constant column of Z, so its weights are exactly 0."""
+        moments = self.features.cross(targets)
+        if self.features.centred:  # or they would be rounding errors, whose signs pass for a bit
+            moments *= (targets != targets[0]).any(axis=0)
+        return self.solve(moments)
 
     def projection(self, targets: Floats) -> Affine:
         """The map from a new row to its prediction of Z."""

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
+from benchmarks.problems import mfeat
 from hashbench.methods.crossmodal.cmdh import CMDH
 from hashbench.methods.crossmodal.dlfh import DLFH, raise_likelihood
 from hashbench.methods.crossmodal.fsh import FSH, fusion_similarities
@@ -93,6 +94,15 @@ def test_dlfh_does_not_depend_on_the_order_of_its_sums():
         results.append(start.astype(np.int32))
         raise_likelihood(results[-1], partners[order], np.ascontiguousarray(related[:, order]), 0.5)
     np.testing.assert_array_equal(*results)
+
+
+def test_a_bit_that_dlfh_learns_to_be_constant_is_constant_for_new_items():
+    problem = mfeat("pix", "fou")
+    model = problem.fit(DLFH(n_bits=16))
+    learned, encoded = model.learned_codes("fou"), model.encode("fou", problem.query["fou"])
+    constant = (learned == learned[0]).all(axis=0)
+    assert constant.any()
+    assert not encoded[:, constant].any()
 
 
 def test_dlfh_brings_related_items_together_across_three_views():

@@ -212,6 +212,6 @@ def test_the_ported_script_runs_with_its_checkpoint(tmp_path, monkeypatch):
         "name": EXAMPLE.replace("my_network.py:MyNetwork", "my_script.py:MyScript"),
         "params": {"epochs": 3},
     }
-    config = {"dataset": "mfeat", "tasks": "kar->kar", "bits": 16, "seeds": [0], "methods": [script]}
-    scores = run_experiment(load_experiment(config), RunOptions(jobs=1)).scores
-    assert (scores["value"] > 0.6).tolist() == [True]
+    config = {"dataset": "mfeat", "tasks": "kar->kar", "bits": 16, "seeds": [0, 1], "methods": [script]}
+    scores = run_experiment(load_experiment(config), RunOptions(jobs=2)).scores
+    assert (scores["value"] > 0.6).tolist() == [True, True]

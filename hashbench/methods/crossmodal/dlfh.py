@@ -34,6 +34,7 @@ class DLFH(CrossModalHasher):
 
     Departures:
     - Features are centred. The authors' demo does not centre them.
+    - A bit that is the same for every training item is constant for new items too, and not rounding noise.
     - With more than two views, each view's codes are fitted to those of all the others.
     """
 
@@ -67,7 +68,7 @@ class DLFH(CrossModalHasher):
 def raise_likelihood(codes: Integers, partners: Integers, related: Bits, a: float) -> None:
     """b_k <- sgn((S - logistic(a B C')) c_k + (m a / 4) b_k) for each column k in turn, in place.
 
-    The argument of sgn is often exactly 0, since logistic(x) + logistic(-x) = 1. In floating point, the order
+    The argument of sgn can be exactly 0, since logistic(x) + logistic(-x) = 1. In floating point, the order
     of the sum would decide those bits, and all later rounds follow from them. So probabilities are counted
     in whole units, whose sum is the same in any order, and a tie leaves its bit as it is.
     """

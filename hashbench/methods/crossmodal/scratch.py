@@ -68,9 +68,7 @@ class SCRATCH(CrossModalHasher):
         self.codes_, rotation = self._alternate(model, len(labels), precision, rng)
         self.functions_ = {}
         for name, x in features.items():
-            projection = Ridge(x, self.gamma / self.mu).solve(
-                factors[name].moments
-            )  # P_t, at the given gamma
+            projection = Ridge(x, self.gamma / self.mu).solve(factors[name].moments)  # P_t
             self.functions_[name] = kernels[name].then(x.projection(projection @ rotation))
 
     def _stiffening(self, n_items: int) -> float:
