@@ -17,8 +17,8 @@ _QUIET_SECONDS = 5  # before a fit outside a run shows its steps
 
 
 @dataclass(frozen=True)
-class Step:
-    """An epoch or a round that a method has finished."""
+class Progress:
+    """The latest epoch or round that a method has finished."""
 
     unit: str
     number: int
@@ -30,7 +30,7 @@ class Step:
         return count if self.loss is None else f"{count}, loss {self.loss:.4g}"
 
 
-_listener: ContextVar[Callable[[Step], None] | None] = ContextVar("step_listener", default=None)
+_listener: ContextVar[Callable[[Progress], None] | None] = ContextVar("step_listener", default=None)
 
 
 def report_step(unit: str, number: int, total: int | None = None, loss: float | None = None) -> None:
@@ -39,14 +39,14 @@ def report_step(unit: str, number: int, total: int | None = None, loss: float | 
     A run shows it, and stops the trial if the loss is NaN. Outside a run, a long fit shows it.
     """
     if listener := _listener.get():
-        listener(Step(unit, int(number), total and int(total), None if loss is None else float(loss)))
+        listener(Progress(unit, int(number), total and int(total), None if loss is None else float(loss)))
 
 
 @contextmanager
-def listening_to_steps(listener: Callable[[Step], None]) -> Iterator[None]:
+def listening_to_steps(listener: Callable[[Progress], None]) -> Iterator[None]:
     """Hand `listener` each step that this thread reports within the block, and stop at a loss that is NaN."""
 
-    def listen(step: Step) -> None:
+    def listen(step: Progress) -> None:
         listener(step)
         if step.loss is not None and math.isnan(step.loss):
             raise FloatingPointError(f"the loss is NaN at {step.unit} {step.number}")
@@ -64,7 +64,7 @@ def showing_steps(title: str) -> Iterator[None]:
     line: tqdm[None] | None = None
     due = time.monotonic() + _QUIET_SECONDS
 
-    def show(step: Step) -> None:
+    def show(step: Progress) -> None:
         nonlocal line, due
         if time.monotonic() >= due:
             due = time.monotonic() + _refresh_seconds()

@@ -8,7 +8,7 @@ from typing import Self
 
 from tqdm import tqdm
 
-from hashbench.core.progress import Step, echo
+from hashbench.core.progress import Progress, echo
 from hashbench.experiment.executors.jobs import Job
 
 SHOWN_TRIALS = 8  # those that have run for longest
@@ -24,7 +24,7 @@ class Bar:
         pause = 0.1 if self._is_terminal else LOG_SECONDS
         self._bar = tqdm(desc="Trials", total=n_trials, unit="trial", smoothing=0, mininterval=pause)
         self._lines: list[tqdm[None]] = []
-        self._running: dict[Job, tuple[float, Step | None]] = {}  # when each began, and its latest step
+        self._running: dict[Job, tuple[float, Progress | None]] = {}  # when each began, and its latest step
         self._finished: set[Job] = set()
         self._closing = threading.Event()
         self._ticker = threading.Thread(target=self._tick, daemon=True)
@@ -41,7 +41,7 @@ class Bar:
         self._bar.set_postfix_str("", refresh=False)
         self._bar.close()
 
-    def show(self, job: Job, step: Step | None) -> None:
+    def show(self, job: Job, step: Progress | None) -> None:
         """Note that a job has started, or has taken a step. Any thread may call it."""
         if job not in self._finished:  # a cluster's news can come late
             began = self._running.get(job, (time.monotonic(), None))[0]
@@ -90,7 +90,7 @@ class PlainLines:
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         pass
 
-    def show(self, job: Job, step: Step | None) -> None:
+    def show(self, job: Job, step: Progress | None) -> None:
         """Print that a job has started, and now and then its step."""
         if step is None or time.monotonic() - self._shown_at >= QUIET_SECONDS:
             self._shown_at = time.monotonic()

@@ -129,9 +129,11 @@ class Library(NamedTuple):
 
 
 def imported_libraries() -> list[Library]:
-    """Return the distributions that this process has imported."""
+    """Return the distributions that this process has imported. hashbench goes by its source instead."""
     packages = {name for name in list(sys.modules) if "." not in name} - sys.stdlib_module_names
-    return sorted({library for package in packages for library in _libraries_of(package)})
+    return sorted(
+        {library for package in packages for library in _libraries_of(package) if library.name != "hashbench"}
+    )
 
 
 @cache

@@ -88,7 +88,7 @@ def list_folder(folder: Path) -> Listing:
             name = prefix + entry.name
             if entry.name.startswith(".") or _OTHERS_FOLDERS.fullmatch(entry.name):
                 listing.others.append(name)
-            elif entry.is_dir(follow_symlinks=False):
+            elif os.path.isdir(entry):  # noqa: PTH112 (Path would raise PermissionError)
                 waiting.append(f"{name}/")
             elif found_status := _status_if_counted(entry):
                 listing.files[name] = found_status

@@ -34,13 +34,13 @@ _COMMAND_ARGUMENT = {"subprocess.Popen": 1, "os.system": 0, "os.posix_spawn": 1,
 _HEARD = {
     "open",
     "os.rename",
+    "os.fork",
     "os.listdir",
     "os.scandir",
     "sqlite3.connect",
     "ctypes.dlopen",
     *_COMMAND_ARGUMENT,
 }
-_CLOCK_LAG_NS = 20_000_000  # files are stamped by a coarse clock
 _SCRIPTS = (".m", ".sh", ".r", ".jl")
 
 
@@ -77,7 +77,7 @@ class Watcher:
         """Record what happens within the block, and the files that the parameters' texts name."""
         _install_hook()
         self._written, self._read_back, self._missed = set(), [], []
-        self._began_ns = time.time_ns() - _CLOCK_LAG_NS
+        self._began_ns = time.time_ns()
         for text in filter(None, parameters):
             for name in self._spellings(text):
                 self._note(self._named, name)
@@ -96,39 +96,14 @@ class Watcher:
 
     def footprint(self) -> Footprint:
         """Return the stamps of all that has been recorded."""
-        code = {self._name(Path(path)): stamp for path, stamp in self.plugin.importer.code_stamps().items()}
-        written = self._made | self._outputs
-        read = {name: then for name, then in self._read.items() if name not in code}
-        named = {
-            name: then
-            for name, then in self._named.items()
-            if name not in code and self._real(name) not in written and not os.path.isdir(self._real(name))
-        }
-        unseen = self._maybe_read_unseen(self._listings)
-        now = folder_listings(self.plugin.folder, self._working_folder)
-        unseen_now = self._maybe_read_unseen(now)
-        doubts = [
-            f"{name} changed during the run"
-            for name, then in [*read.items(), *named.items(), *((str(p), s) for p, s in unseen.items())]
-            if status(self._real(name)) != then and (name in read or self._real(name) not in written)
-        ]
-        doubts += [f"{path} appeared during the run" for path in unseen_now.keys() - unseen.keys() - written]
-        doubts += [
-            f"{name} has more than {MAX_ENTRIES:,} entries"
-            for name, listing in now.items()
-            if not listing.entered and listing.folder.is_dir()
-        ]
-        shared = self._read_back + [
-            path
-            for path in [*unseen_now, *map(self._real, named)]
-            if path not in self._logs and self._changed_in_trial(path)
-        ]
-        outputs = {
-            name: sorted(path.relative_to(listing.folder).as_posix() for path in _within(written, listing))
-            for name, listing in self._listings.items()
-        }
+        importer, written = self.plugin.importer, self._made | self._outputs
+        code = {self._name(Path(path)): stamp for path, stamp in importer.code_stamps().items()}
+        read = [name for name in self._read if name not in code]
+        named = [name for name in self._named if name not in code and self._may_be_input(name)]
         stamps = {name: self._stamps(self._real(name)) for name in [*read, *named, *map(str, self._made)]}
         used = {name for name in [*read, *self._read_natively(named)] if stamps[name] != ABSENT}
+        outputs = {name: _names_within(written, each.folder) for name, each in self._listings.items()}
+        now = folder_listings(self.plugin.folder, self._working_folder)
         return Footprint(
             home=str(self.plugin.folder),
             read={name: stamps[name] for name in sorted(used)} | code,
@@ -136,20 +111,50 @@ class Watcher:
             folders={
                 name: listing.stamp(self._stamps, outputs[name], every_content=self._ran_program)
                 for name, listing in self._listings.items()
-                if listing.entered
             },
             outputs=outputs,
             ran_program=self._ran_program,
-            doubt=min(doubts, default=""),
-            shared_file=str(shared[0]) if shared else "",
+            doubt=next(self._doubts(read, named, now), ""),
+            shared_file=str(next(self._shared_files(named, now), "")),
         )
 
     def unchanged_inputs(self) -> dict[str, str]:
         """Return the stamps of the files that were read, other than the plugin's own checkpoints."""
         met = self._named | self._read
-        read = self.footprint().read
-        return {name: read[name] for name in read.keys() & met.keys() if status(self._real(name)) == met[name]
-                and self._real(name) not in self._read_back}  # fmt: skip
+        return {
+            name: stamp
+            for name, stamp in self.footprint().read.items()
+            if name in met
+            and status(self._real(name)) == met[name]
+            and self._real(name) not in self._read_back
+        }
+
+    def _doubts(self, read: list[str], named: list[str], now: dict[str, Listing]) -> Iterator[str]:
+        """Yield each reason why the stamps may not be of what the trial really used."""
+        for name in read:
+            if status(self._real(name)) != self._read[name]:
+                yield f"{name} changed during the run"
+        for name in named:  # the code that names it may have been imported only during this trial
+            if status(self._real(name)) != self._named[name] or self._changed_in_trial(self._real(name)):
+                yield f"{name} changed during the run"
+        before, after = self._maybe_read_unseen(self._listings), self._maybe_read_unseen(now)
+        for path in sorted((before.keys() | after.keys()) - self._made - self._outputs):
+            if before.get(path) != after.get(path):
+                yield f"{path} changed during the run"
+        for name, listing in now.items():
+            if not listing.entered:
+                yield f"{name} cannot be listed, or has more than {MAX_ENTRIES:,} entries"
+
+    def _shared_files(self, named: list[str], now: dict[str, Listing]) -> Iterator[Path]:
+        """Yield each file outside the private folders that this trial may have written and then read."""
+        yield from self._read_back
+        for path in [*self._maybe_read_unseen(now), *map(self._real, named)]:
+            if path not in self._logs and self._changed_in_trial(path):
+                yield path
+
+    def _may_be_input(self, name: str) -> bool:
+        real = self._real(name)
+        return real not in self._made and real not in self._outputs and not os.path.isdir(real)
 
     def _maybe_read_unseen(self, listings: dict[str, Listing]) -> dict[Path, Status]:
         return {
@@ -178,6 +183,8 @@ class Watcher:
                 name = self._name(path)
                 if name not in self._listed and not self._is_private(self._real(name)):
                     self._listed[name] = self._stamps(self._real(name))
+        elif event == "os.fork":  # as a DataLoader does. What the child opens is heard only there
+            self._ran_program = True
         elif event in _COMMAND_ARGUMENT and not _is_called_by("ctypes.util", "platform"):
             self._note_program(arguments[_COMMAND_ARGUMENT[event]])
 
@@ -243,7 +250,7 @@ class Watcher:
     def _spellings(self, text: str) -> list[str]:
         """Return the files that a text may name: from the working folder, and from the plugin's."""
         path = Path(os.path.expanduser(text))
-        if "\0" in text or path.suffix in LOGS:
+        if "\0" in text or (path.suffix in LOGS and path.name != "a.out"):
             return []
         names = [self._name(absolute(path))] if path.is_absolute() else [path.as_posix()]
         names += [] if path.is_absolute() else [str(absolute(self.plugin.folder / path))]
@@ -268,8 +275,8 @@ class Watcher:
         return found is not None and found != self._at_start.get(path) and found.changed_ns >= self._began_ns
 
 
-def _within(paths: set[Path], listing: Listing) -> list[Path]:
-    return [path for path in paths if path.is_relative_to(listing.folder)]
+def _names_within(paths: set[Path], folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).as_posix() for path in paths if path.is_relative_to(folder))
 
 
 def _as_path(value: object) -> Path | None:

@@ -180,6 +180,15 @@ def test_a_file_is_found_from_the_working_folder_and_counts(name, folder, work, 
     assert collapsed(run(methods=method, seeds=[0, 1])) == [True, True]
 
 
+def test_a_file_that_c_reads_counts_in_a_linked_folder(folder, work, run, trained):
+    write_scale(store := folder.with_name("store") / "scale.h5", 1)
+    (work / "data").symlink_to(store.parent)
+    method = write_plugin(folder, "", H5PY.replace("HERE", "Path('data')"))
+    assert collapsed(run(methods=method)) == [False]
+    write_scale(store, 0)
+    assert collapsed(run(methods=method)) == [True]
+
+
 @pytest.mark.parametrize("place", ["HERE", "Path()"])
 @pytest.mark.parametrize(
     "fit",
@@ -268,7 +277,7 @@ def test_a_folder_too_large_to_list_costs_only_the_cache(folder, work, run, trai
     method = write_plugin(folder, "", READS["scale.txt"])
     assert collapsed(run(methods=method)) == collapsed(run(methods=method)) == [False]
     assert len(trained) == 2
-    assert "the working folder has more than" in caplog.text
+    assert "the working folder cannot be listed, or has more than" in caplog.text
 
 
 class Shifted(hashbench.Hasher):

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any
 
 from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError
-from hashbench.core.progress import Step
+from hashbench.core.progress import Progress
 from hashbench.datasets.store import FileView
 from hashbench.experiment.executors.jobs import Failure, Job, Reply, ShowStep, failure_from
 from hashbench.experiment.executors.process import Request, WorkerProcess
@@ -149,7 +149,7 @@ class _Processes:
         weakref.finalize(self, self._held.close)  # Dask drops this object when the run ends
         self._file = self._held.enter_context(tempfile.TemporaryFile(prefix="hashbench-"))  # noqa: SIM115
 
-    def run(self, request: Request, show: Callable[[Step | None], None]) -> Reply:
+    def run(self, request: Request, show: Callable[[Progress | None], None]) -> Reply:
         with self._lock:
             if self._data is None:
                 opened = _with_views(
@@ -181,7 +181,7 @@ def _run(request: _Sealed, processes: _Processes, topic: str, number: int) -> _S
 
     worker = get_worker()
 
-    def show(step: Step | None) -> None:
+    def show(step: Progress | None) -> None:
         worker.log_event(topic, (number, step and astuple(step)))
 
     try:
@@ -205,12 +205,12 @@ class ClusterExecutor:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             self._processes = client.submit(_open, sendable, key=self._name)
-        self._shows: list[Callable[[Step | None], None]] = []  # by the number that each job is sent with
+        self._shows: list[Callable[[Progress | None], None]] = []  # by the number that each job is sent with
         client.subscribe_topic(self._name, self._show_event)
 
     def _show_event(self, event: tuple[float, Any]) -> None:
         _, (number, step) = event
-        self._shows[number](step and Step(*step))
+        self._shows[number](step and Progress(*step))
 
     def remove_copies(self) -> None:
         """Of the files that were sent to workers."""

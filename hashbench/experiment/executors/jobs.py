@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeAlias
 
 from threadpoolctl import threadpool_limits
 
-from hashbench.core.progress import Step
+from hashbench.core.progress import Progress
 from hashbench.experiment.problem import Workspace
 from hashbench.plugins.footprint import Footprint
 from hashbench.plugins.load import Plugin
@@ -52,7 +52,7 @@ class Reply:
     died: bool = False
 
 
-ShowStep: TypeAlias = Callable[[Job, Step | None], None]  # None says that the job has started
+ShowStep: TypeAlias = Callable[[Job, Progress | None], None]  # None says that the job has started
 
 
 class Executor(Protocol):

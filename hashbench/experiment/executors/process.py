@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from hashbench.core.progress import Step, echo
+from hashbench.core.progress import Progress, echo
 from hashbench.experiment.executors.jobs import Failure, Job, Reply
 from hashbench.experiment.executors.worker import END_OF_OUTPUT, READY, SharedFile
 from hashbench.plugins.fingerprint import absolute
@@ -78,7 +78,7 @@ class WorkerProcess:
                 self.plugin, self._child = plugin, _Child(self._data_file, working_folder)
             return self._child
 
-    def run(self, request: Request, data: SharedFile, show: Callable[[Step | None], None]) -> Reply:
+    def run(self, request: Request, data: SharedFile, show: Callable[[Progress | None], None]) -> Reply:
         """Run a job, and `show` its steps meanwhile."""
         child = self.start(request.plugin, request.working_folder)
         show(None)
@@ -123,7 +123,7 @@ class _Child:
         self._ends_of_output: queue.SimpleQueue[None] = queue.SimpleQueue()
         threading.Thread(target=self._hear, args=(self._process.stderr,), daemon=True).start()
 
-    def run(self, request: Request, data: SharedFile, show: Callable[[Step], None]) -> Reply:
+    def run(self, request: Request, data: SharedFile, show: Callable[[Progress], None]) -> Reply:
         try:
             if not self._has_data:
                 any(line.endswith(READY) for line in self._from)  # past anything that starting Python printed
@@ -131,7 +131,7 @@ class _Child:
                 self._has_data = True
             pickle.dump(request.pickled, self._to)
             self._to.flush()
-            while isinstance(reply := pickle.load(self._from), Step):
+            while isinstance(reply := pickle.load(self._from), Progress):
                 show(reply)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             with suppress(subprocess.TimeoutExpired):
