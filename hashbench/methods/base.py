@@ -80,6 +80,7 @@ class Hasher:
     sparse_labels: ClassVar[bool] = False  # `_fit` is handed labels as a boolean CSR array
     single_precision: ClassVar[bool] = False  # it is handed float32 features, not float64
     ranked_by: ClassVar[Distance] = "hamming"  # under any other, `encode` gives vectors
+    keeps_geometry: ClassVar[bool] = False  # its vectors stand for features, so use the relevance's distance
     has_length: ClassVar[bool] = True  # if not, `n_bits` has no effect on it
     required_packages: ClassVar[tuple[str, ...]] = ()  # optional ones, which training imports
     search_space: ClassVar[dict[str, list[Any]]] = {}  # the values that `tune: auto` tries
