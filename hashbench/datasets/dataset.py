@@ -7,10 +7,10 @@ from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from hashbench.core.arrays import (
     Bits,
-    Floats,
     Indices,
     Matrix,
     RowSource,
@@ -22,8 +22,10 @@ from hashbench.core.arrays import (
     stored_values,
 )
 from hashbench.core.errors import InputError, suggest
+from hashbench.datasets.groups import find_groups
 from hashbench.datasets.split_specs import DrawnSplit
-from hashbench.metrics.copies import Copies, sketch
+from hashbench.metrics.copies import Copies, Identities
+from hashbench.metrics.twins import NO_KIND, Twins, kinds_of, label_keys
 
 ROLES = ("train", "query", "database")
 DISTANCES: tuple[VectorDistance, ...] = get_args(VectorDistance)
@@ -36,6 +38,7 @@ class Split:
     train: Indices
     query: Indices
     database: Indices
+    groups: Indices | None = None  # as `Dataset.groups`, for whoever splits these rows further
 
     def by_role(self) -> dict[str, Indices]:
         """The rows under train, query and database."""
@@ -110,9 +113,23 @@ class Dataset:
         return digest(*parts)
 
     @cached_property
-    def sketches(self) -> dict[str, Floats]:
-        """Each view in a few numbers an item, from which the leak check finds copies."""
-        return {name: sketch(features) for name, features in self.views.items()}
+    def identities(self) -> Identities:
+        """Which rows have the same features, labels or id."""
+        labels = sparse.csr_array(self.labels, dtype=bool)
+        ids = None
+        if self.item_ids is not None:
+            numbers = {name: number for number, name in enumerate(self.item_ids)} | {"": NO_KIND}
+            ids = np.array([numbers[name] for name in self.item_ids])
+        return Identities(
+            views={name: Twins.of(features) for name, features in self.views.items()},
+            labels=kinds_of(label_keys(labels.indices, labels.indptr)) if self.class_names else None,
+            ids=ids,
+        )
+
+    @cached_property
+    def groups(self) -> Indices | None:
+        """A number for each row, which the rows of one item share. None if each row is an item of its own."""
+        return find_groups(self.identities, self.labels)
 
     def complete(self, views: Iterable[str] | None = None) -> Bits:
         """Which items have all of `views`, by default every view."""

@@ -40,7 +40,11 @@ def export_dataset(dataset: Dataset, split: Split, path: Path, description: str)
     if dataset.class_names:
         texts["class_names"] = dataset.class_names
     for name, positions in dataset.neighbours.items():
-        if split is dataset.splits[name] and dataset.distance:
+        if (
+            split.query is dataset.splits[name].query
+            and split.database is dataset.splits[name].database
+            and dataset.distance
+        ):
             variables |= {"neighbours": positions + (kind == ".mat"), "distance": dataset.distance}
     views = {view: with_chosen_words(*unfitted_view(dataset, view), split.train) for view in prefixes}
     for role, rows in split.by_role().items():

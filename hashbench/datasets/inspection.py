@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from scipy import sparse
 
+from hashbench.core.arrays import Indices
 from hashbench.core.errors import InputError
 from hashbench.core.files import data_folder
 from hashbench.datasets.catalogue import CATALOGUE, find_entry
@@ -12,13 +14,15 @@ from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.library import how_to_get, load_dataset, present_datasets
 from hashbench.datasets.splits import check_leaks
 from hashbench.metrics.copies import CopyCount
+from hashbench.metrics.twins import NO_KIND
 
-_CLASSES_SHOWN = 24
+_CLASSES_SHOWN, _GROUPS_SHOWN = 24, 3
 
 
 def summarise(dataset: Dataset) -> dict[str, Any]:
     """What `hashbench data info --json` prints."""
     labels_per_item = dataset.labels.sum(axis=1)
+    twins = dataset.identities.views
     counts: dict[str, CopyCount] = {
         name: check_leaks(dataset, split, copies="keep")[1] for name, split in dataset.splits.items()
     }
@@ -35,7 +39,9 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         "class_sizes": dict(zip(dataset.class_names, dataset.labels.sum(axis=0).tolist(), strict=True)),
         "labels_per_item": float(labels_per_item.mean()),
         "unlabelled_items": int((labels_per_item == 0).sum()),
-        "zero_rows": {name: int((~points.any(axis=1)).sum()) for name, points in dataset.sketches.items()},
+        "zero_rows": {name: int((view.equal == NO_KIND).sum()) for name, view in twins.items()},
+        "repeated_rows": {name: _most_repeated(dataset, view.equal) for name, view in twins.items()},
+        "groups": None if dataset.groups is None else int(dataset.groups.max()) + 1,
         "absent_rows": {name: int((~mask).sum()) for name, mask in dataset.present.items()},
         "neighbours": {name: positions.shape[1] for name, positions in dataset.neighbours.items()},
         "distance": dataset.distance,
@@ -54,6 +60,18 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         "fingerprint": dataset.fingerprint,
         "citation": dataset.citation,
     }
+
+
+def _most_repeated(dataset: Dataset, kinds: Indices) -> list[dict[str, Any]]:
+    """The largest groups of equal rows, each with its size and the id or row number of its first item."""
+    found = np.unique_all(kinds)
+    sizes = np.where(found.values == NO_KIND, 0, found.counts)
+    largest = np.argsort(-sizes, kind="stable")[:_GROUPS_SHOWN]
+    return [
+        {"rows": size, "first": dataset.item_ids[row] if dataset.item_ids else f"row {row}"}
+        for size, row in zip(sizes[largest].tolist(), found.indices[largest].tolist(), strict=True)
+        if size > 2
+    ]
 
 
 def _views(dimensions: Mapping[str, int]) -> str:
@@ -79,6 +97,13 @@ def describe_dataset(dataset: Dataset, origins: Mapping[str, str] | None = None)
             f"absent in {absent:,} items" if absent else "",
         ]
         add(f"view {view}", [f"{size:,} dimensions", kind, *empty])
+        if repeated := [f"{each['rows']:,} like {each['first']}" for each in facts["repeated_rows"][view]]:
+            add("", [f"largest groups of equal rows: {'; '.join(repeated)}"])
+    if facts["groups"]:
+        add(
+            "groups",
+            [f"the rows describe {facts['groups']:,} items; a drawn split keeps each item's together"],
+        )
     labelled = [f"{facts['labels_per_item']:.3g} per item", f"{facts['unlabelled_items']:,} unlabelled items"]
     add("labels", labelled if dataset.class_names else ["none; score with relevance: {neighbours: K}"])
     sizes = sorted(facts["class_sizes"].items(), key=lambda pair: -pair[1])

@@ -10,10 +10,12 @@ from scipy import sparse
 from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import InputError, suggest
 from hashbench.datasets.dataset import Dataset, Split, in_own_case
+from hashbench.datasets.groups import in_group_order, whole_groups, with_their_groups
 from hashbench.datasets.split_specs import UNSEEN_DATABASE, Amount, PerClass
 from hashbench.datasets.split_specs import DrawnSplit as DrawnSplit
 from hashbench.datasets.vocabularies import vocabulary_rows
 from hashbench.metrics.copies import Copies, CopyCount, check_items
+from hashbench.metrics.twins import kind_sizes
 
 # Mixed into the seed, so that a split shares no random numbers with a method that has the same seed.
 _ITEM_STREAM, _CLASS_STREAM = 101, 102
@@ -35,7 +37,8 @@ def resolve_split(dataset: Dataset, spec: str | DrawnSplit, seed: int) -> Split:
             raise InputError(
                 f"split {spec!r} has queries that shaped the features. {_kept_from_queries(dataset)}"
             )
-        return dataset.splits[spec]
+        stored = dataset.splits[spec]
+        return stored if dataset.groups is None else replace(stored, groups=dataset.groups)
     if spec in dataset.drawn_splits:
         drawn, standard = dataset.drawn_splits[spec], dataset.splits.get("standard")
         # Where it can, this split asks the standard queries, so constants chosen on the others stay clean.
@@ -73,9 +76,7 @@ def check_leaks(
     the copies from the training set and the database, or to keep them.
     """
     choice = dataset.copies if copies == "refuse" else copies
-    dropped, count = check_items(
-        dataset.sketches, views or dataset.views, dataset.item_ids, dataset.labels, split.by_role(), choice
-    )
+    dropped, count = check_items(dataset.identities, views or dataset.views, split.by_role(), choice)
     if not len(dropped):
         return split, count
     train, database = (rows[~np.isin(rows, dropped)] for rows in (split.train, split.database))
@@ -85,7 +86,7 @@ def check_leaks(
             f"the {emptied} holds nothing but copies of the queries, so dropping them leaves it empty. "
             "Give other items, or draw a split: {query: 0.1, database: train}"
         )
-    return Split(train, split.query, database), count
+    return replace(split, train=train, database=database), count
 
 
 def settle_copies(dataset: Dataset, copies: Copies = "refuse") -> tuple[Dataset, list[str]]:
@@ -123,9 +124,7 @@ def _copies_of_stored_queries(dataset: Dataset) -> Bits:
     for split in dataset.splits.values():
         others = np.setdiff1d(np.arange(dataset.n_items), split.query)
         rows = {"query": split.query, "train": others, "database": others}
-        found, _ = check_items(
-            dataset.sketches, dataset.views, dataset.item_ids, dataset.labels, rows, "drop"
-        )
+        found, _ = check_items(dataset.identities, dataset.views, rows, "drop")
         is_copy[found] = True
     return is_copy
 
@@ -142,17 +141,20 @@ def _count(amount: float, total: int) -> int:
 def _take(
     dataset: Dataset, pool: Indices, taken: Indices, amount: Amount | Literal["rest"], role: str
 ) -> Indices:
-    """The first rows of `pool` that are not `taken`. A share is of the whole pool."""
+    """The first rows of `pool` that are not of an item in `taken`. A share is of the whole pool."""
+    taken = with_their_groups(taken, dataset.groups)
     free = pool[~np.isin(pool, taken)]
     if isinstance(amount, PerClass):
         return _take_by_class(dataset, pool, taken, amount.per_class, role)
     count = len(free) if amount == "rest" else _count(amount, len(pool))
-    if count > len(free) or not count:
+    # Earlier roles may have taken a few rows more than they asked for, to end with a whole item.
+    shortfall = 0 if dataset.groups is None else 2 * np.median(kind_sizes(dataset.groups))
+    if count > len(free) + shortfall or not len(free):
         raise InputError(
             f"the split asks for {f'{count:,}' if count else 'some'} {role} items, but only {len(free):,} "
             "are available. Lower query or train."
         )
-    return free[:count]
+    return whole_groups(free, count, dataset.groups)
 
 
 def _take_by_class(dataset: Dataset, pool: Indices, taken: Indices, count: int, role: str) -> Indices:
@@ -163,6 +165,7 @@ def _take_by_class(dataset: Dataset, pool: Indices, taken: Indices, count: int, 
     if not sizes.any():
         raise InputError(f"per_class needs labels, and the {role} items of {dataset.name} have none.")
     is_free, chosen = ~np.isin(pool, taken), []
+    groups = None if dataset.groups is None else dataset.groups[pool]
     for column in np.argsort(sizes, kind="stable")[np.count_nonzero(sizes == 0) :]:
         places = members.indices[members.indptr[column] : members.indptr[column + 1]]
         places = places[is_free[places]]
@@ -172,14 +175,15 @@ def _take_by_class(dataset: Dataset, pool: Indices, taken: Indices, count: int, 
                 f"{dataset.class_names[column]!r} has {len(places):,} available, of {sizes[column]:,}. "
                 "Lower per_class."
             )
-        is_free[places[:count]] = False
-        chosen.append(places[:count])
+        places = with_their_groups(whole_groups(places, count, groups), groups)
+        is_free[places] = False
+        chosen.append(places)
     return pool[np.concatenate(chosen)]
 
 
 def _draw(dataset: Dataset, spec: DrawnSplit, seed: int, may_ask: Bits | bool = True) -> Split:
     order = _shuffled(dataset.n_items, seed, _ITEM_STREAM)
-    order = order[~_copies_of_stored_queries(dataset)[order]]
+    order = in_group_order(order[~_copies_of_stored_queries(dataset)[order]], dataset.groups)
     query_pool = training_pool = order
     if spec.unseen_classes:
         unseen = _unseen_columns(dataset, spec.unseen_classes, seed)
@@ -197,10 +201,10 @@ def _draw(dataset: Dataset, spec: DrawnSplit, seed: int, may_ask: Bits | bool = 
     if spec.database == "train":
         database = train
     elif spec.database == "non_query":
-        database = order[~np.isin(order, query)]
+        database = order[~np.isin(order, with_their_groups(query, dataset.groups))]
     else:
         database = _take(dataset, query_pool, np.concatenate([query, train]), spec.database, "database")
-    return Split(np.sort(train), np.sort(query), np.sort(database))
+    return Split(np.sort(train), np.sort(query), np.sort(database), dataset.groups)
 
 
 def _kept_from_queries(dataset: Dataset) -> str:

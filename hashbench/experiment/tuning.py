@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hashbench.core.errors import Unsupported
+from hashbench.datasets.groups import in_group_order, whole_groups, with_their_groups
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.fitting import Model
@@ -106,15 +107,18 @@ def held_out_scene(scene: Scene, seed: int) -> Scene:
     Where training has seen little of the real database, the database is held out too. Otherwise the
     parameters that best memorise the training items would win.
     """
-    train = scene.split.train
-    order = train[np.random.default_rng([seed, _HOLD_OUT_DRAWS]).permutation(len(train))]
+    train, groups = scene.split.train, scene.split.groups
+    shuffled = train[np.random.default_rng([seed, _HOLD_OUT_DRAWS]).permutation(len(train))]
+    order = in_group_order(shuffled, groups)
     for mask in scene.present.values():  # an item can be held out only if it has every view
-        order = order[np.argsort(~mask[order], kind="stable")]
-    n_complete = int(
-        np.all([np.ones(len(train)), *(mask[train] for mask in scene.present.values())], 0).sum()
-    )
-    size = min(MAX_HELD_OUT, round(HELD_OUT_SHARE * n_complete))
-    query, rest = np.sort(order[:size]), order[size:]
+        order = order[np.isin(order, with_their_groups(train[~mask[train]], groups), invert=True)]
+    size = min(MAX_HELD_OUT, round(HELD_OUT_SHARE * len(order)))
+    query = whole_groups(order, size, groups)
+    rest = order[~np.isin(order, query)]
     if scene.split.database_seen >= 0.5:
-        return scene.with_rows(train=np.sort(rest), query=query, database=np.sort(order[size:n_complete]))
-    return scene.with_rows(train=np.sort(rest[size:]), query=query, database=np.sort(rest[:size]))
+        return scene.with_rows(train=np.setdiff1d(train, query), query=np.sort(query), database=np.sort(rest))
+    database = whole_groups(rest, size, groups)
+    held_out = np.concatenate([query, database])
+    return scene.with_rows(
+        train=np.setdiff1d(train, held_out), query=np.sort(query), database=np.sort(database)
+    )

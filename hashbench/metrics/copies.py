@@ -1,188 +1,202 @@
 """Finding queries that were copied into the training set or the database.
 
-Real data has duplicates, so a twin alone proves nothing. The searched rows show how often twins occur by
-nature, and queries count as copied only if they have clearly more twins than that.
+Real data has duplicates, so a twin alone proves nothing. Only what chance cannot explain is refused, and any
+other twins are counted. docs/datasets.md states the rules.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import sqrt
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits, Floats, Indices, Matrix, View, blocks_of
+from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import InputError
 from hashbench.core.labels import Memberships, share_classes
+from hashbench.metrics.twins import (
+    Twins,
+    as_words,
+    has_one_value,
+    joint_kinds,
+    kind_sizes,
+    kinds_of,
+    label_keys,
+    row_keys,
+)
 
 Copies: TypeAlias = Literal["refuse", "drop", "keep"]
 CopyCount: TypeAlias = dict[str, Any]  # as JSON: see `count_copies`
 
 _SIDES = {"train": "training set", "database": "database"}
-_SKETCH_WIDTH = 8
-_EQUAL, _NEARLY_EQUAL = 1e-9, 1e-2  # as shares of the usual distance between two items
 _FEW_SHARE, _FEW_ITEMS = 0.05, 4  # so many twins are natural in any data
-_WORKED_EXAMPLE_ITEMS = 20  # in a ranking written out by hand, the first item often has the query's code
 _DEVIATIONS = 4  # of sampling error, allowed on top
-_SAMPLE = 2000
-
-
-def sketch(features: View) -> Floats:
-    """A few random projections of each row, scaled so that two different items are about 1 apart.
-
-    Rows that are near each other stay so, and a row of zeros stays zero.
-    """
-    n_items, n_dims = features.shape
-    rng = np.random.default_rng(0)
-    directions = rng.standard_normal((n_dims, _SKETCH_WIDTH))
-    points = np.empty((n_items, _SKETCH_WIDTH))
-    for rows, block in blocks_of(features):
-        points[rows] = block @ directions
-    if len(filled := np.flatnonzero(points.any(axis=1))):
-        first, second = points[rng.choice(filled, (2, _SAMPLE))]
-        gaps = np.linalg.norm(first - second, axis=1)
-        size = np.linalg.norm(first, axis=1)
-        gaps = gaps[gaps > 1e-12 * size]  # equal rows may differ by rounding
-        points /= np.median(gaps if len(gaps) else size)
-    return points
-
-
-def _nearest_two(probes: Floats, points: Floats) -> Floats:
-    """Each probe's distances to its two nearest points; infinite where they are not nearly equal."""
-    from scipy.spatial import KDTree  # slow to import, and codes do not need it
-
-    tree = KDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
-    return tree.query(probes, k=2, distance_upper_bound=_NEARLY_EQUAL)[0]
-
-
-def _filled(points: Floats, rows: Indices) -> Indices:
-    """Rows of zeros stand for missing or empty features, which identify nothing."""
-    return rows[points[rows].any(axis=1)]
-
-
-def _past_nature(twins: int, n_queries: int, rate: float = 0.0, n_sampled: int = 1) -> bool:
-    """Whether `twins` are too many, where a share `rate` of the searched rows have a twin there."""
-    # The more a view repeats, the more its rate varies with the kind of item, so the wider the margin.
-    share = rate + (1 - rate) * (_FEW_SHARE + rate / 2)
-    error = sqrt(rate * (1 - rate) * (1 / n_queries + 1 / n_sampled))
-    return twins > max((share + _DEVIATIONS * error) * n_queries, min(_FEW_ITEMS, n_queries - 1))
-
-
-@dataclass(frozen=True)
-class _Twins:
-    """What one way of telling items apart finds between the queries and one side of a split."""
-
-    duplicates: int  # queries with an equal row
-    copied: Indices  # queries that were copied wholesale
-    copies: Indices  # the rows that copy them
-
-
+_SMALL_GROUP, _FEWEST_GROUPS = 10, 30  # see `largest_item`
+_DECOYS = 19  # so that an unrelated item is nearer than all of them once in 20 times
+_WORKED_EXAMPLE_ITEMS = 20  # in a ranking written out by hand, the first item often has the query's code
+_NEARLY_ALL = 0.9
+_NEAR_MISS_BITS, _SAMPLED_QUERIES = 2, 100
 _NO_ROWS: Indices = np.empty(0, dtype=np.intp)
 
 
-def _feature_twins(points: Floats, query: Indices, searched: Indices, *, may_repeat: bool) -> _Twins:
-    """With `may_repeat`, different items can share a row, as they share a set of tags."""
-    query, searched = _filled(points, query), _filled(points, searched)
-    if not len(query) or not len(searched):
-        return _Twins(0, _NO_ROWS, _NO_ROWS)
-    sample = np.random.default_rng(0).permutation(searched)[:_SAMPLE]
-    probes = points[np.concatenate([query, sample])]
-    distances = _nearest_two(probes, points[searched])
-    nearest, second = distances[: len(query)].T
-    within_searched = distances[len(query) :, 1]  # the nearest is the row itself
-    duplicates = int((nearest <= _EQUAL).sum())
-
-    # Rows that repeat by nature come in groups of every size. Pairs alone mean that the data is there twice.
-    in_pairs = ((nearest <= _EQUAL) & (second > _EQUAL)).mean() > 0.5
-    for radius in (_NEARLY_EQUAL, _EQUAL):
-        is_chance = radius > _EQUAL or (may_repeat and not in_pairs)
-        rate = float((within_searched <= radius).mean()) if is_chance else 0.0
-        has_twin = nearest <= radius
-        if has_twin.mean() > 0.5:
-            # Queries that were each copied several times would pass their own copies off as nature.
-            to_queries = _nearest_two(probes, points[query]) <= radius
-            is_lone, is_other = ~to_queries[: len(query), 1], ~to_queries[len(query) :, 0]
-            others_repeat = (within_searched[is_other] <= radius).sum() > _FEW_SHARE * is_other.sum()
-            if (has_twin & is_lone).mean() > 0.5 and not others_repeat:
-                rate = 0.0
-        if _past_nature(int(has_twin.sum()), len(query), rate, len(sample)):
-            is_copy = _nearest_two(points[searched], points[query])[:, 0] <= radius
-            return _Twins(duplicates, query[has_twin], searched[is_copy])
-    return _Twins(duplicates, _NO_ROWS, _NO_ROWS)
+def largest_item(n_rows: int) -> float:
+    """The most rows that one item may have. A value that more rows share is a category, or a placeholder."""
+    return max(_SMALL_GROUP, n_rows / _FEWEST_GROUPS)
 
 
-def _id_twins(ids: Sequence[str], labels: Matrix, query: Indices, searched: Indices) -> _Twins:
-    query_of = {ids[row]: row for row in query.tolist() if ids[row]}
-    pairs = [(query_of[ids[row]], row) for row in searched.tolist() if ids[row] in query_of]
-    if not pairs:
-        return _Twins(0, _NO_ROWS, _NO_ROWS)
-    queries, copies = np.array(pairs).T
-    copied = np.unique(queries)
-    # Ids that count from the start in each part pair unrelated items, whose labels then disagree.
-    if ((labels[queries] != labels[copies]).sum(axis=1) > 0).mean() > 0.1:
-        return _Twins(0, _NO_ROWS, _NO_ROWS)
-    if _past_nature(len(copied), len(query)):
-        return _Twins(len(copied), copied, copies)
-    return _Twins(len(copied), _NO_ROWS, _NO_ROWS)
+@dataclass(frozen=True)
+class Identities:
+    """The ways to tell a dataset's rows apart. Each array has a kind for every row, as in `Twins`."""
+
+    views: dict[str, Twins]
+    labels: Indices | None
+    ids: Indices | None
+
+    @cached_property
+    def whole(self) -> Indices:
+        """The kinds of rows that are twins in every view."""
+        return joint_kinds(twins.near for twins in self.views.values())
 
 
 def check_items(
-    sketches: Mapping[str, Floats],
-    views: Iterable[str],
-    ids: Sequence[str] | None,
-    labels: Matrix,
-    rows: Mapping[str, Indices],
-    copies: Copies,
+    identities: Identities, views: Iterable[str], rows: Mapping[str, Indices], copies: Copies
 ) -> tuple[Indices, CopyCount]:
     """The rows to drop from the training set and the database, and the count for reports.
 
-    `sketches` has every view of the items, `views` names those in use, and `rows` has query, train and
-    database. Raises InputError if queries were copied wholesale and `copies` is "refuse".
+    `views` names those in use, and `rows` has query, train and database. Raises InputError if queries were
+    copied wholesale and `copies` is "refuse".
     """
     query, views = rows["query"], list(views)
-
-    def compare(searched: Indices) -> dict[str, _Twins]:
-        found = {view: _feature_twins(sketches[view], query, searched, may_repeat=True) for view in views}
-        if len(sketches) > 1 and any(twins.duplicates for twins in found.values()):
-            whole_items = np.hstack(list(sketches.values()))
-            whole_items[~np.all([points.any(axis=1) for points in sketches.values()], axis=0)] = 0
-            found[""] = _feature_twins(whole_items, query, searched, may_repeat=False)
-        if ids is not None and (same_ids := _id_twins(ids, labels, query, searched)).duplicates:
-            found["item ids"] = same_ids
-        return found
-
-    def examine(searched: Indices) -> tuple[dict[str, _Twins], list[_Twins]]:
-        """The first comparison, and the leaks. Each is the narrowest one left once the earlier are out."""
-        first = found = compare(searched)
-        leaks = []
-        while suspects := [twins for twins in found.values() if len(twins.copies)]:
-            # A copied item's tags also match innocent items, which its photo or its id does not.
-            leaks.append(min(suspects, key=lambda twins: len(twins.copies)))
-            searched = searched[~np.isin(searched, leaks[-1].copies)]
-            found = compare(searched)
-        return first, leaks
-
-    found, leaks = {}, {}
-    found["train"], leaks["train"] = examined = examine(rows["train"])
+    found = {"train": _find_copies(identities, views, query, rows["train"])}
     is_same = np.array_equal(rows["train"], rows["database"])
-    found["database"], leaks["database"] = examined if is_same else examine(rows["database"])
+    found["database"] = (
+        found["train"] if is_same else _find_copies(identities, views, query, rows["database"])
+    )
 
-    copied = {side: len(_union(twins.copied for twins in leaks[side])) for side in _SIDES}
-    duplicates = {
-        name: {side: found[side][name].duplicates if name in found[side] else 0 for side in _SIDES}
-        for name in dict.fromkeys([*found["train"], *found["database"]])
-        if name
-    }
+    def duplicates_by(kinds: Indices) -> dict[str, int]:
+        return {side: int(np.count_nonzero(kind_sizes(kinds, rows[side])[query])) for side in _SIDES}
+
+    duplicates = {view: duplicates_by(identities.views[view].equal) for view in views}
+    if identities.ids is not None and any((by_id := duplicates_by(identities.ids)).values()):
+        duplicates["item ids"] = by_id
+    copied = {side: len(copied_queries) for side, (copied_queries, _) in found.items()}
     count = count_copies(len(query), copied, duplicates, copies)
-    if count["action"] != "dropped":
-        return _NO_ROWS, count
-    return _union(twins.copies for side in _SIDES for twins in leaks[side]), count
+    dropped = np.union1d(found["train"][1], found["database"][1])
+    return (dropped if count["action"] == "dropped" else _NO_ROWS), count
 
 
-def _union(parts: Iterable[Indices]) -> Indices:
-    return np.unique(np.concatenate([_NO_ROWS, *parts]))
+def _find_copies(
+    identities: Identities, views: list[str], query: Indices, searched: Indices
+) -> tuple[Indices, Indices]:
+    """The queries that were copied into `searched` wholesale, and the rows there that copy them."""
+    copied = copies = _NO_ROWS
+    while leaks := _leaks(identities, views, query, searched):
+        # A copied item's tags also match innocent items, which its photo or its id does not.
+        queries, rows = min(leaks, key=lambda leak: len(leak[1]))
+        copied, copies = np.union1d(copied, queries), np.union1d(copies, rows)
+        searched = searched[~np.isin(searched, rows)]
+    return copied, copies
+
+
+def _leaks(
+    identities: Identities, views: list[str], query: Indices, searched: Indices
+) -> list[tuple[Indices, Indices]]:
+    """Copied queries and their copies, for each way of telling items apart that shows some."""
+    is_measured = any(twins.is_measured for twins in identities.views.values())
+    ways = [(identities.whole, is_measured)]
+    if len(identities.views) > 1:
+        ways += [(identities.views[view].near, False) for view in views]
+    found = [
+        (kinds, _copied(kinds, identities.labels, query, searched, is_unique)) for kinds, is_unique in ways
+    ]
+    if identities.ids is not None:
+        found.append((identities.ids, _copied_by_id(identities, identities.ids, query, searched)))
+    return [
+        (queries, searched[kind_sizes(kinds, queries)[searched] > 0])
+        for kinds, queries in found
+        if len(queries)
+    ]
+
+
+def _copied(
+    kinds: Indices, labels: Indices | None, query: Indices, searched: Indices, is_unique: bool
+) -> Indices:
+    """The queries that have a twin, if chance cannot explain them; otherwise none.
+
+    By chance, a query has a twin as often as a searched row has. That is no excuse where the searched rows
+    repeat because one item is there several times: in equal numbers, or with features that are `is_unique`.
+    """
+    sizes = kind_sizes(kinds, searched)
+    query, searched = query[kinds[query] >= 0], searched[sizes[searched] > 0]
+    if not len(twinned := query[sizes[query] > 0]):
+        return _NO_ROWS
+    if _past_chance(kinds[twinned], len(query), sizes[searched] > 1):
+        return twinned
+
+    is_item = (sizes > 0) & (sizes <= largest_item(len(searched)))
+    if labels is not None:
+        is_item &= ~has_one_value(labels, kinds)  # a value that a whole class shares stands for that class
+    if not _are_too_even(np.unique_counts(kinds[searched[is_item[searched]]]).counts):
+        is_item &= is_unique & (sizes <= _SMALL_GROUP)
+    twinned = query[is_item[query]]
+    others_repeat = sizes[searched[kind_sizes(kinds, twinned)[searched] == 0]] > 1
+    if 2 * others_repeat.sum() >= len(others_repeat):
+        # Nearly all rows repeat, so their rate tells nothing. But the rows of one item agree on its labels.
+        others_repeat = others_repeat[:0]
+        twinned = twinned if labels is None else twinned[has_one_value(kinds, labels)[twinned]]
+    return twinned if _past_chance(kinds[twinned], len(query), others_repeat) else _NO_ROWS
+
+
+def _past_chance(twin_kinds: Indices, n_queries: int, others_have_twins: Bits) -> bool:
+    """Whether the queries have clearly more twins than the other rows do, and of more than a few kinds."""
+    n_others = max(len(others_have_twins), 1)
+    rate = others_have_twins.sum() / n_others
+    # The more a view repeats, the more its rate varies with the kind of item, so the wider the margin.
+    share = rate + (1 - rate) * (_FEW_SHARE + rate / 2)
+    error = sqrt(rate * (1 - rate) * (1 / n_queries + 1 / n_others))
+    is_many = len(twin_kinds) > (share + _DEVIATIONS * error) * n_queries
+    return bool(is_many) and len(np.unique(twin_kinds)) > min(_FEW_ITEMS, n_queries - 1)
+
+
+def _are_too_even(sizes: Indices) -> bool:
+    """Among independent items, the variance of the kinds' sizes is at least their mean less 1."""
+    return len(sizes) > 0 and sizes.var() < (sizes.mean() - 1) * (1 - _DEVIATIONS * sqrt(2 / len(sizes)))
+
+
+def _copied_by_id(identities: Identities, ids: Indices, query: Indices, searched: Indices) -> Indices:
+    """The queries whose id a searched row has, if the features show that those are the same items.
+
+    Ids may start anew in each part. A query is then no nearer to its namesake than to others of that class.
+    """
+    if not len(twinned := query[kind_sizes(ids, searched)[query] > 0]):
+        return _NO_ROWS
+    row_with_id = np.empty(ids.max() + 1, dtype=np.intp)
+    row_with_id[ids[searched][ids[searched] >= 0]] = searched[ids[searched] >= 0]
+    namesakes = row_with_id[ids[twinned]]
+
+    labels = np.zeros(len(ids), dtype=np.intp) if identities.labels is None else identities.labels
+    by_class = searched[np.argsort(labels[searched], kind="stable")]
+    first, end = (np.searchsorted(labels[by_class], labels[namesakes], side) for side in ("left", "right"))
+    decoys = by_class[np.random.default_rng(0).integers(first, end, (_DECOYS, len(twinned)))]
+    is_decoy = ids[decoys] != ids[twinned]
+    # Where a class has few other items, an unrelated namesake is often the nearest.
+    n_decoys = np.count_nonzero(
+        np.diff(np.sort(np.where(is_decoy, decoys, -1), axis=0), axis=0, prepend=-1), axis=0
+    )
+    chances = 1 / (1 + n_decoys)
+    by_chance = chances.sum() + _DEVIATIONS * sqrt(np.sum(chances * (1 - chances)))
+
+    for twins in identities.views.values():
+        points = twins.sketch[twinned]
+        to_decoys = np.array([np.linalg.norm(twins.sketch[rows] - points, axis=1) for rows in decoys])
+        to_namesake = np.linalg.norm(twins.sketch[namesakes] - points, axis=1)
+        nearest = np.count_nonzero(((to_namesake < to_decoys) | ~is_decoy).all(axis=0))
+        if nearest > max(by_chance, _FEW_SHARE * len(query), _FEW_ITEMS):
+            return twinned
+    return _NO_ROWS
 
 
 def check_codes(
@@ -199,40 +213,44 @@ def check_codes(
     InputError if they are and `copies` is "refuse".
     """
     n_queries = len(query_codes)
-    keys = _row_keys(np.concatenate([query_codes, database_codes]))
+    if not n_queries or not len(database_codes):
+        return None, count_copies(n_queries, {}, {}, copies)
+    keys = row_keys(np.concatenate([query_codes, database_codes]))
     if query_labels is not None:
         if not isinstance(query_labels, Memberships):
             query_labels, database_labels = share_classes(query_labels, database_labels)
-        keys += np.concatenate([_label_keys(query_labels), _label_keys(database_labels)])
-    kinds = np.unique(keys, return_inverse=True)[1]
-    query, database = kinds[:n_queries], kinds[n_queries:]
-    if not len(query) or not len(database) or not _are_among(query, database):
+        keys += np.concatenate(
+            [label_keys(side.classes, side.starts) for side in (query_labels, database_labels)]
+        )
+    query, database = np.split(kinds_of(keys), [n_queries])
+    if not _are_among(query, database):
         return None, count_copies(n_queries, {}, {}, copies)
+
+    has_twin = np.isin(query, database)
+    are_answers = query_labels is not None and _twins_are_the_answers(query_labels, database_labels, has_twin)
+    if are_answers or _have_near_misses(query_codes, database_codes, has_twin):
+        return None, count_copies(n_queries, {}, {"code": {"database": int(has_twin.sum())}}, copies)
     own = _own_positions(query, database)
     count = count_copies(n_queries, {"database": int((own >= 0).sum())}, {}, copies, are_codes=True)
     return (own if count["action"] == "dropped" else None), count
 
 
-def _scrambled(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """SplitMix64's mixing function, which hashes a whole array at once."""
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        words = (words ^ (words >> np.uint64(shift))) * np.uint64(factor)
-    return words ^ (words >> np.uint64(31))
+def _twins_are_the_answers(query: Memberships, database: Memberships, has_twin: Bits) -> bool:
+    """Whether most twins are the only item of their query's classes, as a photo's own caption is."""
+    class_sizes = np.bincount(database.classes, minlength=database.n_columns or 0)
+    has_others = np.zeros(len(has_twin), dtype=bool)
+    has_others[query.items[class_sizes[query.classes] > 1]] = True
+    return bool(has_others[has_twin].mean() < 0.5)
 
 
-def _row_keys(rows: NDArray[Any]) -> NDArray[np.uint64]:
-    content = np.ascontiguousarray(rows).reshape(len(rows), -1).view(np.uint8)
-    words = np.pad(content, ((0, 0), (0, -content.shape[1] % 8))).view(np.uint64)
-    keys = np.ones(len(rows), dtype=np.uint64)
-    for column in words.T:
-        keys = _scrambled(_scrambled(keys) ^ column)
-    return keys
-
-
-def _label_keys(labels: Memberships) -> NDArray[np.uint64]:
-    totals = np.zeros(len(labels.classes) + 1, dtype=np.uint64)
-    np.cumsum(_scrambled(labels.classes.astype(np.uint64) + np.uint64(1)), out=totals[1:])
-    return np.diff(totals[labels.starts])
+def _have_near_misses(query_codes: NDArray[Any], database_codes: NDArray[Any], has_twin: Bits) -> bool:
+    """Codes that are equal by luck come with codes that miss by a bit or two. Copies do not."""
+    if has_twin.mean() > _NEARLY_ALL:
+        return False
+    database = as_words(database_codes)
+    sample = np.random.default_rng(0).permutation(as_words(query_codes[~has_twin]))[:_SAMPLED_QUERIES]
+    distances = np.array([np.bitwise_count(database ^ code).sum(axis=1).min() for code in sample])
+    return bool(np.mean(distances <= _NEAR_MISS_BITS) > 1 - _NEARLY_ALL)
 
 
 def _are_among(query: Indices, database: Indices) -> bool:

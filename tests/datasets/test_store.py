@@ -145,7 +145,7 @@ def test_a_view_past_memory_is_read_by_rows(large):
     for rows in (slice(5, 900), slice(None, None, -7), [2999, 3, 3, -2, 700], 17, features[:, 0] > 0.9, []):
         assert np.array_equal(view[rows], features[rows])
     assert loaded.fingerprint == large.fingerprint
-    assert np.array_equal(loaded.sketches["image"], large.sketches["image"])
+    assert np.array_equal(loaded.identities.views["image"].sketch, large.identities.views["image"].sketch)
     assert load_dataset(save_dataset(replace(loaded, name="copy"))).fingerprint == large.fingerprint
 
 

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.datasets import Dataset, Split, load_dataset, save_dataset
-from hashbench.datasets.splits import DrawnSplit, check_leaks, resolve_split, settle_copies
+from hashbench.datasets.splits import check_leaks, settle_copies
 from hashbench.metrics.copies import check_codes
 
 QUERY, TRAIN, DATABASE = np.arange(100), np.arange(100, 400), np.arange(400, 800)
@@ -67,11 +67,16 @@ def test_the_choice_at_import_is_stored(copies, action):
     assert check_leaks(dataset, dataset.splits["standard"])[1]["action"] == action
 
 
-def test_ids_show_copies_unless_each_part_counts_from_the_start():
-    views, labels = items()
+@pytest.mark.parametrize("seed", range(5))
+def test_ids_show_copies_only_where_the_features_bear_them_out(seed):
+    views, labels = items(seed)
     ids = [str(number) for number in (*range(100), *range(1000, 1300), *range(400))]
-    assert check_leaks(dataset_of(views, labels, item_ids=ids), SPLIT)[1]["action"] == "none"
     labels[400:500] = labels[:100]
+    rng = np.random.default_rng(seed)
+    views["image"] = 2 * labels @ rng.normal(size=(5, 12)) + rng.normal(size=(800, 12))
+    _, count = check_leaks(dataset_of(views, labels, item_ids=ids), SPLIT)
+    assert (count["action"], count["duplicates"]["item ids"]["database"]) == ("none", 100)
+    views["image"][400:500] = views["image"][:100] + rng.normal(size=(100, 12))  # as another crop is
     with pytest.raises(InputError, match="100 in the database"):
         check_leaks(dataset_of(views, labels, item_ids=ids), SPLIT)
 
@@ -92,13 +97,85 @@ def test_natural_duplicates_run_and_are_counted_as_a_naive_search_counts_them(se
             assert count["duplicates"][name][side] == sum(found)
 
 
-@pytest.mark.parametrize("names", [("image", "text"), ("image",)])
-def test_a_split_drawn_from_data_that_is_there_twice_is_refused(names):
-    views, labels = items()
-    twice = np.tile(np.arange(400), 2)
-    dataset = replace(dataset_of({name: views[name][twice] for name in names}, labels[twice]), splits={})
-    with pytest.raises(InputError, match="have copies"):
-        check_leaks(dataset, resolve_split(dataset, DrawnSplit(query=0.1, database="train"), 0))
+def verdict(views, classes, n_queries):
+    """Of a stored split whose first rows are the queries."""
+    query, rest = np.split(np.arange(len(classes)), [n_queries])
+    names, columns = np.unique(classes, return_inverse=True)
+    dataset = Dataset("mine", views, np.eye(len(names), dtype=bool)[columns], list(map(str, names)))
+    return check_leaks(dataset, Split(rest, query, rest), copies="keep")[1]
+
+
+@pytest.mark.parametrize("n_copied", [20, 60])
+@pytest.mark.parametrize("noise", [0, 1e-4])
+@pytest.mark.parametrize("repeats", [2, 3, 25, "uneven", "only the copied"])
+def test_the_training_sets_own_repeats_excuse_nothing(repeats, noise, n_copied):
+    rng = np.random.default_rng(0)
+    photos, classes = rng.normal(size=(340, 24)), rng.integers(10, size=340)
+    special = {
+        "uneven": rng.geometric(0.3, 300),
+        "only the copied": np.where(np.arange(300) < n_copied, 3, 1),
+    }
+    rows = np.r_[:n_copied, 300 : 360 - n_copied, np.repeat(np.arange(300), special.get(repeats, repeats))]
+    image = photos[rows] + noise * rng.normal(size=(len(rows), 24))
+    assert n_copied - 3 <= verdict({"image": image}, classes[rows], 60)["train"] <= n_copied
+
+
+def test_a_stored_split_that_parts_a_photo_from_its_other_captions_is_a_leak():
+    rng = np.random.default_rng(0)
+    rows = rng.permutation(np.repeat(np.arange(200), 5))
+    views = {"image": rng.normal(size=(200, 16))[rows], "text": rng.normal(size=(1000, 16))}
+    assert verdict(views, rows % 7, 100)["train"] == 100
+
+
+def natural_twins(rng, n):
+    classes, noise = rng.integers(4, size=n), rng.normal(size=(n, 12))
+    marks = 1.0 * (rng.random((n, 14)) < rng.random((4, 14))[classes])
+    few, common = rng.integers(20, size=n), np.minimum(rng.zipf(1.2, n), n) - 1
+    return {
+        "discrete, in two views": ({"a": marks[:, :7], "b": marks[:, 7:]}, classes),
+        "discrete": ({"a": marks}, classes),
+        "few rows": ({"a": noise[few]}, classes),
+        "few rows that fix the class": ({"a": noise[few]}, few % 4),
+        "many rows, each a few times": ({"a": noise[rng.integers(n // 5, size=n)]}, classes),
+        "the name of the class": ({"a": noise, "b": noise[np.arange(n) % 100]}, np.arange(n) % 100),
+        "embedded tags": ({"a": noise, "b": noise[common]}, common % 4),
+        "a placeholder": ({"a": np.where(rng.random((n, 1)) < 0.15, 1, noise)}, classes),
+        "a tenth are there twice": ({"a": noise[rng.permutation(n) % (n - n // 10)]}, classes * 0),
+    }
+
+
+@pytest.mark.parametrize("n", [400, 3000])
+@pytest.mark.parametrize("seed", range(5))
+def test_twins_that_chance_explains_run_and_are_counted(seed, n):
+    for name, (views, classes) in natural_twins(np.random.default_rng(seed), n).items():
+        count = verdict(views, classes, n // 10)
+        assert count["action"] == "none", name
+        assert "some have a duplicate" in count["note"], name
+
+
+@pytest.mark.parametrize("width", [1, 2, 3])
+def test_crowded_rows_of_few_dimensions_are_not_twins(width):
+    rng = np.random.default_rng(0)
+    assert verdict({"a": rng.normal(size=(3000, width))}, rng.integers(2, size=3000), 300)["note"] == ""
+
+
+@pytest.mark.parametrize(("bits", "noise"), [(16, 0.03), (32, 0.03), (64, 0.01), (16, 0.005)])
+@pytest.mark.parametrize("classes", [np.arange(600), np.arange(600) // 2, np.arange(600) % 10], ids=range(3))
+def test_two_noisy_codes_of_each_item_are_not_copies(bits, noise, classes):
+    rng = np.random.default_rng(0)
+    codes = rng.random((600, bits)) < 0.5
+    query, database = (codes ^ (rng.random(codes.shape) < noise) for _ in range(2))
+    own, count = check_codes(query, database, classes, classes, "drop")
+    assert own is None
+    assert count["duplicates"]["code"]["database"] >= (query == database).all(axis=1).sum() > 50
+
+
+def test_perfect_codes_of_pairs_are_scored_but_some_copies_among_new_queries_are_not():
+    rng = np.random.default_rng(0)
+    codes, classes = rng.random((600, 64)) < 0.5, np.arange(600)
+    assert check_codes(codes, codes, classes, classes)[1]["action"] == "none"
+    with pytest.raises(InputError, match="30 in the database"):
+        check_codes(codes[:100], codes[70:], classes[:100] % 5, classes[70:] % 5)
 
 
 def supervised_codes(rng, count, bits, noise):

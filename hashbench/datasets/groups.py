@@ -1,0 +1,75 @@
+"""Which rows describe one item, as a photo's five captions do. A drawn split keeps such rows together."""
+
+import numpy as np
+from scipy import sparse
+
+from hashbench.core.arrays import Indices, Matrix
+from hashbench.metrics.copies import Identities, largest_item
+from hashbench.metrics.twins import kind_sizes, kinds_of
+
+
+def find_groups(identities: Identities, labels: Matrix) -> Indices | None:
+    """A number for each row, which the rows of one item share. None if every row is an item of its own.
+
+    Rows are one item if they have one id, or are twins in a view whose rows mostly have twins. Each of these
+    signs is used unless it would leave no split to draw. Ids come first, and then the most varied view.
+    """
+    repeating = [
+        twins.near for twins in identities.views.values() if np.mean(kind_sizes(twins.near) > 1) > 0.5
+    ]
+    signs = sorted(repeating, key=lambda kinds: -kinds.max())
+    if identities.ids is not None and kind_sizes(identities.ids).max() > 1:
+        signs.insert(0, identities.ids)
+    groups = None
+    for kinds in signs:
+        joined = _joined(np.arange(len(kinds)) if groups is None else groups, kinds)
+        if _can_be_split(joined, labels):
+            groups = joined
+    return groups
+
+
+def _joined(groups: Indices, kinds: Indices) -> Indices:
+    """The groups, with any that have a kind in common made one."""
+    from scipy.sparse.csgraph import connected_components
+
+    rows, n_groups = np.flatnonzero(kinds >= 0), groups.max() + 1
+    n_nodes = n_groups + kinds.max() + 1
+    links = np.ones(len(rows), dtype=bool), (groups[rows], n_groups + kinds[rows])
+    components = connected_components(sparse.coo_array(links, shape=(n_nodes, n_nodes)), directed=False)[1]
+    return kinds_of(components[groups])
+
+
+def _can_be_split(groups: Indices, labels: Matrix) -> bool:
+    """Whether most rows are in a group that is small, and would as queries have something left to find."""
+    if np.median(kind_sizes(groups)) > largest_item(len(groups)):
+        return False
+    rows, classes = labels.nonzero()
+    classes_of_groups = np.unique(classes.astype(np.int64) * len(groups) + groups[rows]) // len(groups)
+    is_shared = np.bincount(classes_of_groups, minlength=labels.shape[1]) > 1
+    return not len(rows) or bool(is_shared[classes].mean() > 0.5)
+
+
+def in_group_order(shuffled: Indices, groups: Indices | None) -> Indices:
+    """Shuffled rows, with each group moved to the place of its lowest row. So size favours no group."""
+    if groups is None:
+        return shuffled
+    places_by_row = np.argsort(shuffled)
+    present, lowest = np.unique(groups[shuffled[places_by_row]], return_index=True)
+    place_of_group = np.empty(groups.max() + 1, dtype=np.intp)
+    place_of_group[present] = places_by_row[lowest]
+    return shuffled[np.argsort(place_of_group[groups[shuffled]], kind="stable")]
+
+
+def whole_groups(rows: Indices, count: int, groups: Indices | None) -> Indices:
+    """The first of `rows`, which are in group order: one or more whole groups, of about `count` rows."""
+    if groups is None or not len(rows) or not count:
+        return rows[:count]
+    sizes = np.bincount(groups[rows])[groups[rows]]
+    fitting = rows[sizes <= max(count, np.median(sizes))]  # one huge group must not be all the queries
+    ends = np.append(np.flatnonzero(np.diff(groups[fitting])) + 1, len(fitting))
+    return fitting[: ends[np.abs(ends - count).argmin()]]
+
+
+def with_their_groups(rows: Indices, groups: Indices | None) -> Indices:
+    """`rows`, and every other row of the same items."""
+    return rows if groups is None else np.flatnonzero(np.isin(groups, groups[rows]))

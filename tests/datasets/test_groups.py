@@ -1,0 +1,93 @@
+"""The rows of one item stay on one side of every drawn split."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from hashbench.datasets import Dataset, Split, load_dataset
+from hashbench.datasets.split_specs import DrawnSplit
+from hashbench.datasets.splits import check_leaks, resolve_split
+from hashbench.experiment.conditions import Scene
+from hashbench.experiment.tuning import held_out_scene
+
+RNG = np.random.default_rng(0)
+PHOTOS = RNG.normal(size=(200, 16))
+OWNERS = {
+    "five each": np.repeat(np.arange(200), 5),
+    "twice over": np.tile(np.arange(200), 2),
+    "uneven": RNG.permutation(np.repeat(np.arange(200), RNG.integers(1, 7, 200))),
+}
+SPECS = [
+    DrawnSplit(query=0.1, database="train"),
+    DrawnSplit(query=1, train=101, database="rest"),
+    DrawnSplit(query=0.2, train=0.5, database=0.3),
+    DrawnSplit(query={"per_class": 7}, train={"per_class": 20}, database="rest"),
+    DrawnSplit(query=0.2, database="rest", unseen_classes=2),
+]
+
+
+def captioned(owner, known_by):
+    rng = np.random.default_rng(1)
+    jitter = {"photo": 0, "nearly equal photo": 1e-4, "id": 1}[known_by]
+    views = {
+        "image": PHOTOS[owner] + jitter * rng.normal(size=(len(owner), 16)),
+        "text": rng.random((len(owner), 8)),
+    }
+    ids = [f"{number}.jpg" for number in owner] if known_by == "id" else None
+    return Dataset("mine", views, np.eye(5, dtype=bool)[owner % 5], list("abcde"), item_ids=ids)
+
+
+def assert_apart(owner, split):
+    sides = {rows.tobytes(): set(owner[rows]) for rows in split.by_role().values()}
+    assert all(sides.values())
+    assert all(one.isdisjoint(other) for one, other in combinations(sides.values(), 2))
+
+
+@pytest.mark.parametrize("known_by", ["photo", "nearly equal photo", "id"])
+@pytest.mark.parametrize("owner", OWNERS.values(), ids=OWNERS)
+def test_no_item_is_on_two_sides_of_a_split_or_of_its_tuning(owner, known_by):
+    dataset = captioned(owner, known_by)
+    for seed, spec in enumerate(SPECS):
+        split, count = check_leaks(dataset, resolve_split(dataset, spec, seed))
+        assert count["note"] == ""
+        assert_apart(owner, split)
+        assert_apart(owner, held_out_scene(Scene(split, dataset.labels, {}), seed).split)
+    sizes = resolve_split(dataset, SPECS[0], 0).sizes()
+    assert abs(sizes["query"] - len(owner) / 10) <= 3
+    assert sizes["query"] + sizes["train"] == len(owner)
+
+
+def test_tuning_keeps_items_together_under_a_stored_split():
+    owner, rows = OWNERS["five each"], np.arange(1000)
+    dataset = replace(
+        captioned(owner, "photo"), splits={"standard": Split(rows[100:], rows[:100], rows[100:])}
+    )
+    assert_apart(
+        owner, held_out_scene(Scene(resolve_split(dataset, "standard", 0), dataset.labels, {}), 0).split
+    )
+
+
+def test_a_sign_that_leaves_no_split_is_passed_over():
+    owner = OWNERS["five each"]
+    dataset = captioned(owner, "photo")
+    for text in (PHOTOS[owner % 5], PHOTOS[np.arange(1000) % 199]):  # the class's name; a chain through all
+        assert (
+            np.bincount(replace(dataset, views=dataset.views | {"text": text}).groups).tolist() == [5] * 200
+        )
+    each_its_own_class = replace(dataset, labels=np.eye(200, dtype=bool)[owner], class_names=["c"] * 200)
+    assert each_its_own_class.groups is None
+
+
+def test_occasional_duplicates_make_no_groups():
+    assert load_dataset("mfeat").groups is None
+    assert captioned(np.r_[:200, :20], "photo").groups is None
+
+
+@pytest.mark.parametrize("ids", ["ids", "image_id"])
+def test_repeated_ids_are_kept_by_an_import(cli, write, ids):
+    owner = OWNERS["five each"]
+    arrays = {"caption_id": np.arange(1000), ids: 7 * owner, "labels": owner % 5}
+    cli("data", "import", write("a.npz", **captioned(owner, "id").views, **arrays), "--name", "a")
+    assert_apart(owner, resolve_split(load_dataset("a"), SPECS[0], 0))
