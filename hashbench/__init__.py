@@ -11,11 +11,14 @@ if TYPE_CHECKING:
     from hashbench.core.progress import report_step as report_step
     from hashbench.datasets import Dataset as Dataset
     from hashbench.datasets import load_dataset as load_dataset
+    from hashbench.datasets.adding import extract_dataset as extract_dataset
+    from hashbench.datasets.adding import import_dataset as import_dataset
     from hashbench.methods.base import Hasher as Hasher
     from hashbench.methods.base import OnlineHasher as OnlineHasher
     from hashbench.methods.contract import check_hasher as check_hasher
     from hashbench.methods.neural.base import NeuralHasher as NeuralHasher
     from hashbench.metrics import evaluate as evaluate
+    from hashbench.metrics.audit import audit as audit
     from hashbench.report.comparison import compare_results as compare_results
     from hashbench.report.document import load_report as load_report
     from hashbench.retrieval.index import Index as Index
@@ -31,10 +34,12 @@ _NAMES = {
     "core.errors": ["InputError", "Unsupported"],
     "core.progress": ["report_step"],
     "datasets": ["Dataset", "load_dataset"],
+    "datasets.adding": ["extract_dataset", "import_dataset"],
     "methods.base": ["Hasher", "OnlineHasher"],
     "methods.contract": ["check_hasher"],
     "methods.neural.base": ["NeuralHasher"],
     "metrics": ["evaluate"],
+    "metrics.audit": ["audit"],
     "report.comparison": ["compare_results"],
     "report.document": ["load_report"],
     "retrieval.index": ["Index", "build_index"],

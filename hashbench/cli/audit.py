@@ -9,7 +9,7 @@ from hashbench.cli.code_files import code_file_options, echo_each_task
 from hashbench.cli.columns import echo_columns
 
 if TYPE_CHECKING:
-    from hashbench.metrics.audit import Audit, ClaimedScore, Reading
+    from hashbench.metrics.audit import Audit, Reading, Verdict
     from hashbench.metrics.conventions import Ties
     from hashbench.metrics.task import RetrievalTask
 
@@ -35,33 +35,33 @@ def audit(
     CODES is a file, a folder or several files, as for `hashbench evaluate`.
     """
     from hashbench.metrics import parse_metric
-    from hashbench.metrics.audit import ClaimedScore, audit_codes, search_cutoffs
+    from hashbench.metrics.audit import ClaimedScore, audit_task
 
-    claim = None if claimed is None else ClaimedScore.parse(claimed)
-    wanted = [parse_metric(name) for name in metrics]
+    if claimed is not None:
+        ClaimedScore.parse(claimed)  # before anything is printed
+    for name in metrics:
+        parse_metric(name)
 
-    def audit_task(task: "RetrievalTask") -> dict[str, Any]:
-        found = audit_codes(task, wanted, threads)
+    def show(task: "RetrievalTask") -> dict[str, Any]:
+        found = audit_task(task, metrics, claimed, threads)
         result: dict[str, Any] = {
             "warnings": found.warnings,
             "conventions": [asdict(each) for each in found.conventions],
             "other_forms": [asdict(each) for each in found.other_forms],
         }
         if not as_json:
-            _echo_tables(found, claim)
-        if claim:
-            searched = [] if wanted else search_cutoffs(task, threads)
-            listed = [*found.conventions, *found.other_forms]
-            result["claimed"] = asdict(claim) | {
-                "matches": [_cell(*cell) for cell in claim.matches(listed + searched)],
-                "nearest": _cell(*claim.nearest(listed)),
-                "within_tie_range": [_settings(each) for each in listed if claim.fits(*each.values.values())],
+            _echo_tables(found)
+        if verdict := found.verdict:
+            result["claimed"] = asdict(verdict.claim) | {
+                "matches": [_cell(*cell) for cell in verdict.matches + verdict.at_other_cutoffs],
+                "nearest": _cell(*verdict.nearest),
+                "within_tie_range": [_settings(each) for each in verdict.within_tie_range],
             }
             if not as_json:
-                _echo_verdict(str(claimed), claim, listed, searched)
+                _echo_verdict(str(claimed), verdict, found.conventions[0])
         return result
 
-    echo_each_task(audit_task, as_json, **reading)
+    echo_each_task(show, as_json, **reading)
 
 
 def _settings(reading: "Reading") -> dict[str, Any]:
@@ -76,13 +76,13 @@ def _cell(reading: "Reading", ties: "Ties") -> dict[str, Any]:
     return _settings(reading) | {"ties": ties, "value": reading.values[ties]}
 
 
-def _echo_tables(found: "Audit", claim: "ClaimedScore | None") -> None:
+def _echo_tables(found: "Audit") -> None:
     from hashbench.metrics.audit import TIE_RULES
 
     def marked(value: float | None) -> str:
         if value is None:
             return ""
-        return f"{value:.4f}*" if claim and claim.fits(value) else f"{value:.4f}"
+        return f"{value:.4f}*" if found.verdict and found.verdict.claim.fits(value) else f"{value:.4f}"
 
     def values(reading: "Reading") -> list[str]:
         return [marked(reading.values.get(ties)) for ties in TIE_RULES]
@@ -109,22 +109,20 @@ def _echo_tables(found: "Audit", claim: "ClaimedScore | None") -> None:
         )
 
 
-def _echo_verdict(
-    claimed: str, claim: "ClaimedScore", listed: list["Reading"], searched: list["Reading"]
-) -> None:
-    matches, elsewhere = claim.matches(listed), claim.matches(searched)
+def _echo_verdict(claimed: str, verdict: "Verdict", default: "Reading") -> None:
+    matches, elsewhere = verdict.matches, verdict.at_other_cutoffs
     if matches:
         click.echo(f"\nThe claimed {claimed} is given by these conventions, marked * above:")
     else:
         click.echo(f"\nNo convention above gives the claimed {claimed}. The nearest is:")
-    _echo_cells(matches or [claim.nearest(listed)])
+    _echo_cells(matches or [verdict.nearest])
     if elsewhere:
         click.echo("These other cut-offs give it. Hundreds were tried, so some may do so by coincidence:")
         _echo_cells(elsewhere, _MOST_LISTED)
-    if not matches and (around := [each for each in listed if claim.fits(*each.values.values())]):
+    if not matches and (around := verdict.within_tie_range):
         click.echo("Another order of tied items, as from an unstable sort, might give it under:")
         click.echo("\n".join(f"  {each}" for each in around))
-    click.echo(f"Under the default settings, {listed[0].metric} is {listed[0].values['expected']:.4f}.")
+    click.echo(f"Under the default settings, {default.metric} is {default.values['expected']:.4f}.")
 
 
 def _echo_cells(cells: list[tuple["Reading", "Ties"]], most: int | None = None) -> None:

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hashbench.cli.options import copies_option
+from hashbench.cli.options import copies_option, label_separator
 from hashbench.core.limits import MAX_BITS
 
 if TYPE_CHECKING:
-    from hashbench.datasets.importing.variables import Contents
     from hashbench.metrics.task import RetrievalTask
 
 
@@ -31,6 +30,9 @@ _FACTS = (
     "Queries: {queries:,}. Database items: {database_items:,}. Bits: {bits:,}. "
     "Distinct codes: {distinct_codes:,}. Constant bits: {constant_bits:,}."
 )
+_FACTS_OF_VECTORS = (
+    "Queries: {queries:,}. Database items: {database_items:,}. Dimensions: {bits:,}. Ranked by: {ranked_by}."
+)
 _OPTIONS = [
     click.argument("codes", nargs=-1, type=click.Path(exists=True, path_type=Path)),
     *(
@@ -41,6 +43,7 @@ _OPTIONS = [
         )
         for array in _ARRAYS
     ),
+    label_separator,
     click.option(
         "--threshold", type=float, callback=_finite, help="Set a bit where a real value is above this."
     ),
@@ -74,29 +77,28 @@ def echo_each_task(
     as_json: bool,
     codes: tuple[Path, ...],
     copies: Any,
+    ranked_by: Any = "hamming",
     **options: Any,
 ) -> None:
     """Read the codes and, for each direction, print their facts and call `score`.
 
     That prints its own tables, and returns what `--json` shows.
     """
-    from hashbench.datasets.importing.codes import ReadOptions, errors_in, find_codes
-    from hashbench.metrics.task import RetrievalTask
+    from hashbench.datasets.importing.codes import ReadOptions, errors_in, read_tasks
 
-    contents = _read_files(codes, options)
     checked = []
-    for read in find_codes(contents, ReadOptions(**options)):
-        with errors_in(contents.place):
-            task = RetrievalTask.checked(read.query, read.database, read.query_labels, read.database_labels)
-            checked.append((read, *task.with_copies_settled(copies)))
+    for sides, task in read_tasks(codes, ReadOptions(**options), ranked_by).items():
+        with errors_in(" and ".join(side.codes for side in sides)):
+            checked.append((sides, *task.with_copies_settled(copies)))
 
     results: dict[str, Any] = {}
-    for read, task, count in checked:
-        query, database = read.sides
+    for (query, database), task, count in checked:
+        direction = f"{query.view or query.codes}->{database.view or database.codes}"
         facts: dict[str, Any] = {
             "variables": dict(
                 zip(_ARRAYS, (query.codes, database.codes, query.labels, database.labels), strict=True)
             ),
+            "ranked_by": ranked_by,
             "queries": len(task.query),
             "database_items": len(task.database),
             "bits": task.database.shape[1],
@@ -108,40 +110,19 @@ def echo_each_task(
         }
         if not as_json:
             if len(checked) > 1:
-                click.echo(f"\n{read.direction}" if results else read.direction)
+                click.echo(f"\n{direction}" if results else direction)
             _echo_facts(facts)
-        results[read.direction] = result = facts | score(task)
+        results[direction] = result = facts | score(task)
         for warning in result["warnings"]:
-            logging.getLogger(__name__).warning(
-                f"{read.direction}: {warning}" if len(checked) > 1 else warning
-            )
+            logging.getLogger(__name__).warning(f"{direction}: {warning}" if len(checked) > 1 else warning)
     if as_json:
         content = {"format_version": 1, **({"tasks": results} if len(results) > 1 else result)}
         click.echo(json.dumps(content, default=lambda array: array.tolist()))
 
 
-def _read_files(codes: tuple[Path, ...], options: dict[str, Any]) -> "Contents":
-    """The variables of CODES, and of each file that an option gives in place of a variable's name."""
-    from hashbench.datasets.importing.variables import Contents, read_contents
-
-    files = [options[array] for array in _ARRAYS if options[array] and Path(options[array]).is_file()]
-    if not codes and not files:
-        raise click.UsageError("Give CODES: a file, a folder, or a file for each array.")
-    contents = read_contents(*codes) if codes else Contents(", ".join(files))
-    for file in files:
-        own = read_contents(file)
-        arrays = [name for name in own.variables if name in own.alone] or list(own.variables)
-        if len(arrays) != 1:
-            raise own.doubt("an option takes a file of one array.", "Give it as CODES, and name a variable.")
-        contents.variables.setdefault(file, own.variables[arrays[0]])
-        if arrays[0] in own.tables:
-            contents.tables[file] = own.tables[arrays[0]]
-    return contents
-
-
 def _echo_facts(facts: dict[str, Any]) -> None:
     if any(array != name for array, name in facts["variables"].items()):
         click.echo(_VARIABLES.format(**facts["variables"]))
-    click.echo(_FACTS.format(**facts))
+    click.echo((_FACTS if facts["ranked_by"] == "hamming" else _FACTS_OF_VECTORS).format(**facts))
     if facts["copies"]["note"]:
         click.echo(facts["copies"]["note"])

@@ -9,11 +9,11 @@ import click
 
 from hashbench.cli.columns import echo_columns
 from hashbench.cli.extract import extract
-from hashbench.cli.options import copies_option
+from hashbench.cli.options import copies_option, label_separator
 
 if TYPE_CHECKING:
     from hashbench.datasets import Dataset
-    from hashbench.datasets.splits import DrawnSplit
+    from hashbench.datasets.split_specs import DrawnSplit
     from hashbench.metrics.copies import Copies
 
 _REPLACE = click.option("--replace", is_flag=True, help="Replace what already has this name.")
@@ -93,6 +93,7 @@ def _views(context: click.Context, parameter: click.Parameter, given: tuple[str,
 @click.option(
     "--label-column", metavar="COLUMN", help="A table's labels: a heading, a number from 1, or `last`."
 )
+@label_separator
 @click.option("--no-labels", is_flag=True, help="There are none: runs will score against nearest neighbours.")
 @click.option(
     "--no-neighbours", is_flag=True, help="Leave out the stored true neighbours: runs will find them."
@@ -121,41 +122,29 @@ def _views(context: click.Context, parameter: click.Parameter, given: tuple[str,
 @click.option(
     "--concepts",
     type=click.Choice(["10", "21", "81", "all"]),
-    default="10",
-    show_default=True,
-    help="How many of NUS-WIDE's commonest concepts to keep.",
+    help="How many of NUS-WIDE's commonest concepts to keep.  [default: 10]",
 )
 @copies_option()
 @_REPLACE
 def import_files(
-    sources: tuple[Path, ...], name: str, replace: bool, concepts: str, copies: "Copies", **options: Any
+    sources: tuple[Path, ...],
+    name: str,
+    replace: bool,
+    concepts: str | None,
+    copies: "Copies",
+    **options: Any,
 ) -> None:
     """Convert files, folders or zips to a dataset, and show how they were read.
 
-    It reads MAT, npz, npy, HDF5, fvecs, CSV and whitespace text, and the official releases of the catalogue's
+    It reads MAT, NumPy, HDF5, PyTorch, Parquet, fvecs and text, and the official releases of the catalogue's
     datasets. Usual variable names need no options; where a file is ambiguous, the message gives the options.
     A VARIABLE in parts is named by any one of them (I_tr), or listed as TRAIN,QUERY[,DATABASE].
     """
-    from hashbench.core.files import remembering_interrupts
-    from hashbench.datasets import save_dataset
-    from hashbench.datasets.catalogue import identify
-    from hashbench.datasets.importing.reading import import_dataset
-    from hashbench.datasets.importing.roles import Choices
-    from hashbench.datasets.inspection import describe_dataset
-    from hashbench.datasets.library import destination
-    from hashbench.datasets.splits import settle_copies
+    from hashbench.datasets import adding
+    from hashbench.datasets.importing.choices import Choices
 
-    if options["no_labels"] and (options["labels"] or options["label_column"]):
-        raise click.UsageError("--no-labels cannot go with --labels or --label-column.")
-    destination(name, replace=replace)
-    rows = {role: variable for role in ("train", "query", "database") if (variable := options.pop(role))}
-    choices = Choices(rows=rows, concepts=81 if concepts == "all" else int(concepts), **options)
-    with remembering_interrupts():
-        imported = import_dataset(sources, name, choices)
-        dataset, copy_notes = settle_copies(imported.dataset, copies)
-        description = describe_dataset(identify(dataset), imported.origins)
-        path = save_dataset(dataset, replace=replace)
-    click.echo("\n".join([description, *imported.notes, *copy_notes, f"Saved to {path}"]))
+    choices = Choices(concepts=int(concepts.replace("all", "81")) if concepts else None, **options)
+    adding.import_files(sources, name, choices, copies, replace, report=click.echo)
 
 
 @data.command()

@@ -42,7 +42,8 @@ if TYPE_CHECKING:
     "--empty-queries",
     default="zero",
     metavar="RULE",
-    help="A query with no hit: zero or skip.",
+    help="A query with no hit scores zero, or is left out (skip). skip-absent leaves out only the queries "
+    "that have no relevant item in the database.",
     show_default=True,
 )
 @click.option(
@@ -51,6 +52,13 @@ if TYPE_CHECKING:
     multiple=True,
     type=click.IntRange(min=1),
     help="A point of the scope curve. Repeat it.",
+)
+@click.option(
+    "--ranked-by",
+    type=click.Choice(["hamming", "euclidean", "inner-product", "cosine"]),
+    default="hamming",
+    show_default=True,
+    help="Binary codes are ranked by hamming, and real vectors by one of the others.",
 )
 @code_file_options
 def evaluate(
@@ -63,10 +71,10 @@ def evaluate(
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Score codes that were made elsewhere.
+    """Score codes or real vectors that were made elsewhere.
 
-    CODES holds the codes and the labels of the queries and of the database. It is one .npz, .mat or .h5 file,
-    a folder, or a .npy or text file for each array. Codes of images and texts are scored in both directions.
+    CODES holds the codes and the labels of the queries and of the database. It is one .npz, .mat, .h5 or .pt
+    file, a folder, or a file for each array. Codes of images and texts are scored in both directions.
     """
     from hashbench.metrics import Conventions
     from hashbench.metrics.evaluation import evaluate_task

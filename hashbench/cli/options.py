@@ -11,6 +11,11 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the trials 
 parameters = click.option(
     "-p", "--param", "settings", multiple=True, metavar="NAME=VALUE", help="Set a parameter of the method."
 )
+label_separator = click.option(
+    "--label-separator",
+    metavar="CHARACTER|none",
+    help="What parts an item's labels in text. [default: as the labels show]",
+)
 
 
 def copies_option(

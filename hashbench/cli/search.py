@@ -12,7 +12,7 @@ _PATH = click.Path(path_type=Path)
 @click.argument("file", type=_PATH)
 @click.option("--image", type=_PATH, help="Search with this photo.")
 @click.option("--text", help="Search with these words.")
-@click.option("--features", type=_PATH, help="Search with each row of this npy, npz, MAT, HDF5 or CSV file.")
+@click.option("--features", type=_PATH, help="Search with each row of this file of features.")
 @click.option("--view", help="The view of --features. [default: the one of that length]")
 @click.option("--variable", help="The matrix to take from --features, if it has several.")
 @click.option(
@@ -49,6 +49,10 @@ def search(
 
     if sum(query is not None for query in (image, text, features)) != 1:
         raise click.UsageError("give one of --image, --text and --features.")
+    if not features and (view or variable):
+        raise click.UsageError("--view and --variable apply only to --features.")
+    if photos and not sheet:
+        raise click.UsageError("--photos applies only to --sheet.")
     index = load_index(file, find_method(method) if method else None)
     if image:
         queries = photo_query(index, image)

@@ -131,4 +131,5 @@ extracted:
   wiki-extracted:
     get: Get the folder wikipedia_dataset from http://www.svcl.ucsd.edu/projects/crossmodal/
     sources: wikipedia_dataset
+    citation: rasiwasia2010wiki
     extra: extract

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hashbench.core.errors import InputError
 
 # On damaged bytes these raise nearly every type of exception, so what counts is where one was raised.
-_PARSERS = ("h5py", "scipy.io", "scipy.sparse", "numpy.lib", "zipfile", "PIL")
+_PARSERS = ("h5py", "scipy.io", "scipy.sparse", "numpy.lib", "zipfile", "PIL", "pyarrow", "torch")
 
 
 class Damaged(Exception):

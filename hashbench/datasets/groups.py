@@ -7,6 +7,8 @@ from hashbench.core.arrays import Indices, Matrix
 from hashbench.metrics.copies import Identities, largest_item
 from hashbench.metrics.twins import kind_sizes, kinds_of
 
+_FEWEST_VALUES = 10  # a view with fewer holds categories, however few its rows
+
 
 def find_groups(identities: Identities, labels: Matrix) -> Indices | None:
     """A number for each row, which the rows of one item share. None if every row is an item of its own.
@@ -15,7 +17,9 @@ def find_groups(identities: Identities, labels: Matrix) -> Indices | None:
     signs is used unless it would leave no split to draw. Ids come first, and then the most varied view.
     """
     repeating = [
-        twins.near for twins in identities.views.values() if np.mean(kind_sizes(twins.near) > 1) > 0.5
+        twins.near
+        for twins in identities.views.values()
+        if np.mean(kind_sizes(twins.near) > 1) > 0.5 and len(np.unique(twins.near)) >= _FEWEST_VALUES
     ]
     signs = sorted(repeating, key=lambda kinds: -kinds.max())
     if identities.ids is not None and kind_sizes(identities.ids).max() > 1:

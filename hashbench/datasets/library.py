@@ -96,7 +96,7 @@ def fetch_dataset(name: str, *, url: str | None = None, replace: bool = False) -
     """Download, check and convert a catalogue entry. `url` is another copy of the same file."""
     # Imported here, so that loading a dataset does not pay for an HTTP client and every importer.
     from hashbench.datasets.downloading import DownloadFailed, download
-    from hashbench.datasets.importing.reading import import_dataset
+    from hashbench.datasets.importing.reading import read_sources
 
     if (entry := find_entry(name)) is None:
         raise InputError(f"{name!r} is not in the catalogue. {suggest(name, CATALOGUE)}")
@@ -114,6 +114,6 @@ def fetch_dataset(name: str, *, url: str | None = None, replace: bool = False) -
             download(source, file)
         except DownloadFailed as error:
             raise MissingDataset(f"{error} Nothing was saved. By hand: {entry.manual_steps}") from None
-        dataset = import_dataset([file], entry.name).dataset
+        dataset = read_sources([file], entry.name).dataset
     # Another run may have fetched it meanwhile, which is no error.
     return save_dataset(with_fields(dataset, source=entry.download.url, release=entry.name), replace=True)

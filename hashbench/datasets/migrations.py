@@ -30,13 +30,19 @@ def upgrade_dataset(dataset: Dataset, version: int, stored_fingerprint: str) -> 
 
 
 def upgrade_attachments(attachments: Attachments) -> dict[str, NDArray[Any]]:
-    """Version 1 had one extractor for each view, and stored only its vocabulary. Indexes hold these too."""
-    records = {
-        f"{view}/extractor": np.array([json.dumps({"kind": kind})])
-        for view, vocabulary, kind in [(IMAGE, "visual_words", "sift"), (TEXT, "words", "words")]
-        if f"{view}/{vocabulary}" in attachments
-    }
-    return records | dict(attachments)
+    """The attachments of a dataset or an index, with today's record of each extractor."""
+    upgraded = dict(attachments)
+    for view, vocabulary, kind in [(IMAGE, "visual_words", "sift"), (TEXT, "words", "words")]:
+        settings = extractor_settings(attachments, view)
+        if not settings and f"{view}/{vocabulary}" in attachments:  # version 1 stored only the vocabulary
+            settings = {"kind": kind}
+        if settings.get("kind") == "words":  # up to version 2, a word ended at a combining mark
+            settings.setdefault("cuts_at_marks", True)
+        if "first_token" in settings:  # version 2 pooled a text model itself, in one of two ways
+            settings["pooling"] = "cls" if settings.pop("first_token") else "mean"
+        if settings:
+            upgraded[f"{view}/extractor"] = np.array([json.dumps(settings)])
+    return upgraded
 
 
 def _from_version_1(dataset: Dataset, stored_fingerprint: str) -> Dataset:
@@ -59,6 +65,7 @@ def _release_of_version_1(dataset: Dataset) -> str:
 
 def _from_version_2(dataset: Dataset) -> Dataset:
     """The distance of stored neighbours was recorded only in the description, unless it was Euclidean."""
+    dataset = replace(dataset, attachments=upgrade_attachments(dataset.attachments))
     if not dataset.neighbours:
         return dataset
     if dataset.variant != _BY_NEITHER:

@@ -1,7 +1,7 @@
 """One set of codes under every convention of scoring, and which conventions would give a claimed number."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from itertools import product
 from typing import Any, TypeVar, get_args
@@ -10,8 +10,10 @@ import numpy as np
 
 from hashbench.core.arrays import Floats, row_blocks
 from hashbench.core.errors import InputError
-from hashbench.metrics.conventions import ApDivisor, Cutoff, EmptyQueries, Metric, Ties
-from hashbench.metrics.measures import Rankings, Tallies, radius_curve, radius_sums, within_radii
+from hashbench.metrics.conventions import ApDivisor, Cutoff, EmptyQueries, Metric, Ties, parse_metric
+from hashbench.metrics.copies import Copies
+from hashbench.metrics.measures import Tallies, radius_curve, radius_sums, within_radii
+from hashbench.metrics.rankings import Rankings
 from hashbench.metrics.task import RetrievalTask
 
 Setting = TypeVar("Setting")
@@ -45,10 +47,72 @@ class Audit:
     conventions: list[Reading]  # which `evaluate` can give; the first has the default settings
     other_forms: list[Reading]  # which published code also calls mAP
     warnings: list[str]
+    verdict: "Verdict | None" = None  # on the claimed score, if there is one
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Which readings give a claimed score. Each match is a reading, and the tie rule under which it does."""
+
+    claim: "ClaimedScore"
+    matches: list[tuple[Reading, Ties]]
+    at_other_cutoffs: list[tuple[Reading, Ties]]  # hundreds are tried, so these may match by coincidence
+    nearest: tuple[Reading, Ties]
+    within_tie_range: list[Reading]  # whose tie rules fall on both sides of the claim
+
+
+def audit(
+    query_codes: Any,
+    database_codes: Any,
+    query_labels: Any,
+    database_labels: Any,
+    metrics: str | Sequence[str] = (),
+    *,
+    claimed: str | float | None = None,
+    copies: Copies = "refuse",
+    threshold: float | None = None,
+    packed_bits: int | None = None,
+    threads: int | None = None,
+) -> Audit:
+    """Score binary codes under every convention, and say which would give the `claimed` score.
+
+    The arguments are those of `evaluate`. By default, the metrics are full mAP and mAP at the usual cut-offs.
+    Give `claimed` as it was printed, such as "0.830", since its digits say how close a match must be.
+    """
+    task = RetrievalTask.checked(
+        query_codes,
+        database_codes,
+        query_labels,
+        database_labels,
+        threshold=threshold,
+        packed_bits=packed_bits,
+    )
+    return audit_task(task.with_copies_settled(copies)[0], metrics, claimed, threads)
+
+
+def audit_task(
+    task: RetrievalTask, metrics: str | Sequence[str], claimed: str | float | None, threads: int | None
+) -> Audit:
+    """`audit`, for input that has been checked."""
+    claim = None if claimed is None else ClaimedScore.parse(str(claimed))
+    found = audit_codes(
+        task, list(map(parse_metric, [metrics] if isinstance(metrics, str) else metrics)), threads
+    )
+    if claim is None:
+        return found
+    listed = [*found.conventions, *found.other_forms]
+    verdict = Verdict(
+        claim,
+        matches=claim.matches(listed),
+        at_other_cutoffs=[] if metrics else claim.matches(search_cutoffs(task, threads)),
+        nearest=claim.nearest(listed),
+        within_tie_range=[each for each in listed if claim.fits(*each.values.values())],
+    )
+    return replace(found, verdict=verdict)
 
 
 def audit_codes(task: RetrievalTask, metrics: Sequence[Metric] = (), threads: int | None = None) -> Audit:
-    """By default, of full mAP and of mAP at each usual cut-off within the database."""
+    """The readings of `metrics`: by default, full mAP and mAP at each usual cut-off within the database."""
     metrics = list(dict.fromkeys(metrics)) or [Metric("map"), *map(_map_at, _usual_cutoffs(task))]
     if any(metric.is_graded for metric in metrics):
         task = task.graded()
@@ -119,6 +183,8 @@ def _conventions(
     metric: Metric, tallies: dict[Ties, Tallies], *, with_chance: bool = True
 ) -> Iterator[Reading]:
     divisors, rules = get_args(ApDivisor), get_args(EmptyQueries)
+    if tallies["expected"].relevant.all():  # skip-absent is then the same as zero
+        rules = tuple(rule for rule in rules if rule != "skip-absent")
     table = {}
     for settings in product(divisors, rules):
         table[settings] = [each.score(metric, *settings).value for each in tallies.values()]
@@ -127,7 +193,8 @@ def _conventions(
     for same_divisors in _alike({divisor: [table[divisor, rule] for rule in rules] for divisor in divisors}):
         for same_rules in _alike({rule: table[same_divisors[0], rule] for rule in rules}):
             values = table[same_divisors[0], same_rules[0]]
-            stated = (same_divisors, same_rules) if metric.is_average_precision else ([], [])
+            has_rules = metric.is_average_precision or len(same_rules) < len(rules)
+            stated = (same_divisors if metric.is_average_precision else [], same_rules if has_rules else [])
             by_ties = dict(zip(TIE_RULES, values, strict=False))
             yield Reading(str(metric), *stated, by_ties, values[-1] if with_chance else None)
 

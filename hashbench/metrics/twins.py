@@ -18,6 +18,7 @@ _NEARLY_EQUAL = (1e-2, 1e-3, 1e-4, 1e-5)  # the widest is used at which the view
 _CROWDED_SHARE = 0.05  # of the rows, that have another just outside the radius
 _LINKS = 8  # from each row to its nearest twins, which is enough to connect them all
 _SAMPLE = 500
+_FARTHEST = 1e60  # so that no squared distance overflows
 _MEASURED_COLUMNS, _MEASURED_VALUES = 5, 16
 
 
@@ -49,13 +50,14 @@ def _sketch(features: View) -> Floats:
     directions = rng.standard_normal((n_dims, _SKETCH_WIDTH))
     points = np.empty((n_items, _SKETCH_WIDTH))
     for rows, block in blocks_of(features):
-        points[rows] = block @ directions
+        with np.errstate(over="ignore", invalid="ignore"):
+            points[rows] = np.nan_to_num(block @ directions).clip(-_FARTHEST, _FARTHEST)
     if len(filled := np.flatnonzero(points.any(axis=1))):
         first, second = points[rng.choice(filled, (2, 4 * _SAMPLE))]
         gaps = np.linalg.norm(first - second, axis=1)
         size = np.linalg.norm(first, axis=1)
         gaps = gaps[gaps > 1e-12 * size]  # equal rows may differ by rounding
-        points /= np.median(gaps if len(gaps) else size)
+        points /= max(np.median(gaps if len(gaps) else size), 1 / _FARTHEST)
     return points
 
 

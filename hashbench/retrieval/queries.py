@@ -1,6 +1,7 @@
 """Queries as users give them (a photo, a sentence, a file of features), as rows of one view."""
 
 import logging
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from hashbench.datasets.attachments import IMAGE, TEXT
 from hashbench.datasets.extractors.base import Extractor, stored_extractor
 from hashbench.datasets.extractors.words import Words
 from hashbench.datasets.formats.sources import SourceFile
-from hashbench.datasets.importing.names import parse_name
+from hashbench.datasets.importing.names import Name, highest, parse_name
 from hashbench.retrieval.index import Index
 
 logger = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ def _extractor(index: Index, view: str) -> Extractor:
 
 def feature_queries(index: Index, path: Path, view: str | None, variable: str | None) -> Queries:
     """Each row is a query. Without `view`, its length decides, if only one view has that length."""
-    matrix = _read_matrix(path, variable)
+    matrix = _read_matrix(path, view, variable)
     lengths = index.dimensions if view is None else {view: index.dimensions[index.choose_view(view)]}
     if matrix.shape[1] == 1 and 1 not in lengths.values():
         matrix = matrix.T  # one vector, as MATLAB keeps it
@@ -69,24 +70,27 @@ def feature_queries(index: Index, path: Path, view: str | None, variable: str | 
     return Queries(fitting[0], matrix, [f"row {row}" for row in range(n_rows)])
 
 
-def _read_matrix(path: Path, variable: str | None) -> Matrix:
+def _read_matrix(path: Path, view: str | None, variable: str | None) -> Matrix:
     from hashbench.datasets.importing.variables import describe_variables, read_variables
 
     variables = read_variables(path)
-    matrices = {
-        name: value
+    ranks = {
+        name: 1 if variable else _features_rank(parse_name(name), view)
         for name, value in variables.items()
         if value.dtype.kind in "biuf" and value.ndim in (1, 2) and variable in (None, name)
     }
-    if len(matrices) > 1:
-        matrices = {
-            name: value
-            for name, value in matrices.items()
-            if not (parse_name(name).is_labels or parse_name(name).is_ids)
-        }
-    if len(matrices) != 1:
+    found = highest(ranks) or list(ranks)
+    if len(found) != 1:
+        options = " or ".join(f"--variable {shlex.quote(name)}" for name in found[:6] or ["NAME"])
         raise InputError(
-            f"{path}: choose one matrix of features with --variable. It has:\n{describe_variables(variables)}"
+            f"{path}: choose the matrix of features with {options}. It has:\n{describe_variables(variables)}"
         )
-    (matrix,) = matrices.values()
+    matrix = variables[found[0]]
     return matrix.reshape(1, -1) if matrix.ndim == 1 else matrix
+
+
+def _features_rank(name: Name, view: str | None) -> int:
+    """A name counts for being the wanted view's, and then for being the queries'."""
+    if name.is_labels or name.is_ids or name.is_rows:
+        return 0
+    return 1 + 2 * (view is not None and view in (name.view, name.stem)) + (name.part == "query")

@@ -6,7 +6,7 @@ import pytest
 
 from hashbench.datasets import Dataset, Split, load_dataset, save_dataset
 from hashbench.datasets.catalogue import CATALOGUE, identify, pinned_release
-from hashbench.datasets.importing.reading import import_dataset
+from hashbench.datasets.importing.reading import read_sources
 from hashbench.datasets.splits import resolve_split, split_warnings
 
 
@@ -90,7 +90,7 @@ def test_the_pinned_file_is_known_by_its_checksum(real_file):
 
 
 def test_wiki_is_known_by_its_values(real_file):
-    wiki = import_dataset([real_file("wiki/wikiData.mat")], "wiki").dataset
+    wiki = read_sources([real_file("wiki/wikiData.mat")], "wiki").dataset
     save_dataset(replace(wiki, name="mine"))
     assert (load_dataset("mine").name, load_dataset("mine").catalogue_name) == ("mine", "wiki")
     single = {view: features.astype(np.float32) for view, features in wiki.views.items()}

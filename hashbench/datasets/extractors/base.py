@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from hashbench.core.arrays import Matrix
 from hashbench.core.errors import InputError
-from hashbench.datasets.attachments import PHOTO_ROOT as PHOTO_ROOT
 from hashbench.datasets.attachments import Attachments, extractor_settings
 
 # By the name that is stored. Each is imported when it is needed, as most need an optional package.

@@ -109,8 +109,8 @@ def _gather(paths: list[Path]) -> tuple[Singles, Indices]:
 def no_photos(first_error: object) -> InputError:
     """The error for a collection of which nothing can be read."""
     return InputError(
-        f"no photo could be read, such as {first_error} Paths start from the file that lists them. "
-        "If the photos are elsewhere, give their folder or zip with --photos."
+        f"no photo could be read, such as {first_error} "
+        "If listed photos are not beside their list, give their folder or zip with --photos."
     )
 
 

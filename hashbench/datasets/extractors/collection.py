@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import InputError
+from hashbench.core.labels import as_multi_hot
 from hashbench.datasets.dataset import Split
 from hashbench.datasets.formats.sources import SourceFile
 
@@ -37,7 +39,7 @@ class Collection:
             parts = {role: np.flatnonzero(np.isin(rows, old)) for role, old in split.by_role().items()}
             if empty := [role for role, kept in parts.items() if not len(kept)]:
                 raise InputError(
-                    f"{self.source}: no {empty[0]} item is left, as each is unreadable or below --min-words."
+                    f"{self.source}: no {empty[0]} item is left, as each is unreadable or was left out."
                 )
             split = Split(**parts)
         return replace(
@@ -48,3 +50,11 @@ class Collection:
             labels=self.labels[rows],
             split=split,
         )
+
+
+def labelled(names: list[list[str]]) -> dict[str, Any]:
+    """A collection's `labels` and `class_names`, from the names of each item's classes."""
+    if not any(names):
+        return {"labels": np.zeros((len(names), 0), dtype=bool), "class_names": []}
+    labels, class_names = as_multi_hot(np.fromiter(names, dtype=object, count=len(names)))
+    return {"labels": labels, "class_names": class_names}

@@ -1,6 +1,7 @@
 """From a collection of photos and texts to a Dataset that keeps its extractors."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from hashbench.core.arrays import Indices, Matrix
+from hashbench.core.arrays import Bits, Indices, Matrix
 from hashbench.core.errors import InputError
 from hashbench.datasets.attachments import IMAGE, PHOTO_ROOT, TEXT
 from hashbench.datasets.dataset import Dataset
@@ -20,50 +21,87 @@ from hashbench.datasets.extractors.collection import Collection
 from hashbench.datasets.extractors.edge_histogram import EdgeHistogram
 from hashbench.datasets.extractors.photos import LONGEST_SIDE, UnreadablePhoto
 from hashbench.datasets.extractors.words import Tags, Words
+from hashbench.datasets.importing.choices import refuse_options
 from hashbench.datasets.vocabularies import VOCABULARY_ROWS, commonest, counts_attachments
+from hashbench.metrics.twins import Twins
 
 logger = logging.getLogger(__name__)
 
 VOCABULARY_PHOTOS = 2000  # at most, and at most half of the training items, so that queries can be drawn
+_VISUAL_WORDS, _WORDS = 1000, 2000
 _IMAGE_FEATURES = ("sift", "edge-histogram")
 _TEXT_FEATURES = ("words", "tags")
 
 
 @dataclass(frozen=True)
 class Features:
-    """The options of `hashbench data extract` that decide what comes out."""
+    """The options of `hashbench data extract` that decide what comes out. None is an option's default."""
 
-    image_features: str
-    text_features: str
-    image_size: int | None
-    visual_words: int
-    words: int
-    min_words: int
-    seed: int
+    image_features: str = "sift"
+    text_features: str | None = None
+    image_size: int | None = None
+    text_prompt: str | None = None
+    visual_words: int | None = None
+    words: int | None = None
+    min_words: int = 0
+    seed: int | None = None
+    drop_like: Sequence[str] = ()  # photos, each of which is left out with all its copies
+
+    def __post_init__(self) -> None:
+        _check_spelling("--image-features", self.image_features, _IMAGE_FEATURES)
+        _check_spelling("--text-features", self.text_features or "words", _TEXT_FEATURES)
+        if self.image_features != "sift":
+            self.refuse("only SIFT has visual words to learn", "visual_words", "seed")
+        if not self.has_text_model:
+            self.refuse("only a text model takes a prompt", "text_prompt")
+        elif not self.min_words:
+            self.refuse("a text model has its own vocabulary", "words")
+
+    @property
+    def has_text_model(self) -> bool:
+        """Whether a pretrained model makes the text's features."""
+        return self.text_features not in (None, *_TEXT_FEATURES)
+
+    def refuse(self, reason: str, *options: str) -> None:
+        """Raise InputError if any of `options` is given, since for this `reason` it would do nothing."""
+        refuse_options([name for name in options if getattr(self, name) is not None], reason)
 
 
-def extract_dataset(collection: Collection, name: str, features: Features, batches: Batches) -> Dataset:
-    """Items whose photos cannot be read are named in warnings, and left out."""
-    _check_spelling("--image-features", features.image_features, _IMAGE_FEATURES)
-    _check_spelling("--text-features", features.text_features, _TEXT_FEATURES)
+def extract_features(collection: Collection, name: str, features: Features, batches: Batches) -> Dataset:
+    """The dataset. Items whose photos cannot be read are named in warnings, and left out."""
+    if unknown := [photo for photo in features.drop_like if photo not in collection.paths]:
+        raise InputError(
+            f"--drop-like: no item is {unknown[0]!r}. Name it as listed, like {collection.paths[0]}."
+        )
     text = _text_extractor(collection, features)
     if features.min_words:
         collection = _with_enough_words(collection, features, text)
     attachments: dict[str, NDArray[Any]] = {PHOTO_ROOT: np.array([str(collection.root.resolve())])}
 
+    sample = None
     if features.image_features == "sift":
-        sample = _vocabulary_sample(collection, features.seed)
+        sample = _vocabulary_sample(collection, features.seed or 0)
         with threadpool_limits(1):  # the threads are ours
             image = _sift_words(collection, sample, features, batches)
-            rows, readable = batches.extract(image, collection.photos, "Photos")
-        attachments[VOCABULARY_ROWS] = np.flatnonzero(np.isin(readable, sample))
+            rows, kept = batches.extract(image, collection.photos, "Photos")
     else:
         image = _fixed_image_extractor(features)
-        rows, readable = batches.extract(image, collection.photos, "Photos")
-    if skipped := len(collection.photos) - len(readable):
+        rows, kept = batches.extract(image, collection.photos, "Photos")
+    if len(blank := kept[~rows.any(axis=1)]):
+        logger.warning(
+            "%s of %s photos have features that are all zero, such as %s. They may be blank or very dark.",
+            *(f"{len(blank):,}", f"{len(kept):,}", collection.paths[blank[0]]),
+        )
+    if skipped := len(collection.photos) - len(kept):
         total = len(collection.photos)
         logger.warning("Skipped %s of %s items, whose photos are unreadable.", f"{skipped:,}", f"{total:,}")
-        collection = collection.subset(readable)
+    if features.drop_like:
+        is_unlike = ~_are_like(rows, np.isin(np.array(collection.paths)[kept], features.drop_like))
+        logger.info("Left out %s items by --drop-like.", f"{np.count_nonzero(~is_unlike):,}")
+        rows, kept = rows[is_unlike], kept[is_unlike]
+    if sample is not None:
+        attachments[VOCABULARY_ROWS] = np.flatnonzero(np.isin(kept, sample))
+    collection = collection.subset(kept)
 
     extractors = {IMAGE: image}
     views: dict[str, Matrix] = {IMAGE: rows}
@@ -71,7 +109,7 @@ def extract_dataset(collection: Collection, name: str, features: Features, batch
         extractors[TEXT], views[TEXT] = text, text(collection.texts)
         every = text.of_every_word(collection.texts)
         counts = every.count(collection.texts).astype(np.float32)
-        attachments |= counts_attachments(counts, every.words, features.words)
+        attachments |= counts_attachments(counts, every.words, features.words or _WORDS)
     elif text:
         extractors[TEXT], views[TEXT] = text, batches.extract(text, collection.texts, "Texts")[0]
     for view, extractor in extractors.items():
@@ -90,6 +128,11 @@ def extract_dataset(collection: Collection, name: str, features: Features, batch
     )
 
 
+def _are_like(rows: Matrix, is_example: Bits) -> Bits:
+    kinds = Twins.of(rows).near
+    return np.isin(kinds, kinds[is_example])
+
+
 def _check_spelling(option: str, name: str, own: tuple[str, ...]) -> None:
     """Any other name is taken for a model's, and the hub's answer to a slip would not help."""
     if name in own or "/" in name or Path(name).is_dir():
@@ -99,16 +142,17 @@ def _check_spelling(option: str, name: str, own: tuple[str, ...]) -> None:
 
 
 def _text_extractor(collection: Collection, features: Features) -> Extractor | None:
-    if features.text_features in _TEXT_FEATURES:
+    if not features.has_text_model:
         vocabulary = _vocabulary(collection, features)
         if len(vocabulary.words):
             return vocabulary
-        if features.text_features == "words":  # the default, so photos alone are no mistake
+        if features.text_features in (None, "words"):  # the default, so photos alone are no mistake
+            features.refuse("no training item has any text", "words")
             return None
     elif any(collection.texts):
         from hashbench.datasets.extractors.pretrained import TextModel
 
-        return TextModel.find(features.text_features)
+        return TextModel.find(str(features.text_features), features.text_prompt)
     raise InputError(f"{collection.source} has no text for its training items. Leave out --text-features.")
 
 
@@ -116,7 +160,7 @@ def _vocabulary(collection: Collection, features: Features) -> Words:
     kind = Tags if features.text_features == "tags" else Words
     texts = [collection.texts[row] for row in collection.training_rows]
     every = kind.of_every_word(texts)
-    return kind(every.words[commonest(every.count(texts), features.words)])
+    return kind(every.words[commonest(every.count(texts), features.words or _WORDS)])
 
 
 def _with_enough_words(collection: Collection, features: Features, text: Extractor | None) -> Collection:
@@ -129,7 +173,10 @@ def _with_enough_words(collection: Collection, features: Features, text: Extract
 
 
 def _vocabulary_sample(collection: Collection, seed: int) -> Indices:
-    shuffled = np.random.default_rng(seed).permutation(collection.training_rows)
+    """One row of each photo that is to make the visual words. A photo may have a row for each caption."""
+    rows = collection.training_rows
+    firsts = np.sort(np.unique(np.array(collection.paths)[rows], return_index=True)[1])
+    shuffled = np.random.default_rng(seed).permutation(rows[firsts])
     return np.sort(shuffled[: min(VOCABULARY_PHOTOS, (len(shuffled) + 1) // 2)])
 
 
@@ -137,14 +184,13 @@ def _sift_words(collection: Collection, sample: Indices, features: Features, bat
     from hashbench.datasets.extractors.sift import SiftWords, learn_visual_words, sift_descriptors
 
     photos, size = [collection.photos[row] for row in sample], features.image_size or LONGEST_SIDE
-    path = batches.checkpoint(["visual words", features.visual_words, size, features.seed], photos)
+    n_words, seed = features.visual_words or _VISUAL_WORDS, features.seed or 0
+    path = batches.checkpoint(["visual words", n_words, size, seed], photos)
     if not path.is_file():
         results = list(batches.each(lambda photo: sift_descriptors(photo, size), photos, "Visual words"))
         if not (found := [result for result in results if not isinstance(result, UnreadablePhoto)]):
             raise no_photos(results[0])
-        save_checkpoint(
-            path, words=learn_visual_words(np.vstack(found), features.visual_words, features.seed)
-        )
+        save_checkpoint(path, words=learn_visual_words(np.vstack(found), n_words, seed))
     with np.load(path) as saved:
         return SiftWords(saved["words"], size)
 

@@ -1,16 +1,28 @@
-"""Photos as people have them: zipped, grey, CMYK, transparent, 16-bit or turned by their EXIF tag."""
+"""Photos as people have them: zipped, grey, CMYK, transparent, deep or turned by their EXIF tag."""
 
 from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from hashbench.core.errors import InputError
 from hashbench.datasets.formats.sources import SourceFile, list_files
 
 # Release 0.1.0's indexes hold features made at this size, and do not record it.
 LONGEST_SIDE = 512
+_SUFFIXES = "jpg jpeg jfif jp2 png bmp gif tif tiff webp avif heic pgm ppm pbm"
+PHOTO_SUFFIXES = tuple(f".{suffix}" for suffix in _SUFFIXES.split())
+# By the value of EXIF's orientation.
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 class UnreadablePhoto(InputError):
@@ -35,13 +47,18 @@ class PhotoFinder:
         return self._members.get(path) or SourceFile(path)
 
 
+def is_photo_name(name: str) -> bool:
+    """Whether a file's name ends as a photo's does."""
+    return name.lower().endswith(PHOTO_SUFFIXES)
+
+
 def open_photo(file: SourceFile, longest_side: int | None = LONGEST_SIDE) -> Image.Image:
     """Upright RGB, on white. Shrunk to `longest_side`, if that is given."""
     try:
         with Image.open(file.seekable()) as stored:
             if longest_side:
                 stored.draft(None, (longest_side, longest_side))  # JPEG can skip most of a large photo
-            photo = _on_white(ImageOps.exif_transpose(stored))
+            photo = _on_white(_in_eight_bits(_upright(stored), stored.format))
     except UnidentifiedImageError:
         raise UnreadablePhoto(f"{file}: this is not an image in a known format.") from None
     except Exception as error:  # decoders raise nearly every type on damaged bytes
@@ -51,9 +68,33 @@ def open_photo(file: SourceFile, longest_side: int | None = LONGEST_SIDE) -> Ima
     return photo
 
 
+def _upright(photo: Image.Image) -> Image.Image:
+    """Not `ImageOps.exif_transpose`, which writes all the metadata again and so fails on any odd field."""
+    photo.load()
+    try:
+        turn = _TURNS.get(photo.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # a damaged block of metadata, beside sound pixels
+        turn = None
+    return photo if turn is None else photo.transpose(turn)
+
+
+def _in_eight_bits(photo: Image.Image, file_format: str | None) -> Image.Image:
+    """Deep grey is scaled, since `convert` would clip it.
+
+    Floats and 32-bit integers do not say what is white. It is the least of 1, 255 and 65,535 that fits.
+    """
+    if not photo.mode.startswith(("I", "F")):
+        return photo
+    values = np.asarray(photo)
+    low, high = values.min(), values.max()
+    if not 0 <= low <= high < 2**16:
+        raise ValueError(f"its {values.dtype} pixels run from {low:g} to {high:g}. Save it with 8 or 16 bits")
+    if photo.mode.startswith("I;16") or file_format in ("PNG", "PPM") or high > 255:
+        return Image.fromarray((values // 256).astype(np.uint8))
+    return Image.fromarray(np.rint(values * (255 if photo.mode == "F" and high <= 1 else 1)).astype(np.uint8))
+
+
 def _on_white(photo: Image.Image) -> Image.Image:
-    if photo.mode.startswith("I"):  # 16-bit grey, which `convert` would clip and not scale
-        photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
     if photo.has_transparency_data:
         photo = Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))
     return photo.convert("RGB")

@@ -1,15 +1,15 @@
 """Features from a Hugging Face model of images or of text. No code from a model's repository is ever run."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from inspect import signature
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+from PIL import Image
 
 from hashbench.core.arrays import Singles, digest
 from hashbench.core.errors import InputError
@@ -23,7 +23,7 @@ try:
     import torch
     import transformers
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+    from huggingface_hub.errors import LocalEntryNotFoundError
 except ImportError as error:
     raise InputError(
         f'pretrained models need the `neural` extra ({error}). Run: pip install ".[neural]"'
@@ -34,11 +34,11 @@ _MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".model", ".txt")
 _UNUSED_WEIGHTS = ("pooler.", "decoder.", "mask_token")  # a checkpoint may lack these
 
 
-def find_model(name: str) -> tuple[str, str]:
+def find_model(name: str, *, with_layers: bool = False) -> tuple[str, str]:
     """A model's name or folder, and its revision: the hub's commit, or a digest of the folder's files."""
     folder = Path(name).expanduser()
     if folder.is_dir():
-        return str(folder.resolve()), _folder_digest(folder)
+        return str(folder.resolve()), _folder_digest(folder, with_layers)
     if folder.is_absolute() or name.startswith("."):
         raise InputError(f"{name}: there is no such folder of a model.")
     with _loading(name):
@@ -56,7 +56,10 @@ class _Pretrained(Extractor):
     revision: str
 
     def __post_init__(self) -> None:
-        if Path(self.model).is_absolute() and _folder_digest(Path(self.model)) != self.revision:
+        if (
+            Path(self.model).is_absolute()
+            and _folder_digest(Path(self.model), self._has_layers) != self.revision
+        ):
             raise InputError(
                 f"the model in {self.model} has changed or moved since these features were extracted. "
                 "Put it back, or extract and index again."
@@ -69,15 +72,17 @@ class _Pretrained(Extractor):
         name = Path(self.model).name if Path(self.model).is_absolute() else self.model
         return f"{name} (revision {self.revision[:10]})"
 
+    @property
+    def _has_layers(self) -> bool:
+        return False
+
+    @property
+    def _source(self) -> dict[str, Any]:
+        return {"revision": self.revision, "trust_remote_code": False, "local_files_only": is_offline()}
+
     def _load(self, auto_class: Any, **options: Any) -> Any:
         with _loading(self.model):
-            return auto_class.from_pretrained(
-                self.model,
-                revision=self.revision,
-                trust_remote_code=False,
-                local_files_only=is_offline(),
-                **options,
-            )
+            return auto_class.from_pretrained(self.model, **self._source, **options)
 
     @cached_property
     def _network(self) -> Any:
@@ -105,10 +110,6 @@ class _Pretrained(Extractor):
             return getattr(network, self.joint_method)
         return (network.get_encoder() if network.config.is_encoder_decoder else network).forward
 
-    def _run(self, inputs: Mapping[str, Any], **options: Any) -> Any:
-        with torch.inference_mode():
-            return self._forward(**{key: x.to(self._network.device) for key, x in inputs.items()}, **options)
-
 
 @dataclass(frozen=True)
 class ImageModel(_Pretrained):
@@ -122,7 +123,15 @@ class ImageModel(_Pretrained):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _ = self._processor  # before threads ask for it
+        blank = self._processor(Image.new("RGB", (64, 64)), return_tensors="pt")  # before threads ask for it
+        if self.image_size:
+            try:
+                self.combine([blank])
+            except (AssertionError, RuntimeError, ValueError) as error:
+                raise InputError(
+                    f"{self.model} cannot take photos of {self.image_size} px ({error}). "
+                    "Leave out --image-size."
+                ) from None
 
     def describe(self) -> str:
         """The model, its revision and any size that was asked for."""
@@ -133,8 +142,17 @@ class ImageModel(_Pretrained):
         processor = self._load(transformers.AutoImageProcessor)
         if self.image_size is None:
             return processor
+        if timm_settings := getattr(self._network.config, "pretrained_cfg", None):
+            shape = (timm_settings["input_size"][0], self.image_size, self.image_size)
+            return self._load(
+                transformers.AutoImageProcessor, pretrained_cfg=timm_settings | {"input_size": shape}
+            )
         square = {"height": self.image_size, "width": self.image_size}
-        size = {"shortest_edge": self.image_size} if "shortest_edge" in processor.size else square
+        size = (
+            {"shortest_edge": self.image_size}
+            if "shortest_edge" in (getattr(processor, "size", None) or {})
+            else square
+        )
         return self._load(transformers.AutoImageProcessor, size=size, crop_size=square)
 
     def prepare(self, source: SourceFile) -> Any:
@@ -148,7 +166,8 @@ class ImageModel(_Pretrained):
         batch = {key: torch.cat([inputs[key] for inputs in prepared]) for key in prepared[0]}
         has_positions = "interpolate_pos_encoding" in signature(self._forward).parameters
         options = {"interpolate_pos_encoding": True} if self.image_size and has_positions else {}
-        output = self._run(batch, **options)
+        with torch.inference_mode():
+            output = self._forward(**{key: x.to(self._network.device) for key, x in batch.items()}, **options)
         if output.get("pooler_output") is not None:
             pooled = output.pooler_output.flatten(1)
         elif output.last_hidden_state.ndim == 4:  # item, channel, row, column
@@ -162,39 +181,59 @@ class ImageModel(_Pretrained):
 
 @dataclass(frozen=True)
 class TextModel(_Pretrained):
-    """The tokens' mean last state, or the first token's if the model asks, or a joint model's embedding."""
+    """The vectors of sentence-transformers, with the model's own pooling, layers, length and prompt."""
 
     kind = "text-model"
     input_name = "input_ids"
     joint_method = "get_text_features"
 
-    first_token: bool = False
+    prompt: str | None = None  # put before each text, in place of the model's own default
+    # An earlier release pooled the bare network, by `mean` or `cls`. Its indexes must go on doing so.
+    pooling: Literal["mean", "cls"] | None = None
 
     @classmethod
-    def find(cls, name: str) -> Self:
-        """A model by its name or folder, pooled as its own files say."""
-        model, revision = find_model(name)
-        path = Path(model, _POOLING_FILE)
-        if not path.is_absolute():
-            with _loading(model):
-                try:
-                    path = Path(
-                        hf_hub_download(
-                            model, _POOLING_FILE, revision=revision, local_files_only=is_offline()
-                        )
-                    )
-                except EntryNotFoundError:
-                    return cls(model, revision)
-        pooling = json.loads(path.read_bytes()) if path.is_file() else {}
-        return cls(model, revision, bool(pooling.get("pooling_mode_cls_token")))
+    def find(cls, name: str, prompt: str | None = None) -> Self:
+        """A model by its name or folder."""
+        return cls(*find_model(name, with_layers=True), prompt)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _ = self._encoder
+        del self.__dict__["_network"]  # it was loaded only to be checked
+
+    @property
+    def _has_layers(self) -> bool:
+        return self.pooling is None
+
+    def describe(self) -> str:
+        """The model, its revision and any prompt that was asked for."""
+        return super().describe() + (f" with the prompt {self.prompt!r}" if self.prompt else "")
 
     @cached_property
-    def _tokenizer(self) -> Any:
-        tokenizer = self._load(transformers.AutoTokenizer, padding_side="right")
-        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-        positions = getattr(self._network.config.get_text_config(), "max_position_embeddings", None)
-        tokenizer.model_max_length = min(tokenizer.model_max_length, positions or tokenizer.model_max_length)
-        return tokenizer
+    def _encoder(self) -> Any:
+        with _loading(self.model):
+            from sentence_transformers import SentenceTransformer
+            from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
+
+            source, weights = self._source, {"dtype": torch.float32}
+            if self.pooling is None and not self._is_joint:
+                encoder = SentenceTransformer(self.model, model_kwargs=weights, **source)
+            else:
+                network = Transformer(
+                    self.model,
+                    model_kwargs=source | weights,
+                    config_kwargs=source,
+                    processor_kwargs=source | {"padding_side": "right"},
+                    # SigLIP reads its last position, so it must always be given all of them.
+                    processing_kwargs={"text": {"padding": "max_length"}} if self._is_joint else None,
+                )
+                positions = getattr(self._network.config.get_text_config(), "max_position_embeddings", None)
+                network.max_seq_length = min(network.max_seq_length, positions or network.max_seq_length)
+                pooling = [] if self._is_joint else [Pooling(network.get_embedding_dimension(), self.pooling)]
+                encoder = SentenceTransformer(modules=[network, *pooling])
+        if getattr(encoder.tokenizer, "pad_token", "") is None:  # as in GPT-2
+            encoder.tokenizer.pad_token = encoder.tokenizer.eos_token
+        return encoder
 
     def prepare(self, source: str) -> str:
         """Nothing yet: a tokenizer is quick, and cannot be shared by threads."""
@@ -202,18 +241,15 @@ class TextModel(_Pretrained):
 
     def combine(self, prepared: Sequence[str]) -> Singles:
         """One pass of the model. A text longer than the model takes is cut."""
-        padding = "max_length" if self._is_joint else "longest"  # SigLIP reads its last position
-        tokens = self._tokenizer(list(prepared), padding=padding, truncation=True, return_tensors="pt")
-        output = self._run(tokens)
-        if self._is_joint:
-            return output.pooler_output.cpu().numpy()
-        states, weights = output.last_hidden_state.cpu(), tokens["attention_mask"][:, :, None]
-        pooled = states[:, 0] if self.first_token else (states * weights).sum(1) / weights.sum(1)
-        return pooled.numpy()
+        return self._encoder.encode(
+            list(prepared), prompt=self.prompt, batch_size=len(prepared), show_progress_bar=False
+        )
 
 
-def _folder_digest(folder: Path) -> str:
-    names = sorted(path.name for path in folder.glob("*") if path.suffix in _MODEL_SUFFIXES)
+def _folder_digest(folder: Path, with_layers: bool) -> str:
+    """Of a model's own files and, `with_layers`, those in the folders that sentence-transformers adds."""
+    paths = [*folder.glob("*"), *(folder.glob("[0-9]*_*/*") if with_layers else [])]
+    names = sorted(path.relative_to(folder).as_posix() for path in paths if path.suffix in _MODEL_SUFFIXES)
     return digest({name: file_digest(folder / name) for name in [*names, _POOLING_FILE]})
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,6 @@ from scipy import sparse
 from hashbench.core.arrays import Matrix, unit_rows
 from hashbench.datasets.extractors.base import Extractor
 
-_WORD = re.compile(r"\w\w+")
 _TAG = re.compile(r"[^\s,;|]+")
 _AROUND_A_TAG = "\"'#()[].!?"
 _LONGEST_WORD = 100  # longer ones are noise, and would widen every entry of an array of words
@@ -25,11 +25,13 @@ class Words(Extractor):
 
     kind = "words"
     words: NDArray[np.str_]
+    cuts_at_marks: bool = False  # as an earlier release did; its indexes must go on doing so
 
     @classmethod
     def of_every_word(cls, texts: Sequence[str]) -> Self:
         """With all the words of `texts`, in order of spelling."""
-        found = {word for text in texts for word in cls.split(text) if len(word) <= _LONGEST_WORD}
+        split = cls(np.array([], dtype=str)).split
+        found = {word for text in texts for word in split(text) if len(word) <= _LONGEST_WORD}
         return cls(np.array(sorted(found - cls.stop_words()), dtype=str))
 
     @staticmethod
@@ -39,10 +41,9 @@ class Words(Extractor):
 
         return ENGLISH_STOP_WORDS
 
-    @staticmethod
-    def split(text: str) -> list[str]:
+    def split(self, text: str) -> list[str]:
         """Each word, as often as it counts."""
-        return _WORD.findall(_folded(text))
+        return re.findall(r"\w\w+" if self.cuts_at_marks or text.isascii() else _whole_word(), _folded(text))
 
     def describe(self) -> str:
         """The size of the vocabulary."""
@@ -76,8 +77,7 @@ class Tags(Words):
         """None, since a tag such as `fire` or `back` was chosen for its meaning."""
         return frozenset()
 
-    @staticmethod
-    def split(text: str) -> list[str]:
+    def split(self, text: str) -> list[str]:
         """Each tag once."""
         return sorted({tag.strip(_AROUND_A_TAG) for tag in _TAG.findall(_folded(text))} - {""})
 
@@ -88,6 +88,13 @@ class Tags(Words):
     def combine(self, prepared: Sequence[str]) -> Matrix:
         """Sparse rows of 0 and 1."""
         return self.count(prepared).astype(np.float32)
+
+
+@cache
+def _whole_word() -> re.Pattern[str]:
+    """Python's `\\w` leaves out combining marks, such as Hindi's vowel signs, and Persian's joiners."""
+    marks = "".join(mark for mark in map(chr, range(0x20000)) if unicodedata.category(mark).startswith("M"))
+    return re.compile(f"\\w[\\w{marks}\u200c\u200d]+")
 
 
 def _folded(text: str) -> str:

@@ -1,30 +1,23 @@
-"""MAT-files: versions 4 to 7 through SciPy, and 7.3 through h5py.
-
-Cells and structs are flattened to the names that MATLAB would use: `X{1}`, `data.I_tr`, `runs(2).codes`.
-"""
+"""MAT-files: versions 4 to 7 through SciPy, and 7.3 through h5py."""
 
 import io
 import logging
 import struct
 import warnings
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
 from math import prod
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import h5py
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from hashbench.core.arrays import Matrix
 from hashbench.datasets.damage import Damaged, Unreadable
 from hashbench.datasets.formats.hdf5 import checked_sparse, declared_bytes, read_array, sparse_shape
+from hashbench.datasets.formats.nesting import Nested, Structs, Variables, flatten
 from hashbench.datasets.formats.sources import SourceFile
 from hashbench.datasets.sizes import check_depth, check_expansion, check_fits, check_unpacked
 
-_MOST_VIEWS = 32  # a cell with more entries has one for each item, not one for each view
 _OBJECT = Unreadable("a MATLAB object, such as a table or a string; save it as a matrix or a cellstr")
 _COMPLEX = Unreadable("complex numbers")
 # From MathWorks' "MAT-File Format": the types of elements, and the classes of arrays.
@@ -35,15 +28,6 @@ _VALUE_ELEMENTS = {4: 1, 5: 3} | dict.fromkeys(range(6, 16), 1)  # of text, spar
 _BYTES_PER_VISIT = (
     2**12
 )  # so that a small v7.3 file cannot ask for millions of visits to the same few entries
-
-
-@dataclass(frozen=True)
-class _Structs:
-    records: list[dict[str, "_Value"]]
-
-
-_Value: TypeAlias = Matrix | Unreadable | _Structs | list["_Value"]
-Variables: TypeAlias = Iterator[tuple[str, Matrix | Unreadable]]
 
 
 def read_mat4(stream: IO[bytes]) -> Variables:
@@ -141,10 +125,10 @@ def _load(stream: IO[bytes], **options: str) -> Variables:
         variables = loadmat(stream, spmatrix=False, **options)
     for name, value in variables.items():
         if not name.startswith("__"):
-            yield from _flatten(name, _from_scipy(value))
+            yield from flatten(name, _from_scipy(value))
 
 
-def _from_scipy(value: Any) -> _Value:
+def _from_scipy(value: Any) -> Nested:
     if sparse.issparse(value):
         if value.dtype.kind == "c":
             return _COMPLEX
@@ -155,7 +139,7 @@ def _from_scipy(value: Any) -> _Value:
     if type(value) is not np.ndarray:  # SciPy's subclasses stand for objects and functions
         return _OBJECT
     if fields := value.dtype.names:
-        return _Structs([{key: _from_scipy(record[key]) for key in fields} for record in value.ravel("F")])
+        return Structs([{key: _from_scipy(record[key]) for key in fields} for record in value.ravel("F")])
     if value.dtype == object:
         return [_from_scipy(entry) for entry in value.ravel("F")]
     if value.dtype.kind == "U":
@@ -171,7 +155,7 @@ def read_mat73(file: h5py.File) -> Variables:
     """
     file_id, file_size, visited = file.id, file.id.get_filesize(), 0
 
-    def read(node: Any, depth: int) -> _Value:
+    def read(node: Any, depth: int) -> Nested:
         nonlocal visited
         check_depth(depth)
         if node is None:
@@ -201,7 +185,7 @@ def read_mat73(file: h5py.File) -> Variables:
 
     for name in map(str, file):
         if not name.startswith("#"):
-            yield from _flatten(name, read(file[name].id, depth=0))
+            yield from flatten(name, read(file[name].id, depth=0))
 
 
 def _class73(node: Any) -> bytes:
@@ -214,7 +198,7 @@ def _class73(node: Any) -> bytes:
     return name.item()
 
 
-def _sparse73(group: h5py.Group, n_rows: Any) -> _Value:
+def _sparse73(group: h5py.Group, n_rows: Any) -> Nested:
     nodes = [group[part] for part in ("data", "ir", "jc") if "data" in group or part == "jc"]
     if not all(isinstance(node, h5py.Dataset) and node.ndim == 1 for node in nodes) or np.ndim(n_rows):
         raise Damaged(f"the parts of {group.name} are not vectors")
@@ -224,7 +208,7 @@ def _sparse73(group: h5py.Group, n_rows: Any) -> _Value:
     return checked_sparse((values, rows, starts), (n_rows, len(starts) - 1), by_columns=True)
 
 
-def _structs73(group: h5py.Group, fields: dict[str, _Value]) -> _Structs:
+def _structs73(group: h5py.Group, fields: dict[str, Nested]) -> Structs:
     """In an array of structs, each field is a list of references with no class of its own."""
     columns = [
         column
@@ -232,43 +216,7 @@ def _structs73(group: h5py.Group, fields: dict[str, _Value]) -> _Structs:
         if isinstance(column, list) and "MATLAB_class" not in group[key].attrs
     ]
     if not columns:
-        return _Structs([fields])
+        return Structs([fields])
     if len(columns) < len(fields) or len(set(map(len, columns))) > 1:
         raise Damaged(f"the fields of {group.name} differ in length")
-    return _Structs([dict(zip(fields, record, strict=True)) for record in zip(*columns, strict=True)])
-
-
-def _flatten(name: str, value: _Value) -> Variables:
-    if isinstance(value, _Structs) and len(value.records) > _MOST_VIEWS:
-        for key in value.records[0]:
-            yield from _flatten(f"{name}.{key}", [record[key] for record in value.records])
-    elif isinstance(value, _Structs):
-        for number, record in enumerate(value.records, 1):
-            prefix = name if len(value.records) == 1 else f"{name}({number})"
-            for key, inner in record.items():
-                yield from _flatten(f"{prefix}.{key}", inner)
-    elif not isinstance(value, list):
-        yield name, value
-    elif (joined := _as_one_array(value)) is not None:
-        yield name, joined
-    else:
-        for number, inner in enumerate(value, 1):
-            yield from _flatten(f"{name}{{{number}}}", inner)
-
-
-def _as_one_array(cell: list[_Value]) -> NDArray[Any] | None:
-    """A cell of words or numbers as a vector, and a long cell of vectors as their rows."""
-    arrays = [
-        entry.ravel() for entry in cell if isinstance(entry, np.ndarray) and entry.size in (1, *entry.shape)
-    ]
-    if not cell or len(arrays) < len(cell):
-        return None
-    sizes = {array.size for array in arrays}
-    if len({array.dtype.kind == "U" for array in arrays if array.size}) > 1:
-        return None
-    check_unpacked(len(arrays) * max(array.nbytes for array in arrays), sum(array.nbytes for array in arrays))
-    if sizes == {1}:
-        return np.concatenate(arrays)
-    if len(cell) <= _MOST_VIEWS:
-        return None
-    return np.stack(arrays) if len(sizes) == 1 else np.fromiter(arrays, dtype=object, count=len(arrays))
+    return Structs([dict(zip(fields, record, strict=True)) for record in zip(*columns, strict=True)])

@@ -61,7 +61,7 @@ def read_npz(file: SourceFile) -> dict[str, View | Unreadable]:
     with ZipFile(file.seekable()) as archive:
         if not all(info.filename.endswith(".npy") for info in archive.infolist()):
             raise InputError(
-                "this zip is not an .npz file. Save PyTorch tensors with numpy.savez, a workbook as CSV."
+                "this is a zip, but not of arrays. If it holds data files, end its name in .zip."
             )
         check_unpacked(sum(info.file_size for info in archive.infolist()), file.size)
         for info in archive.infolist():

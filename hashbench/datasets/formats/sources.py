@@ -1,7 +1,6 @@
 """The files behind a command's arguments, whether loose, in folders or in zips."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,23 +11,6 @@ from zipfile import ZipFile, ZipInfo
 from hashbench.core.errors import InputError
 from hashbench.datasets.damage import reading
 from hashbench.datasets.sizes import check_unpacked
-
-_OTHER_FORMATS = {
-    "a Parquet file": (
-        rb"PAR1[\0-\x1f]",
-        "Convert it: pandas.read_parquet(FILE).to_csv('table.csv', index=False)",
-    ),
-    "an Arrow or Feather file": (
-        rb"ARROW1\0",
-        "Convert it: pandas.read_feather(FILE).to_csv('table.csv', index=False)",
-    ),
-    "a safetensors file": (
-        rb'....\0{4}\{"',
-        "Convert it: numpy.savez('arrays.npz', **safetensors.numpy.load_file(FILE))",
-    ),
-    "a pickle": (rb"\x80[\2-\5]", "Loading one can run code. Save the arrays with numpy.savez."),
-    "a photo": (rb"\x89PNG|\xff\xd8\xff", "Make features from photos with `hashbench data extract`."),
-}
 
 
 @dataclass(frozen=True)
@@ -97,7 +79,7 @@ def list_files(paths: Iterable[Path], stack: ExitStack) -> list[SourceFile]:
 
 
 def refuse_impostors(file: SourceFile) -> bytes:
-    """The file's first bytes, unless they show a failed download or a format that is not read."""
+    """The file's first bytes, unless they show a failed download, or an archive."""
     with file.open() as stream:
         start = stream.read(1024)
     if start and file.location.suffix.lower().endswith("vecs") and b"\0" in start[:4]:
@@ -113,9 +95,6 @@ def refuse_impostors(file: SourceFile) -> bytes:
         raise InputError(
             "this is a rar, 7z or gzip archive. Unpack it first; only zips are read as they are."
         )
-    for kind, (signature, remedy) in _OTHER_FORMATS.items():
-        if re.match(signature, start, re.DOTALL):
-            raise InputError(f"this is {kind}, which is not read. {remedy}")
     return start
 
 

@@ -14,11 +14,13 @@ from scipy import sparse
 from hashbench.core.arrays import Matrix, View, dense
 from hashbench.core.errors import InputError
 from hashbench.core.labels import as_labels
-from hashbench.datasets.dataset import Dataset
-from hashbench.datasets.importing.columns import find_giveaway, label_array, refuse_near_repeats
+from hashbench.datasets.dataset import ROLES, Dataset
+from hashbench.datasets.importing.choices import Choices
+from hashbench.datasets.importing.giveaways import FEWEST_ROWS, find_giveaway
+from hashbench.datasets.importing.label_text import label_array, refuse_near_repeats
 from hashbench.datasets.importing.matrices import join_features, join_rows, loaded
-from hashbench.datasets.importing.names import Name
-from hashbench.datasets.importing.roles import Choices, Family, Roles, is_vector
+from hashbench.datasets.importing.names import SURE, Name
+from hashbench.datasets.importing.roles import Family, Roles, is_vector
 from hashbench.datasets.importing.stated_splits import split_from_parts, split_from_rows
 from hashbench.datasets.importing.variables import Contents, spell_shape
 
@@ -34,6 +36,8 @@ class Imported:
 
 def assemble(contents: Contents, choices: Choices) -> Imported:
     """The dataset that the variables hold, not yet named or validated."""
+    choices.refuse("this is not NUS-WIDE's release", "concepts")
+    choices.refuse("no true neighbours are stored", "no_neighbours")
     return _Assembly(contents, choices).build()
 
 
@@ -45,17 +49,14 @@ class _Assembly:
         self.parts = self.guide.parts
         self.used: set[str] = set()
         self.turned: set[Family] = set()
-        self.not_dropped = set(choices.drop_columns)
+        self.unmatched = {"drop": set(choices.drop_columns), "keep": set(choices.keep_columns)}
         self.counts = {part: self._count_items(part) for part in self.parts}
 
     def build(self) -> Imported:
         roles, notes = self.roles, list(self.contents.notes)
         labels, class_names = self._labels()
         views = {view: self._features(view, family, labels) for view, family in roles.views.items()}
-        if self.not_dropped:
-            raise InputError(
-                f"{self.contents.place}: --drop-column: no view has a column {min(self.not_dropped)}."
-            )
+        self._refuse_idle_options()
         ids = self._item_ids()
         origins = {f"view {view}": self._origin(family) for view, family in roles.views.items()}
         if roles.labels:
@@ -64,6 +65,7 @@ class _Assembly:
         if len(self.parts) > 1:
             if "query" not in self.parts:
                 raise self.contents.doubt("it has training and database parts, but no queries.", "Add them.")
+            self.choices.refuse("the variables come in parts, which are the split", *ROLES, "index_base")
             kept, split = split_from_parts([labels, *views.values()])
             if len(kept) < len(self.parts):
                 notes.append("Every training item is also in the database, so each is stored once.")
@@ -87,6 +89,23 @@ class _Assembly:
         )
         return Imported(dataset, origins, notes)
 
+    def _refuse_idle_options(self) -> None:
+        roles, choices = self.roles, self.choices
+        for action, columns in self.unmatched.items():
+            if columns:
+                raise InputError(
+                    f"{self.contents.place}: --{action}-column: no view has a column {min(columns)}."
+                )
+        if not any(
+            (family in self.turned) == (choices.items == "columns") for family in roles.views.values()
+        ):
+            choices.refuse("the shapes show the items to be the other way round", "items")
+        label_variables = set(roles.labels.variables.values()) if roles.labels else set()
+        if label_variables.isdisjoint(table.label_column for table in self.contents.tables.values()):
+            choices.refuse("other labels were named", "label_column")
+        if not roles.labels or roles.labels.first.dtype.kind != "U":
+            choices.refuse("the labels are not text", "label_separator")
+
     def _value(self, family: Family, part: str) -> View:
         if part not in family.values:
             raise self.contents.doubt(
@@ -98,7 +117,7 @@ class _Assembly:
             raise self.contents.doubt(
                 f"{family.variables[part]} is not a matrix of items: at {spell_shape(value)}, "
                 "it may be pixels or feature maps.",
-                "Make features from the photos with `hashbench data extract`, or save one row for each item, "
+                "Save the photos as files for `hashbench data extract`, or save one row for each item, "
                 "or leave it out by naming the other views with --view NAME=VARIABLE.",
             )
         if not value.ndim or not min(value.shape):
@@ -189,7 +208,8 @@ class _Assembly:
                     f"since {odd!r} is not once in each. Head them alike."
                 )
             if names != wanted:
-                pieces[part] = loaded(pieces[part])[:, np.argsort(names)[np.argsort(np.argsort(wanted))]]
+                columns = {name: column for column, name in enumerate(names)}
+                pieces[part] = loaded(pieces[part])[:, [columns[name] for name in wanted]]
         return pieces
 
     def _headings(self, family: Family, part: str) -> list[str]:
@@ -203,7 +223,7 @@ class _Assembly:
         names = self._headings(family, self.parts[0])
         numbers = (
             table.positions
-            if table and family.first.ndim == 2
+            if table and table.positions and family.first.ndim == 2
             else range(1, pieces[self.parts[0]].shape[1] + 1)
         )
 
@@ -218,7 +238,8 @@ class _Assembly:
             }
 
         dropped, vouched = columns(self.choices.drop_columns), columns(self.choices.keep_columns)
-        self.not_dropped -= dropped.keys()
+        self.unmatched["drop"] -= dropped.keys()
+        self.unmatched["keep"] -= vouched.keys()
         largest = max(self.parts, key=self.counts.__getitem__)
         if found := find_giveaway(pieces[largest], labels[largest], [*dropped.values(), *vouched.values()]):
             suspects, fault = found
@@ -250,13 +271,16 @@ class _Assembly:
             else join_rows(list(map(loaded, self._pieces(family).values())))
         )
         if joined.dtype.kind == "U":
-            joined = label_array(joined.tolist(), place)
+            in_table = family.variables[self.parts[0]] in self.contents.tables
+            joined = label_array(
+                joined.tolist(), place, in_table=in_table, separator=self.choices.label_separator
+            )
+        elif joined.dtype.kind == "O":
+            refuse_near_repeats(as_labels(joined, place)[1], place)
         labels, names = as_labels(joined, place)
         if labels.shape[0] != sum(self.counts.values()):
             raise self.contents.doubt(f"{family} does not have labels for each item.", "Name other --labels.")
-        if joined.dtype.kind in "UO":
-            refuse_near_repeats(names, place)
-        elif stated := self._class_names(family, len(names)):
+        if joined.dtype.kind not in "UO" and (stated := self._class_names(family, len(names))):
             names = stated
         if labels.shape[0] >= 10 and labels.sum(axis=0).max(initial=0) <= 1:
             raise self.contents.doubt(
@@ -305,14 +329,21 @@ class _Assembly:
                     f"{self.contents.place}: {one} and {other} do not list the same items in one order. "
                     "Rows are paired by position, so sort the files alike."
                 )
-        for family, ids in found.items():
-            # Ids that count from the start of each part would pass for copies, unless labels show otherwise.
-            restart = len(ids) > 1 and {some[0] for some in ids.values()} in ({"0"}, {"1"})
-            repeat = any(2 * len(set(some)) <= len(some) for some in ids.values())  # as user_id does
-            if not repeat and (self.roles.labels or not restart):
-                self._origin(family)
-                return ids
-        return None
+
+        def n_distinct(family: Family) -> int:
+            return sum(len(set(some)) for some in found[family].values())
+
+        # A photo's id repeats for each of its captions, and marks their rows as one item. A user_id does not.
+        usable = [
+            family
+            for family in found
+            if family.name.rank("ids") == SURE or 2 * n_distinct(family) > sum(self.counts.values())
+        ]
+        if not usable:
+            return None
+        chosen = min(usable, key=lambda family: (n_distinct(family) < FEWEST_ROWS, n_distinct(family)))
+        self._origin(chosen)
+        return found[chosen]
 
 
 def _spelt(ids: NDArray[Any]) -> list[str]:

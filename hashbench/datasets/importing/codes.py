@@ -1,33 +1,33 @@
-"""Codes that were made elsewhere: which variables hold them, and which way round."""
+"""Codes or vectors that were made elsewhere: which variables hold them, and which way round."""
 
 import logging
-import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from hashbench.core.arrays import Bits, Matrix, dense
+from hashbench.core.arrays import Bits, Distance, Matrix, dense
 from hashbench.core.errors import InputError
 from hashbench.core.limits import MAX_BITS
+from hashbench.datasets.importing.choices import refuse_options
+from hashbench.datasets.importing.label_text import label_array
 from hashbench.datasets.importing.matrices import loaded
-from hashbench.datasets.importing.names import PARTS, WHOLE, parse_name, split_words
+from hashbench.datasets.importing.names import SURE, VIEWS, WHOLE, Name, highest, parse_name
 from hashbench.datasets.importing.variables import Contents, describe_variables, read_contents
 from hashbench.metrics.hamming import PackedCodes, pack_codes
+from hashbench.metrics.task import RetrievalTask
 
 BothSides = tuple[Matrix, Matrix]  # of the queries, then of the database
 
 # The parts of a dataset that each side may be, the likeliest first.
 _SIDES = {"query": ("query", "validation"), "database": ("database", "train")}
-_PARTS = PARTS | {"r": "database", "d": "database", "base": "database"}
-_CODE_WORDS = re.compile(r"b|h|bin|binary|binaries|bits|(hash|binary)?codes?|hash(es)?")
-_INITIALS = re.compile(r"(db|q|r|d|)([bh]?)([itxyl]?)(tr|te|db|)")  # as in Qi, qBX and Bte
-_PARTS_IN_A_WORD = re.compile(r"(training|train|testing|test|query|database|retrieval)")
-_LETTERED_VIEWS = {"x": "image", "y": "text"}
+_CALLED_SO = 4  # the rank of a name that says "codes"
+ARRAYS = ("query_codes", "database_codes", "query_labels", "database_labels")
 
 
 class ReadOptions(BaseModel):
@@ -39,6 +39,7 @@ class ReadOptions(BaseModel):
     database_codes: str | None = None
     query_labels: str | None = None
     database_labels: str | None = None
+    label_separator: str | None = None
     threshold: float | None = None
     packed_bits: Annotated[int, Field(ge=1, le=MAX_BITS)] | None = None
     transpose: bool | None = None  # whether the codes have a column for each item; None goes by the shapes
@@ -64,11 +65,6 @@ class OutsideCodes:
     variables: dict[str, Any]  # all that the files hold
 
     @property
-    def direction(self) -> str:
-        """Such as image->text, if the names show it."""
-        return "->".join(side.view or side.codes for side in self.sides)
-
-    @property
     def query_codes(self) -> Bits:
         """A row of bits for each query."""
         return self.query.unpacked()
@@ -92,114 +88,194 @@ def read_codes(
     path: Path | str, options: ReadOptions | None = None, *, n_items: tuple[int, int] | None = None
 ) -> OutsideCodes:
     """The codes of one task. Labels are needed, unless `n_items` gives the numbers of queries and items."""
-    found = find_codes(read_contents(path), options or ReadOptions(), n_items)
-    if len(found) > 1:
-        choices = " or ".join(" and ".join(side.codes for side in each.sides) for each in found)
-        raise InputError(
-            f"{path} has codes for several tasks. As query_codes and database_codes, name {choices}."
-        )
-    return found[0]
-
-
-def find_codes(
-    contents: Contents, options: ReadOptions, n_items: tuple[int, int] | None = None
-) -> list[OutsideCodes]:
-    """The codes of each direction: one, or from each view to the other where there are two."""
+    options = options or ReadOptions()
+    contents = read_contents(path, labels=_named_labels(options))
     with errors_in(contents.place):
-        queries, databases = (
-            _find_side(contents, options, side, needs_labels=n_items is None) for side in _SIDES
-        )
+        found = _Finder(contents, options).directions(needs_labels=n_items is None)
+        if len(found) > 1:
+            choices = " or ".join(" and ".join(side.codes for side in sides) for sides in found)
+            raise InputError(
+                f"it has codes for several tasks. As query_codes and database_codes, name {choices}."
+            )
+        codes, labels = _read(contents, found[0], options, n_items)
+        query, database = _packed(codes, found[0], options)
+    query_labels, database_labels = labels or (None, None)
+    return OutsideCodes(query, database, query_labels, database_labels, found[0], contents.variables)
+
+
+def read_tasks(
+    sources: Sequence[Path], options: ReadOptions, distance: Distance = "hamming"
+) -> dict[tuple[Side, Side], RetrievalTask]:
+    """What is to be scored in each direction: one, or from each view to the other where there are two.
+
+    An option that names one of the four arrays may give a file in place of a variable.
+    """
+    if distance != "hamming":
+        given = [name for name in ("threshold", "packed_bits") if getattr(options, name) is not None]
+        refuse_options(given, f"it makes binary codes, and {distance} ranks real vectors")
+    finder = _with_named_files(sources, options, distance)
+    tasks = {}
+    with errors_in(finder.contents.place):
+        for sides in finder.directions(needs_labels=True):
+            codes, labels = _read(finder.contents, sides, options, None)
+            query, database = _packed(codes, sides, options) if distance == "hamming" else codes
+            tasks[sides] = RetrievalTask.checked(query, database, *labels or (), distance=distance)
+    return tasks
+
+
+def _named_labels(options: ReadOptions) -> list[str]:
+    return [name for name in (options.query_labels, options.database_labels) if name]
+
+
+def _packed(
+    codes: BothSides, sides: tuple[Side, Side], options: ReadOptions
+) -> tuple[PackedCodes, PackedCodes]:
+    names = sides[0].codes, sides[1].codes
+    return pack_codes(*codes, names, threshold=options.threshold, packed_bits=options.packed_bits)
+
+
+class _Finder:
+    """Chooses the variable for each of the four arrays, by the options or else by the usual names."""
+
+    def __init__(self, contents: Contents, options: ReadOptions, distance: Distance = "hamming") -> None:
+        self.contents, self.options, self.distance = contents, options, distance
+        self.names = {variable: parse_name(variable, short_parts=True) for variable in contents.variables}
+        self.files: dict[str, list[str]] = {}  # the variables of each file that an option gives
+
+    def add_file(self, file: str, own: Contents) -> None:
+        """Take in the variables of a file that an option gives. Its only array goes by the file's path."""
+        self.files[file] = []
+        for variable, value in own.variables.items():
+            key = file if variable in own.alone or len(own.variables) == 1 else f"{file}:{variable}"
+            self.contents.variables[key], self.names[key] = value, parse_name(variable, short_parts=True)
+            if variable in own.tables:
+                self.contents.tables[key] = own.tables[variable]
+            self.files[file].append(key)
+
+    def directions(self, *, needs_labels: bool) -> list[tuple[Side, Side]]:
+        """The pairs of sides to score."""
+        queries, databases = (self._sides(side, needs_labels) for side in _SIDES)
         pairs = [(query, database) for query in queries for database in databases]
-        if len(pairs) > 1:
-            pairs = [(query, database) for query, database in pairs if query.view != database.view]
-        return [_read(contents, sides, options, n_items) for sides in pairs]
+        return [pair for pair in pairs if len(pairs) == 1 or pair[0].view != pair[1].view]
 
+    def _sides(self, side: str, needs_labels: bool) -> list[Side]:
+        """One, or one for each view."""
+        usual, other = (
+            {variable: self._codes_rank(name) for variable, name in self.names.items() if name.part == part}
+            for part in _SIDES[side]
+        )
+        # A file may hold the database's features, beside the codes of the training items that are searched.
+        best_usual, best_other = (max(ranks.values(), default=0) for ranks in (usual, other))
+        is_other = not best_usual or (best_other == _CALLED_SO and best_usual < _CALLED_SO)
+        codes = self._given(side, "codes") or highest(other if is_other else usual)
+        views = [self.names[variable].mentioned_view for variable in codes]
+        if not codes:
+            raise self._ask(side, "codes", f"no variable has a usual name for the {side} codes.")
+        if len(codes) > 1 and (None in views or len(set(views)) < len(views)):
+            raise self._ask(side, "codes", f"any of {', '.join(codes)} could be the {side} codes.", codes)
 
-class _Meaning(NamedTuple):
-    """What a name says. `certainty` is 2 for `test_hash`, 1 for `q_img`, and 0 for `test` or `y_test`."""
+        found = []
+        for variable, view in zip(codes, views, strict=True):
+            labels = self._given(side, "labels") or self._labels_of(variable, side)
+            if len(labels) > 1 and needs_labels:
+                problem = f"any of {', '.join(labels)} could be the labels of {variable}."
+                raise self._ask(side, "labels", problem, labels)
+            if not labels and needs_labels:
+                raise self._ask(side, "labels", f"no variable has a usual name for the labels of {variable}.")
+            found.append(Side(variable, labels[0] if len(labels) == 1 else None, view))
+        return found
 
-    kind: str  # codes, labels or other
-    part: str
-    view: str | None
-    certainty: int
+    def _codes_rank(self, name: Name) -> int:
+        """Highest for `test_hash`, then `q_img`, `test` and `query_f`. For vectors, the last comes first."""
+        if _labels_rank(name) or name.is_ids or name.is_class_names:
+            return 0
+        if name.rank("codes"):
+            return _CALLED_SO
+        if name.rank("features") and self.distance != "hamming":
+            return _CALLED_SO + 1
+        if any(name.rank(view) == SURE for view in VIEWS):
+            return 3
+        return 1 if name.rank("features") else 0 if name.stem else 2
 
+    def _given(self, side: str, kind: str) -> list[str]:
+        """The variable that the options give, or that has the plain name; or the best in a given file."""
+        given = getattr(self.options, f"{side}_{kind}")
+        if given is None:
+            return [f"{side}_{kind}"] if f"{side}_{kind}" in self.names else []
+        inside = [variable for variable in self.files.get(given, []) if variable != given]
+        rank = self._codes_rank if kind == "codes" else _labels_rank
+        of_side = [variable for variable in inside if self.names[variable].part in (WHOLE, *_SIDES[side])]
+        found = highest({variable: rank(self.names[variable]) for variable in of_side or inside})
+        if given in self.names and (kind == "codes" or not found):
+            return [given]
+        if not found:
+            problem = (
+                f"no variable of {given} has a usual name for them"
+                if inside
+                else f"there is no variable {given!r}"
+            )
+            raise self._ask(side, kind, f"{problem}.")
+        return found
 
-def _meaning(variable: str) -> _Meaning:
-    components = [
-        [each for word in split_words(text) for each in _pieces(word)]
-        for text in re.split(r"[./:]", variable)
-    ]
-    words = [word for component in components for word in component]
-    part = next((_PARTS[word] for word in reversed(words) if _PARTS.get(word, WHOLE) != WHOLE), WHOLE)
-    view = next((name.view for name in map(parse_name, reversed(words)) if name.view), None)
-    own = [word for word in components[-1] if word not in _PARTS]  # a table's column, or a struct's field
-    says_codes = any(map(_CODE_WORDS.fullmatch, words))
-    if own and (parse_name(own[-1]).is_ids or parse_name("_".join(own)).is_class_names):
-        return _Meaning("other", part, view, 0)
-    if any(parse_name(word).is_labels for word in own if word != "y" or not says_codes):
-        return _Meaning("labels", part, view, 0 if "y" in own else 2)
-    view = view or next((_LETTERED_VIEWS[word] for word in own if word in _LETTERED_VIEWS), None)
-    if says_codes and (len(components) == 1 or not own or any(map(_CODE_WORDS.fullmatch, own)) or view):
-        return _Meaning("codes", part, view, 2)
-    if all(parse_name(word).view for word in own):
-        return _Meaning("codes", part, view, 1 if own else 0)
-    return _Meaning("other", part, view, 0)
+    def _labels_of(self, codes: str, side: str) -> list[str]:
+        """The labels in the codes' own table or given file, or else those of their part and view."""
+        table = self.contents.tables.get(codes)
+        beside = next(
+            (keys for keys in self.files.values() if codes in keys), list(table.variables) if table else []
+        )
+        part, view = self.names[codes].part, self.names[codes].mentioned_view
+        for candidates in (
+            [variable for variable in beside if self.names[variable].part in (part, WHOLE)],
+            [
+                variable
+                for variable, name in self.names.items()
+                if name.part == (side if part == WHOLE else part)
+            ],
+        ):
+            for wanted in (view, None):
+                ranks = {
+                    variable: _labels_rank(self.names[variable])
+                    for variable in candidates
+                    if variable != codes and _view_of_labels(self.names[variable]) == wanted
+                }
+                if found := highest(ranks):
+                    return found
+        return []
 
-
-def _pieces(word: str) -> list[str]:
-    initials = _INITIALS.fullmatch(word)
-    return [piece for piece in (initials.groups() if initials else _PARTS_IN_A_WORD.split(word)) if piece]
-
-
-def _find_side(contents: Contents, options: ReadOptions, side: str, *, needs_labels: bool) -> list[Side]:
-    """One, or one for each view."""
-    meanings = {name: _meaning(name) for name in contents.variables}
-
-    def choose(kind: str, candidates: list[str]) -> list[str]:
-        """The variable that the options name, or that has the plain name, or else the most certain ones."""
-        given = getattr(options, f"{side}_{kind}")
-        if given is not None and given not in meanings:
-            raise ask(kind, f"there is no variable {given!r}.")
-        if given is not None or f"{side}_{kind}" in meanings:
-            return [given or f"{side}_{kind}"]
-        best = max((meanings[name].certainty for name in candidates), default=0)
-        return [name for name in candidates if meanings[name].certainty == best]
-
-    def ask(kind: str, problem: str) -> InputError:
+    def _ask(self, side: str, kind: str, problem: str, tied: Sequence[str] = ()) -> InputError:
+        options = " or ".join(f"--{side}-{kind} {shlex.quote(name)}" for name in tied or ["NAME"])
         return InputError(
-            f"{problem} Name the {side} {kind} with --{side}-{kind} NAME ({side}_{kind} in a config). "
-            f"The variables are:\n{describe_variables(contents.variables | contents.unreadable)}"
+            f"{problem} Name the {side} {kind} with {options} ({side}_{kind} in a config). "
+            f"The variables are:\n{describe_variables(self.contents.variables | self.contents.unreadable)}"
         )
 
-    def named(kind: str, part: str) -> list[str]:
-        return [name for name, meaning in meanings.items() if (meaning.kind, meaning.part) == (kind, part)]
 
-    usual, other = (named("codes", part) for part in _SIDES[side])
-    is_called_codes = [any(meanings[name].certainty == 2 for name in names) for names in (usual, other)]
-    codes = choose("codes", other if not usual or is_called_codes == [False, True] else usual)  # not features
-    views = [meanings[name].view for name in codes]
-    if not codes:
-        raise ask("codes", f"no variable has a usual name for the {side} codes.")
-    if len(codes) > 1 and (None in views or len(set(views)) < len(views)):
-        raise ask("codes", f"any of {', '.join(codes)} could be the {side} codes.")
+def _labels_rank(name: Name) -> int:
+    return 0 if name.is_class_names or name.is_ids else name.rank("labels")
 
-    found = []
-    for name, view in zip(codes, views, strict=True):
-        part = meanings[name].part if meanings[name].part != WHOLE else side
-        candidates = [each for each in named("labels", part) if each != name]
-        same_view = [each for each in candidates if meanings[each].view == view]
-        labels = choose("labels", same_view or [each for each in candidates if meanings[each].view is None])
-        if len(labels) > 1 and needs_labels:
-            raise ask("labels", f"any of {', '.join(labels)} could be the labels of {name}.")
-        if not labels and needs_labels:
-            raise ask("labels", f"no variable has a usual name for the labels of {name}.")
-        found.append(Side(name, labels[0] if len(labels) == 1 else None, view))
-    return found
+
+def _view_of_labels(name: Name) -> str | None:
+    return None if name.word == "y" else name.mentioned_view  # y_test is not the text's
+
+
+def _with_named_files(sources: Sequence[Path], options: ReadOptions, distance: Distance) -> _Finder:
+    """A finder over `sources`, and over each file that an option gives in place of a variable."""
+    labels = _named_labels(options)
+    contents = read_contents(*sources, labels=labels) if sources else Contents("")
+    given = dict.fromkeys(getattr(options, array) for array in ARRAYS)
+    files = [name for name in given if name and name not in contents.variables and Path(name).is_file()]
+    if not sources and not files:
+        raise InputError("give CODES: a file, a folder, or a file for each array.")
+    finder = _Finder(replace(contents, place=contents.place or ", ".join(files)), options, distance)
+    for file in files:
+        finder.add_file(file, read_contents(file, labels=labels))
+    return finder
 
 
 def _read(
     contents: Contents, sides: tuple[Side, Side], options: ReadOptions, n_items: tuple[int, int] | None
-) -> OutsideCodes:
+) -> tuple[BothSides, BothSides | None]:
+    """The codes and any labels, with items as rows."""
     query, database = sides
     code_names = query.codes, database.codes
     codes = _both_sides(contents, code_names, "codes")
@@ -218,15 +294,19 @@ def _read(
         for side in sides:
             _check_same_items(contents, side)
     transposed, labels = _layout(codes, labels, n_items, options.transpose, shapes)
-    if transposed:
-        codes = codes[0].T, codes[1].T
-        if options.transpose is None:
-            logging.getLogger(__name__).info(
-                f"{contents.place}: the shapes show that each column of the codes is an item."
-            )
-    packed = pack_codes(*codes, code_names, threshold=options.threshold, packed_bits=options.packed_bits)
-    query_labels, database_labels = labels or (None, None)
-    return OutsideCodes(*packed, query_labels, database_labels, sides, contents.variables)
+    if labels and all(values.dtype.kind == "U" and values.ndim == 1 for values in labels):
+        cells, place = np.concatenate(labels).tolist(), f"{query.labels}, {database.labels}"
+        both = label_array(
+            cells, place, in_table=query.labels in contents.tables, separator=options.label_separator
+        )
+        labels = both[: len(labels[0])], both[len(labels[0]) :]
+    elif options.label_separator is not None:
+        refuse_options(["label_separator"], "the labels are not text")
+    if transposed and options.transpose is None:
+        logging.getLogger(__name__).info(
+            f"{contents.place}: the shapes show that each column of the codes is an item."
+        )
+    return ((codes[0].T, codes[1].T) if transposed else codes), labels
 
 
 def _both_sides(contents: Contents, names: tuple[str, str], kind: str) -> BothSides:

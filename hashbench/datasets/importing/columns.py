@@ -1,112 +1,187 @@
-"""What a column is: an id, a label, a split's name or a feature. Every command asks here."""
+"""A table's columns, sorted into features, ids, labels and a split's names."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Bits, Indices, Matrix, View, blocks_of, dense, row_blocks
 from hashbench.core.errors import InputError
-from hashbench.datasets.dataset import ROLES, Split
+from hashbench.datasets.damage import reading
+from hashbench.datasets.formats.parquet import read_parquet
 from hashbench.datasets.formats.sources import SourceFile
-from hashbench.datasets.formats.text import BIT_STRING, Layout, find_layout, open_text, read_blocks
-from hashbench.datasets.importing.names import PARTS, WHOLE, is_heading, parse_name, split_words
+from hashbench.datasets.formats.text import BIT_STRING, Layout, open_text, read_blocks
+from hashbench.datasets.importing.giveaways import FEWEST_ROWS
+from hashbench.datasets.importing.layout import FILE_NAME, find_layout
+from hashbench.datasets.importing.names import SURE, is_heading, parse_heading, parse_name
 from hashbench.datasets.sizes import check_fits
 
 _SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
-_NOT_CLASSES = {"?", "na", "n/a", "#n/a", "nan", "null", "<na>"}
 _CLASS_NUMBERS = (re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d+)?"), re.compile(r"[-+]?\d+,0+"))
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE]-\d+|[eE]\+?0+)?")
-_LIST = re.compile(r"(?:c|set|list|array|frozenset)?[\[({](.*)[\])}]", re.DOTALL)
-_QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
-_MARKS = {
-    mark: mark[0] in "1Tt" for mark in ("0", "1", "0.", "1.", "0.0", "1.0", "False", "True", "false", "true")
-}
-_FEWEST_ROWS = 10  # in fewer, a feature may count the rows or follow the labels by chance
-_FEWEST_SCATTERED_IDS = 50  # the same, for whole numbers that merely all differ
+_ZERO = re.compile(r"-?0([.,]0*)?([eE][-+]?0+)?|false", re.IGNORECASE)
+_MARK = re.compile(r"[-+]?[01]([.,]0*)?([eE][-+]?0+)?|true|false", re.IGNORECASE)
+
+# Given the columns that must stay text: the numbers of all the others, and the text by column.
+_Reader: TypeAlias = Callable[[Collection[int]], tuple[NDArray[Any], dict[int, list[str]]]]
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """What is known of a table before it is read."""
+
+    label_column: str | None = None  # a heading, a number from 1, `first` or `last`
+    features: Collection[str] = ()  # headings in lower case, or numbers, of columns that are surely features
+    holds_labels: bool = False  # whether the whole file is named as the labels
+    labels_are_elsewhere: bool = False  # whether another file is
 
 
 @dataclass
 class Table:
-    """A text file's variables: `stem` for its numbers, and `stem.heading` for each other column."""
+    """A table's variables: `stem` for its numbers, and `stem.heading` for each other column."""
 
     variables: dict[str, NDArray[Any]] = field(default_factory=dict)
     headings: list[str] = field(default_factory=list)  # of the numbers' columns, if there is a header
     positions: list[int] = field(default_factory=list)  # of those columns in the file, from 1
     label_column: str | None = None  # the variable that --label-column picked
+    has_vectors: bool = False  # whether a column holds a vector for each item
     notes: list[str] = field(default_factory=list)
 
 
-def read_table(
-    file: SourceFile, stem: str, label_column: str | None = None, features: Collection[str] = ()
-) -> Table:
-    """A CSV or whitespace table.
-
-    `label_column` is a heading, a number from 1, `first` or `last`. `features` has the headings or numbers of
-    columns that are features, whatever they look like.
-    """
-    vouched = {name.lower() for name in features}
+def read_table(file: SourceFile, stem: str, options: TableOptions | None = None) -> Table:
+    """Read a table of text."""
+    options = options or TableOptions()
     with open_text(file) as texts:
-        layout = find_layout(first := next(texts, ""))
-        chosen = _find_column(layout, label_column)
-        apart = {
-            column
-            for column, name in enumerate(layout.header)
-            if (is_heading(name) or (column == 0 and not name))
-            and vouched.isdisjoint([name.lower(), str(column + 1)])
-        }
+        layout = find_layout(next(texts, ""), of_labels=options.holds_labels)
+
+    def read(as_text: Collection[int]) -> tuple[NDArray[Any], dict[int, list[str]]]:
         pieces, held = [], 0
         cells: dict[int, list[str]] = {}
-        for block in read_blocks(first, texts, layout, apart if chosen is None else apart | {chosen}):
-            pieces.append(block.numbers)
-            check_fits(held := held + 2 * block.numbers.nbytes)
-            for column, values in block.texts.items():
-                cells.setdefault(column, []).extend(values)
-        if cells.get(0) and cells[0][-1].lower().rstrip(":") in _SUMMARY_WORDS:
-            raise InputError(
-                f"its last row, {cells[0][-1]!r}, is a summary and not an item. Delete that row."
-            )
+        with open_text(file) as texts:
+            for block in read_blocks(next(texts, ""), texts, layout, as_text):
+                pieces.append(block.numbers)
+                check_fits(held := held + 2 * block.numbers.nbytes)
+                for column, values in block.texts.items():
+                    cells.setdefault(column, []).extend(values)
+        return _joined(pieces), cells
 
-        table, numbers = Table(), _joined(pieces)
-        kept = [column for column in range(len(layout.is_text)) if column not in cells]
-        if any(name.isdigit() for name in layout.header):
-            table.notes.append(
-                f"{file}: the row above line {layout.first_line} numbers the columns, so is a header."
-            )
-        is_counter = len(kept) > 1 and len(numbers) >= _FEWEST_ROWS and (np.diff(numbers[:, 0]) == 1).all()
-        if is_counter and vouched.isdisjoint(
-            [str(kept[0] + 1), *map(str.lower, layout.header[kept[0] :][:1])]
+    with reading(file, "text file"):
+        return _sort_columns(file, stem, layout, read, options)
+
+
+def read_parquet_table(file: SourceFile, stem: str, options: TableOptions) -> Table:
+    """Read a Parquet file. Without a column of vectors, it is taken as the same table in text would be."""
+    with reading(file, "Parquet file"):
+        columns = read_parquet(file)
+        arrays = list(columns.values())
+        layout = Layout(
+            "", is_text=[array.dtype.kind not in "biuf" for array in arrays], header=list(columns)
+        )
+        chosen = _find_column(layout, options.label_column)
+        are_labels = [at == chosen or parse_heading(name).is_labels for at, name in enumerate(columns)]
+        if any(
+            array.ndim == 2 and not is_labels for array, is_labels in zip(arrays, are_labels, strict=True)
         ):
-            table.notes.append(f"{file}: the first column of numbers only counts the rows, so is left out.")
-            numbers, kept = numbers[:, 1:], kept[1:]
-        table.headings = [layout.header[column] for column in kept] if layout.header else []
-        table.positions = [column + 1 for column in kept]
-        if kept:
-            table.variables[stem] = numbers
-        for column, values in cells.items():
-            heading = layout.header[column] if layout.header else ""
-            if not kept and column != chosen and not is_heading(heading) and _are_codes(values):
-                table.variables[stem] = _code_matrix(values)
-                continue
-            name = f"{stem}.{'labels' if column == chosen else _column_name(heading, column, values)}"
-            if len(layout.is_text) == 1 and not is_heading(heading):
-                name = stem
-            if name in table.variables:
-                raise InputError(f"two columns are both called {name.rpartition('.')[2]!r}. Rename one.")
-            if not parse_name(name).is_labels and all(map(_FRACTION.fullmatch, values[:9])):
-                raise InputError(
-                    f"column {heading or column + 1} is not headed as a feature, but holds fractions. "
-                    f"Add --keep-column {column + 1} if it is one, or else delete it."
-                )
-            table.variables[name] = _column_values(values, name, f"{file}: column {heading or column + 1}")
-            if column == chosen:
-                table.label_column = name
-                table.notes.append(f"{file}: the labels are column {column + 1} of {len(layout.is_text)}.")
+            names = [f"{stem}.{'labels' if at == chosen else name}" for at, name in enumerate(columns)]
+            values = [
+                _class_lists(array) if is_labels else array
+                for array, is_labels in zip(arrays, are_labels, strict=True)
+            ]
+            picked = None if chosen is None else names[chosen]
+            return Table(dict(zip(names, values, strict=True)), label_column=picked, has_vectors=True)
+
+        def read(as_text: Collection[int]) -> tuple[NDArray[Any], dict[int, list[str]]]:
+            is_apart = [at in as_text or is_text for at, is_text in enumerate(layout.is_text)]
+            numbers = [array for array, apart in zip(arrays, is_apart, strict=True) if not apart]
+            cells = {at: list(map(str, arrays[at].tolist())) for at, apart in enumerate(is_apart) if apart}
+            return np.column_stack(numbers) if numbers else np.empty((len(arrays[0]), 0)), cells
+
+        return _sort_columns(file, stem, layout, read, options)
+
+
+def _class_lists(labels: NDArray[Any]) -> NDArray[Any]:
+    """Lists of equal length are a label matrix only if they hold nothing but 0 and 1."""
+    if labels.ndim == 1 or np.isin(labels, (-1, 0, 1)).all():
+        return labels
+    return np.fromiter(labels.tolist(), dtype=object, count=len(labels))
+
+
+def _sort_columns(file: SourceFile, stem: str, layout: Layout, read: _Reader, options: TableOptions) -> Table:
+    def heading(column: int) -> str:
+        return layout.header[column] if layout.header else ""
+
+    def is_vouched(column: int) -> bool:
+        return heading(column).lower() in options.features or str(column + 1) in options.features
+
+    chosen = _find_column(layout, options.label_column)
+    picked = set() if chosen is None else {chosen}
+    headed = {at for at, name in enumerate(layout.header) if is_heading(name) or (at == 0 and not name)}
+    apart = {column for column in headed if not is_vouched(column)} - picked
+    numbers, cells = read(apart | picked)
+    if words := {
+        column for column in apart if _is_only_a_word(heading(column), cells[column], numbers, options)
+    }:
+        numbers, cells = read(apart - words | picked)
+    if (
+        cells.get(0)
+        and cells[0][-1].lower().rstrip(":") in _SUMMARY_WORDS
+        and cells[0].count(cells[0][-1]) == 1
+    ):
+        raise InputError(f"its last row, {cells[0][-1]!r}, is a summary and not an item. Delete that row.")
+
+    table = Table()
+    kept = [column for column in range(len(layout.is_text)) if column not in cells]
+    if layout.separator and any(name.isdigit() for name in layout.header):
+        table.notes.append(
+            f"{file}: the row above line {layout.first_line} numbers the columns, so is a header."
+        )
+    is_counter = len(kept) > 1 and len(numbers) >= FEWEST_ROWS and (np.diff(numbers[:, 0]) == 1).all()
+    if is_counter and not is_vouched(kept[0]):
+        table.notes.append(f"{file}: the first column of numbers only counts the rows, so is left out.")
+        numbers, kept = numbers[:, 1:], kept[1:]
+    table.headings = [heading(column) for column in kept] if layout.header else []
+    table.positions = [column + 1 for column in kept]
+    if kept:
+        table.variables[stem] = numbers
+    for column, values in cells.items():
+        if not kept and column != chosen and not is_heading(heading(column)) and _are_codes(values):
+            table.variables[stem] = _code_matrix(values)
+            continue
+        name = f"{stem}.{'labels' if column == chosen else _column_name(heading(column), column, values)}"
+        if len(layout.is_text) == 1 and not is_heading(heading(column)):
+            name = stem
+        if name in table.variables:
+            raise InputError(f"two columns are both called {name.rpartition('.')[2]!r}. Rename one.")
+        if not parse_name(name).is_labels and all(map(_FRACTION.fullmatch, values[:9])):
+            raise InputError(
+                f"column {heading(column) or column + 1} is not headed as a feature, but holds fractions. "
+                f"Add --keep-column {column + 1} if it is one, or else delete it."
+            )
+        table.variables[name] = _column_values(values, name)
+        if column == chosen:
+            table.label_column = name
+            table.notes.append(f"{file}: the labels are column {column + 1} of {len(layout.is_text)}.")
     return table
+
+
+def _is_only_a_word(heading: str, cells: list[str], numbers: NDArray[Any], options: TableOptions) -> bool:
+    """Whether a usual heading, such as `path`, here names a class, a tag or a word like its neighbours."""
+    name, distinct = parse_heading(heading), set(cells)
+    if not numbers.size or not heading or name.rank("fold") == SURE:
+        return False
+    zeros = set(filter(_ZERO.fullmatch, distinct))
+    is_mostly_zero = 2 * sum(cell in zeros for cell in cells) > len(cells)
+    if len(cells) <= 2 or not (is_mostly_zero or all(map(_MARK.fullmatch, distinct))):
+        return False
+    if name.is_ids:  # which would differ from item to item
+        return True
+    # Two classes are 0 and 1 too, so the labels must be known to be somewhere else.
+    is_like_neighbours = 2 * np.count_nonzero(np.isin(numbers, (-1, 0, 1))) > numbers.size
+    if options.holds_labels:
+        return bool(is_like_neighbours) and name.word not in ("label", "labels")
+    return bool(is_like_neighbours) and (options.labels_are_elsewhere or options.label_column is not None)
 
 
 def _joined(pieces: list[NDArray[Any]]) -> NDArray[Any]:
@@ -131,7 +206,7 @@ def _code_matrix(cells: list[str]) -> NDArray[np.uint8]:
 
 
 def _find_column(layout: Layout, wanted: str | None) -> int | None:
-    """None if the table has no such heading."""
+    """The column that --label-column names. None if the table has no such heading."""
     if wanted is None:
         return None
     headings, width = [name.lower() for name in layout.header], len(layout.is_text)
@@ -140,198 +215,30 @@ def _find_column(layout: Layout, wanted: str | None) -> int | None:
         return headings.index(wanted.lower()) if wanted.lower() in headings else None
     if not 1 <= abs(int(place)) <= width:
         raise InputError(f"it has columns 1 to {width}, and no column {wanted}.")
-    return int(place) - 1 if int(place) > 0 else width + int(place)
+    column = int(place) - 1 if int(place) > 0 else width + int(place)
+    may_be_a_feature = not layout.is_text[column] and not (headings and is_heading(headings[column]))
+    if int(place) < 0 and layout.ends_empty and may_be_a_feature:
+        raise InputError(
+            "its last column is empty in every row. Fill in the labels. "
+            f"If they are the column before it, give --label-column {column + 1}."
+        )
+    return column
 
 
 def _column_name(heading: str, column: int, cells: list[str]) -> str:
     if is_heading(heading):
-        return "_".join(split_words(heading))
-    if column == 0 and len(set(cells)) == len(cells):
+        return parse_heading(heading).stem
+    # Paths repeat where a photo has a row for each of its captions.
+    if column == 0 and (len(set(cells)) == len(cells) or all(map(FILE_NAME.search, cells))):
         return "id"
     return heading or f"column{column + 1}"
 
 
-def _column_values(cells: list[str], variable: str, place: str) -> NDArray[Any]:
+def _column_values(cells: list[str], variable: str) -> NDArray[Any]:
+    """Class numbers as numbers. Labels as text stay whole until those of all parts can be read together."""
     check_fits(4 * len(cells) * max(map(len, cells), default=0))
     name = parse_name(variable)
-    if not name.is_labels or (name.is_class_names and len(set(cells)) == len(cells)):
-        return np.array(cells, dtype=str)
-    if any(all(map(form.fullmatch, cells)) for form in _CLASS_NUMBERS):
+    are_labels = name.is_labels and not (name.is_class_names and len(set(cells)) == len(cells))
+    if are_labels and any(all(map(form.fullmatch, cells)) for form in _CLASS_NUMBERS):
         return np.array([float(cell.replace(",", ".")) for cell in cells])
-    return label_array(cells, place)
-
-
-def label_array(cells: Sequence[str], place: str) -> NDArray[Any]:
-    """What `parse_labels` reads, as a vector of text or, if any item has several labels, of lists."""
-    labels = parse_labels(cells, place)
-    if not any(labels):
-        raise InputError(f"{place} is empty for every item. Fill in the labels, or delete it.")
-    if max(map(len, labels)) > 1:
-        return np.fromiter(labels, dtype=object, count=len(labels))
-    return np.array(["".join(names) for names in labels], dtype=str)
-
-
-def parse_labels(cells: Sequence[str], place: str) -> list[list[str]]:
-    """Each item's labels: from `sky|water`, `sky, water`, `['sky', 'water']`, `3 7` or `[0, 1, 1]`.
-
-    An empty cell has none. Spellings that would silently make more classes are refused, naming `place`.
-    """
-    spellings = {cell: cell.strip() for cell in dict.fromkeys(cells)}
-    are_lists = all(_LIST.fullmatch(text) for text in spellings.values() if text)
-    parsed = {cell: _list_entries(text) if are_lists else _entries(text) for cell, text in spellings.items()}
-    lengths = {len(names) for names in parsed.values()}
-    classes = {name for names in parsed.values() for name in names}
-    if len(lengths) == 1 and (width := max(lengths)) > 1 and classes <= _MARKS.keys():
-        digits = len(str(width - 1))  # so that the classes sort as their columns do
-        return [[f"{at:0{digits}}" for at, mark in enumerate(parsed[cell]) if _MARKS[mark]] for cell in cells]
-    if missing := sorted(name for name in classes if name.lower() in _NOT_CLASSES):
-        raise InputError(
-            f"{place}: {sum(missing[0] in parsed[cell] for cell in cells):,} items have the label "
-            f"{missing[0]!r}, which would count as a class. Leave the cell empty for an item with no label."
-        )
-    if not are_lists and (stray := sorted(name for name in classes if re.match(r"[\[({]['\"]", name))):
-        raise InputError(f"{place}: {stray[0]!r} starts a list, but not every cell is one. Write all alike.")
-    if not are_lists and max(lengths, default=0) <= 1:
-        _refuse_joined_labels(classes, place)
-    refuse_near_repeats(sorted(classes), place)
-    return [list(parsed[cell]) for cell in cells]
-
-
-def _entries(text: str) -> list[str]:
-    separator = r"\s+" if re.fullmatch(r"[\d.\s]+", text) else "[|;,]"
-    return [name for entry in re.split(separator, text) if (name := " ".join(entry.split()))]
-
-
-def _list_entries(text: str) -> list[str]:
-    """As Python, NumPy, JSON, R or PostgreSQL writes a list."""
-    if quoted := _QUOTED.findall(text):
-        return [name for single, double in quoted if (name := (single or double).strip())]
-    return _entries(re.sub(r"np\.\w+|^\w+(?=\()|[\[\](){}]", "", text))
-
-
-def _refuse_joined_labels(classes: set[str], place: str) -> None:
-    """`sky water` is two labels and `plant life` is one. Only the other labels can show which."""
-    words = {name: re.split(r"[\s/+&]+", name) for name in sorted(classes)}
-    uses = Counter(word for pieces in words.values() for word in set(pieces))
-    shared = [
-        name for name, pieces in words.items() if len(pieces) > 1 and min(map(uses.__getitem__, pieces)) > 1
-    ]
-    of_classes = [name for name in shared if classes.issuperset(words[name])]
-    if of_classes or 2 * len(shared) > len(classes):
-        name = (of_classes or shared)[0]
-        raise InputError(
-            f"{place}: {name!r} may be one class or several labels. "
-            f"Write several as {'|'.join(words[name])}, and one as {'_'.join(words[name])}."
-        )
-
-
-def refuse_near_repeats(classes: Sequence[str], place: str) -> None:
-    """Refuse classes such as Cat and cat. Single letters may differ in case."""
-    first_spelling: dict[str, str] = {}
-    for name in classes:
-        other = first_spelling.setdefault(name.casefold(), name)
-        if other != name and len(name) > 1:
-            raise InputError(
-                f"{place}: the labels {other!r} and {name!r} differ only in letter case. "
-                "Spell them alike if they are one class, or rename one."
-            )
-
-
-def parse_split(cells: Sequence[str], place: str) -> Split:
-    """The split that a column of names gives. Rows for validation are in no role."""
-    parts = np.array([PARTS.get(cell.strip().lower(), WHOLE) for cell in cells])
-    if WHOLE in parts or "query" not in parts:
-        found = f"it has {cells[parts.tolist().index(WHOLE)]!r}" if WHOLE in parts else "no row is a query"
-        raise InputError(f"{place} must say train, query or database, but {found}.")
-    train, query, database = (np.flatnonzero(parts == role) for role in ROLES)
-    if not len(train) and not len(database):
-        raise InputError(f"{place} must say train, query or database, but every row is held out.")
-    return Split(train if len(train) else database, query, database if len(database) else train)
-
-
-def find_giveaway(
-    features: View, labels: Matrix, ignored: Sequence[int] = ()
-) -> tuple[list[int], str] | None:
-    """Columns that are ids or labels rather than features, and what is wrong with them.
-
-    Either lets a method score without looking at the item, since files are often sorted by class. A view
-    that consists of such columns is taken to be meant so.
-    """
-    columns = np.delete(np.arange(features.shape[1]), list(ignored))
-    if features.shape[0] < _FEWEST_ROWS or len(columns) < 2:
-        return None
-    repeats = _class_columns(features, columns, labels) or _indicator_columns(features, columns, labels)
-    if 0 < len(repeats) < len(columns):
-        return repeats, "repeats the labels, and would give them away"
-    if 0 < len(ids := _id_columns(features, columns)) < len(columns):
-        return ids, "holds a different whole number for each item, so looks like ids"
-    return None
-
-
-def _whole_columns_where(
-    features: View, columns: Indices, holds: Callable[[NDArray[Any], slice, Indices], Bits]
-) -> Indices:
-    """Those of whole numbers that pass in every block of rows. Most fail in the first, so little is read."""
-    for rows in row_blocks(features.shape[0], max(2, min(1024, 2**22 // len(columns)))):
-        if len(columns):
-            block = dense(features[rows][:, columns])
-            is_whole = (np.rint(block) == block).all(axis=0) if block.dtype.kind == "f" else slice(None)
-            columns = columns[is_whole][holds(block[:, is_whole], rows, columns[is_whole])]
-    return columns
-
-
-def _column(features: View, column: int) -> NDArray[Any]:
-    return np.concatenate([dense(block[:, [column]]).ravel() for _, block in blocks_of(features)])
-
-
-def _class_columns(features: View, columns: Indices, labels: Matrix) -> list[int]:
-    """One or two that name each item's class, under any numbering. Many such are a class's attributes."""
-    if not labels.shape[1]:
-        return []
-    _, firsts, classes = np.unique(labels.argmax(axis=1), return_index=True, return_inverse=True)
-    if not 2 <= len(firsts) <= len(classes) / 2:
-        return []
-    examples = features[firsts]
-
-    def follows_class(block: NDArray[Any], rows: slice, columns: Indices) -> Bits:
-        return (block == dense(examples[classes[rows]][:, columns])).all(axis=0)
-
-    columns = _whole_columns_where(features, columns, follows_class)
-    found = columns[_all_differ(dense(examples[:, columns]))].tolist()
-    return found if len(found) <= 2 else []
-
-
-def _indicator_columns(features: View, columns: Indices, labels: Matrix) -> list[int]:
-    """A copy of every column of the label matrix."""
-    if not isinstance(labels, np.ndarray) or not 2 <= labels.shape[1] < len(columns):
-        return []
-
-    def matches_a_class(block: NDArray[Any], rows: slice, _: Indices) -> Bits:
-        known = {marks.tobytes() for marks in labels[rows].T}
-        matches = np.array([marks.tobytes() in known for marks in (block == 1).T], dtype=bool)
-        return matches & (block <= 1).all(axis=0)
-
-    wanted = {marks.tobytes() for marks in labels.T if marks.any()}
-    if not 1 < len(wanted) <= len(columns := _whole_columns_where(features, columns, matches_a_class)):
-        return []
-    marked = np.concatenate([dense(block[:, columns]) == 1 for _, block in blocks_of(features)])
-    found = {marks.tobytes(): column for column, marks in zip(columns.tolist(), marked.T, strict=True)}
-    return sorted(found[marks] for marks in wanted) if wanted <= found.keys() else []
-
-
-def _id_columns(features: View, columns: Indices) -> list[int]:
-    """One or two whose values all differ. Many such are measurements."""
-    columns, n_items = _whole_columns_where(features, columns, _all_differ), features.shape[0]
-    distinct = {
-        column: np.unique(_column(features, column)) for column in columns.tolist() if len(columns) <= 2
-    }
-    return [
-        column
-        for column, values in distinct.items()
-        if len(values) == n_items and (n_items >= _FEWEST_SCATTERED_IDS or np.ptp(values) == n_items - 1)
-    ]
-
-
-def _all_differ(block: NDArray[Any], *_: object) -> Bits:
-    ordered = np.sort(block, axis=0)
-    return (ordered[1:] != ordered[:-1]).all(axis=0)
+    return np.array(cells, dtype=str)

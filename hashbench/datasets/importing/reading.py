@@ -13,6 +13,7 @@ from hashbench.datasets.damage import reading
 from hashbench.datasets.exporting import EXPORT_VERSION, SUFFIXES
 from hashbench.datasets.formats.sources import SourceFile, list_files
 from hashbench.datasets.importing.assemble import Imported, assemble
+from hashbench.datasets.importing.choices import Choices
 from hashbench.datasets.importing.matrices import compact
 from hashbench.datasets.importing.releases import (
     ann_benchmarks,
@@ -22,7 +23,6 @@ from hashbench.datasets.importing.releases import (
     wiki,
     xmedia,
 )
-from hashbench.datasets.importing.roles import Choices
 from hashbench.datasets.importing.variables import Contents, gather, is_data_file
 from hashbench.datasets.store import is_dataset_file, read_dataset
 
@@ -30,7 +30,7 @@ _RELEASES = (nus_wide, wiki, pascal_voc, mirflickr)
 _EXPORT_RECORD = ("hashbench_export", "view_names", "view_prefixes")
 
 
-def import_dataset(sources: Sequence[Path | str], name: str, choices: Choices | None = None) -> Imported:
+def read_sources(sources: Sequence[Path | str], name: str, choices: Choices | None = None) -> Imported:
     """The validated dataset, and how it was read. Nothing is written, and a large view stays in its file."""
     choices = choices or Choices()
     paths = [Path(source) for source in sources]
@@ -60,11 +60,14 @@ def _read(files: list[SourceFile], place: str, choices: Choices) -> Imported:
             return imported
     data = list(filter(is_data_file, files))
     if len(data) == 1 and not data[0].member and not choices.views and is_dataset_file(data[0].path):
+        reason = f"{place} is a dataset already, and is taken whole unless --view NAME=views/NAME is given"
+        choices.refuse(reason, *choices.given)
         return Imported(read_dataset(data[0].path))
-    vouched = [option.rpartition(":")[2] for option in choices.keep_columns]
-    contents = gather(files, place, choices.label_column, vouched)
+    contents = gather(files, place, choices)
     if not data:
-        raise InputError(f"{place}: there is no MAT, NumPy, HDF5, .fvecs or text file here.")
+        raise InputError(
+            f"{place}: there is no MAT, NumPy, HDF5, PyTorch, Parquet, .fvecs or text file here."
+        )
     choices = _with_exported_views(contents, choices)
     return (
         xmedia.read_variables(contents, choices)
@@ -85,6 +88,14 @@ def _with_exported_views(contents: Contents, choices: Choices) -> Choices:
         return ",".join(prefix + suffix for suffix in SUFFIXES.values())
 
     views = {str(name): parts(str(prefix)) for name, prefix in zip(names, prefixes, strict=False)}
-    if "L_te" not in contents.variables and not choices.labels:
-        return replace(choices, views=views, no_labels=True, items="rows")
-    return replace(choices, views=views, labels=choices.labels or parts("L"), items="rows")
+    choices = replace(choices, views=views, items=choices.items or "rows")
+    if choices.no_labels or choices.labels:
+        return choices
+    return (
+        replace(choices, labels=parts("L"))
+        if "L_te" in contents.variables
+        else replace(choices, no_labels=True)
+    )
+
+
+import_dataset = read_sources

@@ -3,7 +3,6 @@
 import shlex
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 
@@ -11,28 +10,13 @@ from hashbench.core.arrays import Matrix, RowSource, View, dense, stored_values
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.labels import as_multi_hot
 from hashbench.datasets.dataset import ROLES
+from hashbench.datasets.importing.choices import Choices
+from hashbench.datasets.importing.label_text import label_array
 from hashbench.datasets.importing.matrices import loaded
-from hashbench.datasets.importing.names import WHOLE, Name, parse_name
+from hashbench.datasets.importing.names import SURE, WHOLE, Name, parse_name, parse_names
 from hashbench.datasets.importing.variables import Contents
 
 NO_NAME = "features"  # for a view whose variables are called only train and test
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The options of `hashbench data import`. A variable may be a list: TRAIN,QUERY[,DATABASE]."""
-
-    views: dict[str, str] = field(default_factory=dict)
-    labels: str | None = None
-    label_column: str | None = None
-    no_labels: bool = False
-    no_neighbours: bool = False
-    drop_columns: tuple[str, ...] = ()  # each is [VIEW:]COLUMN
-    keep_columns: tuple[str, ...] = ()
-    rows: dict[str, str] = field(default_factory=dict)  # variables of row numbers, by role
-    index_base: int | None = None
-    items: Literal["rows", "columns"] | None = None
-    concepts: int = 10  # of NUS-WIDE
 
 
 @dataclass(eq=False)
@@ -94,6 +78,8 @@ def _agree(one: View, other: View) -> bool:
     """Whether they put items in the same classes, as numbers, names or a matrix either way round."""
 
     def readings(value: Matrix) -> list[tuple[list[bytes], list[str]]]:
+        if value.dtype.kind == "U":
+            value = label_array(np.ravel(value).tolist(), "", in_table=True)
         forms = [dense(value).ravel()] if is_vector(value) else [value, value.T]
         return [
             ([marks.tobytes() for marks in hot.T if marks.any()], names)
@@ -119,8 +105,8 @@ class Roles:
         self.contents, self.choices = contents, choices
         self.families: list[Family] = []
         latest: dict[str, Family] = {}
-        for variable, value in contents.variables.items():
-            name = parse_name(variable)
+        for variable, name in parse_names(contents.variables).items():
+            value = contents.variables[variable]
             if name.family not in latest or name.part in latest[name.family].variables:
                 self.families.append(Family(name))
                 latest[name.family] = self.families[-1]
@@ -173,9 +159,14 @@ class Roles:
             for family in self._free()
             if is_vector(family.first) or not family.name.suggests_features
             if not (family.name.is_ids or family.name.is_rows or family.name.is_split_column)
-            if _could_be_labels(family.first)
+            if _could_be_labels(family.first) and not self._is_beside_vectors(family)
         ]
         return [family for family in possible if is_vector(family.first)] or possible
+
+    def _is_beside_vectors(self, family: Family) -> bool:
+        """Tables of embeddings have many other columns, which count only under a usual heading."""
+        table = self.contents.tables.get(family.variables[family.parts[0]])
+        return table is not None and table.has_vectors
 
     def _doubt(self, problem: str, labels: Family | None = None) -> InputError:
         """With options to copy. They fill in only what names and values leave no doubt about."""
@@ -208,14 +199,18 @@ class Roles:
             for family in self._free()
             if family.name.is_labels and max(family.first.shape or [0]) > 1 and not _names_classes(family)
         ]
-        # Y is the text in XAll/YAll/LAll, and the labels nearly everywhere else.
+        # Y has the lower rank: it is the text in XAll/YAll/LAll, and the labels nearly everywhere else.
         candidates = (
             [family for family in candidates if picked.intersection(family.variables.values())]
-            or [family for family in candidates if family.name.word != "y"]
+            or [family for family in candidates if family.name.rank("labels") == SURE]
             or candidates
         )
         if not candidates:
-            tables = [self.contents.variables.get(name, np.empty(0)) for name in self.contents.tables]
+            tables = [
+                self.contents.variables.get(name, np.empty(0))
+                for name, table in self.contents.tables.items()
+                if not table.has_vectors
+            ]
             has_whole_numbers = any((np.rint(t) == t).all(axis=0).any() for t in tables if _is_matrix(t))
             if self._possible_labels() or has_whole_numbers:
                 raise self._doubt("no variable has a usual name for labels.")

@@ -11,10 +11,10 @@ from xxhash import xxh3_64_intdigest
 from hashbench.core.arrays import Indices, View, as_float64, blocks_of, dense
 from hashbench.core.errors import InputError
 from hashbench.datasets.dataset import ROLES, Split
-from hashbench.datasets.importing.columns import parse_split
+from hashbench.datasets.importing.choices import Choices
 from hashbench.datasets.importing.matrices import loaded
-from hashbench.datasets.importing.names import parse_name
-from hashbench.datasets.importing.roles import Choices, is_vector
+from hashbench.datasets.importing.names import PARTS, WHOLE, parse_name
+from hashbench.datasets.importing.roles import is_vector
 from hashbench.datasets.importing.variables import Contents
 
 
@@ -68,11 +68,12 @@ def split_from_rows(
             raise contents.doubt(f"--{role}: there is no usable variable {variable!r}.", "Name one of them.")
     variables = choices.rows or _find_row_numbers(contents)
     if "query" in variables:
-        rows, origin = _row_numbers(contents, variables, n_items, choices.index_base)
+        rows, origin = _row_numbers(contents, variables, n_items, choices)
         train = rows.get("train", rows.get("database", np.setdiff1d(np.arange(n_items), rows["query"])))
         return Split(train, rows["query"], rows.get("database", train)), list(variables.values()), origin
     if choices.rows:
         raise contents.doubt("a split needs queries.", "Name their rows with --query VARIABLE.")
+    choices.refuse("there are no row numbers", "index_base")
     splits = {
         variable: parse_split(np.ravel(value).tolist(), f"{contents.place}: {variable}")
         for variable, value in contents.variables.items()
@@ -83,6 +84,18 @@ def split_from_rows(
             f"{contents.place}: {' and '.join(splits)} give different splits. Sort the files alike."
         )
     return (next(iter(splits.values())), list(splits), ", ".join(splits)) if splits else None
+
+
+def parse_split(cells: Sequence[str], place: str) -> Split:
+    """The split that a column of names gives. Rows for validation are in no role."""
+    parts = np.array([PARTS.get(cell.strip().lower(), WHOLE) for cell in cells])
+    if WHOLE in parts or "query" not in parts:
+        found = f"it has {cells[parts.tolist().index(WHOLE)]!r}" if WHOLE in parts else "no row is a query"
+        raise InputError(f"{place} must say train, query or database, but {found}.")
+    train, query, database = (np.flatnonzero(parts == role) for role in ROLES)
+    if not len(train) and not len(database):
+        raise InputError(f"{place} must say train, query or database, but every row is held out.")
+    return Split(train if len(train) else database, query, database if len(database) else train)
 
 
 def _find_row_numbers(contents: Contents) -> dict[str, str]:
@@ -103,7 +116,7 @@ def _find_row_numbers(contents: Contents) -> dict[str, str]:
 
 
 def _row_numbers(
-    contents: Contents, variables: dict[str, str], n_items: int, base: int | None
+    contents: Contents, variables: dict[str, str], n_items: int, choices: Choices
 ) -> tuple[dict[str, Indices], str]:
     masks, lists = {}, {}
     for role, variable in variables.items():
@@ -116,8 +129,9 @@ def _row_numbers(
             lists[role] = values.astype(np.intp)
     origin = ", ".join(variables.values())
     if not lists:
+        choices.refuse("the split is given by masks", "index_base")
         return masks, origin
-    if base is None:
+    if (base := choices.index_base) is None:
         numbers = np.concatenate(list(lists.values()))
         if (0 in numbers) == (n_items in numbers):
             raise contents.doubt(

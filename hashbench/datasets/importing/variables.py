@@ -13,16 +13,19 @@ from scipy import sparse
 from hashbench.core.arrays import Matrix, View
 from hashbench.core.errors import InputError
 from hashbench.datasets.damage import Damaged, Unreadable, reading
+from hashbench.datasets.formats.foreign import FOREIGN_SUFFIXES, refuse_foreign
 from hashbench.datasets.formats.hdf5 import open_hdf5, read_groups
 from hashbench.datasets.formats.mat import read_mat4, read_mat5, read_mat73
 from hashbench.datasets.formats.numpy_files import VECS_TYPES, read_npy, read_npz, read_vecs
 from hashbench.datasets.formats.sources import SourceFile, list_files, refuse_impostors
 from hashbench.datasets.formats.text import TEXT_SUFFIXES
-from hashbench.datasets.importing.columns import Table, read_table
+from hashbench.datasets.formats.torch_files import TORCH_SUFFIXES, is_torch_file, read_torch
+from hashbench.datasets.importing.choices import Choices
+from hashbench.datasets.importing.columns import Table, TableOptions, read_parquet_table, read_table
 from hashbench.datasets.importing.matrices import loaded
+from hashbench.datasets.importing.names import parse_name
 
-_BINARY_SUFFIXES = {".mat", ".npy", ".npz", ".h5", ".hdf5", ".hdf", *VECS_TYPES}
-_FOREIGN_SUFFIXES = {".parquet", ".feather", ".arrow", ".safetensors", ".pt", ".pth", ".pkl", ".xlsx"}
+_BINARY_SUFFIXES = {".mat", ".npy", ".npz", ".h5", ".hdf5", ".hdf", ".parquet", *VECS_TYPES, *TORCH_SUFFIXES}
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _DOCUMENTS = ("readme", "license", "licence")
 _ANONYMOUS = ("arr_0", "data", "ans")
@@ -45,20 +48,16 @@ class Contents:
         return InputError(f"{self.place}: {problem} Its variables are:\n{listing}\n{remedy}")
 
 
-def read_variables(*paths: Path | str) -> dict[str, Matrix]:
+def read_contents(*paths: Path | str, labels: Collection[str] = ()) -> Contents:
     """The arrays in files, folders or zips: in the shapes that their author saw, sparse as CSR, text as str.
 
     Cells, structs and groups are flattened to `X{1}`, `data.I_tr` and `group/name`. A .npy file or a table is
     named after its file, and a table's labels or ids are `file.heading`. What is not plain data is left out,
-    with a warning. The arrays may be read-only.
+    with a warning. Large arrays stay in their files. `labels` names variables or files that hold labels.
     """
-    return {name: loaded(value) for name, value in read_contents(*paths).variables.items()}
-
-
-def read_contents(*paths: Path | str) -> Contents:
-    """As `read_variables`, with what is known of each variable's table. Large arrays stay in their files."""
     with ExitStack() as stack:
-        contents = gather(list_files(map(Path, paths), stack), ", ".join(map(str, paths)))
+        files = list_files(map(Path, paths), stack)
+        contents = gather(files, ", ".join(map(str, paths)), Choices(labels=",".join(labels) or None))
     for name, value in contents.unreadable.items():
         logging.getLogger(__name__).warning(
             f"{contents.place}: {name} was left out. It holds {value.reason}."
@@ -68,33 +67,44 @@ def read_contents(*paths: Path | str) -> Contents:
     return contents
 
 
+def read_variables(*paths: Path | str) -> dict[str, Matrix]:
+    """The arrays of `read_contents`, all in memory. They may be read-only."""
+    return {name: loaded(value) for name, value in read_contents(*paths).variables.items()}
+
+
 def is_data_file(file: SourceFile) -> bool:
     """Whether the user named it, or it has the suffix of a format that is read and is no README."""
     known = file.location.suffix.lower() in _BINARY_SUFFIXES | TEXT_SUFFIXES
     return file.named or (known and not file.location.name.lower().startswith(_DOCUMENTS))
 
 
-def gather(
-    files: Sequence[SourceFile], place: str, label_column: str | None = None, features: Collection[str] = ()
-) -> Contents:
-    """Read those that are data. A name that two files share gets its file's in front: `train:X`, `test:X`.
-
-    `label_column` and `features` are as for `read_table`.
-    """
+def gather(files: Sequence[SourceFile], place: str, choices: Choices) -> Contents:
+    """Read those that are data. A name that two files share gets its file's in front: `train:X`, `test:X`."""
     contents = Contents(place)
-    foreign = [file for file in files if not file.named and file.location.suffix.lower() in _FOREIGN_SUFFIXES]
-    files = list(filter(is_data_file, files)) or foreign[:1]  # which is then refused, with the way out
-    contents.notes += [f"Not read: {file}. Save it as .npy or CSV." for file in foreign[:5]]
+    foreign = [file for file in files if not file.named and file.location.suffix.lower() in FOREIGN_SUFFIXES]
+    files = _without_second_copies(list(filter(is_data_file, files))) or foreign[:1]  # which is then refused
+    contents.notes += [f"Not read: {file}. Give it by name to see how to convert it." for file in foreign[:5]]
+    stems = _stems(files)
+    label_files = {
+        stem for file, stem in zip(files, stems, strict=True) if _holds_labels(file, stem, choices)
+    }
+    vouched = {option.rpartition(":")[2].lower() for option in choices.keep_columns}
     by_stem: dict[str, Mapping[str, View | Unreadable]] = {}
-    for file, stem in zip(files, _stems(files), strict=True):
-        if _is_text(file):
-            table = read_table(file, stem, label_column, features)
-            by_stem[stem] = table.variables
-            contents.tables |= dict.fromkeys(table.variables, table)
+    for file, stem in zip(files, stems, strict=True):
+        options = TableOptions(choices.label_column, vouched, stem in label_files, bool(label_files - {stem}))
+        try:
+            found = _read_file(file, stem, options)
+        except InputError as error:
+            # A folder of results often holds a network's checkpoint too.
+            if file.named or len(files) == 1 or file.location.suffix.lower() not in TORCH_SUFFIXES:
+                raise
+            logging.getLogger(__name__).warning(f"Not read: {error}")
+            continue
+        if isinstance(found, Table):
+            contents.tables |= dict.fromkeys(found.variables, found)
             contents.alone.add(stem)
-            contents.notes += table.notes
-        else:
-            by_stem[stem] = _read_binary(file)
+            contents.notes += found.notes
+        by_stem[stem] = found.variables if isinstance(found, Table) else found
     counts = Counter(name for variables in by_stem.values() for name in variables)
     for stem, variables in by_stem.items():
         shares_names = any(counts[name] > 1 for name in variables)
@@ -111,20 +121,32 @@ def gather(
                 contents.variables[name] = value
             if len(variables) == 1:
                 contents.alone.add(name)
-    if label_column and not any(table.label_column for table in contents.tables.values()):
+    if choices.label_column and not any(table.label_column for table in contents.tables.values()):
         headings = dict.fromkeys(name for table in contents.tables.values() for name in table.headings[:12])
         raise contents.doubt(
-            f"no table has a column {label_column!r} (headings: {', '.join(headings) or 'none'}).",
+            f"no table has a column {choices.label_column!r} (headings: {', '.join(headings) or 'none'}).",
             "Give its number.",
         )
     return contents
 
 
-def _is_text(file: SourceFile) -> bool:
-    if (suffix := file.location.suffix.lower()) in _BINARY_SUFFIXES | TEXT_SUFFIXES:
-        return suffix in TEXT_SUFFIXES
-    with reading(file, "file"), file.open() as stream:
-        return b"\0" not in stream.read(256) and suffix not in _FOREIGN_SUFFIXES
+def _without_second_copies(files: list[SourceFile]) -> list[SourceFile]:
+    """Without a tensor or Parquet file that lies beside its own conversion, as x.pt does beside x.npy."""
+    counts = Counter(file.location.with_suffix("") for file in files)
+    return [
+        file
+        for file in files
+        if file.named
+        or counts[file.location.with_suffix("")] == 1
+        or file.location.suffix.lower() not in {*TORCH_SUFFIXES, ".parquet"}
+    ]
+
+
+def _holds_labels(file: SourceFile, stem: str, choices: Choices) -> bool:
+    """Whether its name is a usual one for labels, or the user gave it as theirs."""
+    given = [name.strip() for name in (choices.labels or "").split(",") if name]
+    families = {parse_name(name).family for name in given}
+    return parse_name(stem).is_labels or str(file) in given or parse_name(stem).family in families
 
 
 def _stems(files: Sequence[SourceFile]) -> list[str]:
@@ -139,19 +161,29 @@ def _stems(files: Sequence[SourceFile]) -> list[str]:
     ]
 
 
-def _read_binary(file: SourceFile) -> dict[str, View | Unreadable]:
+def _read_file(file: SourceFile, stem: str, options: TableOptions) -> Table | dict[str, View | Unreadable]:
+    suffix = file.location.suffix.lower()
     with reading(file, "file"):
-        variables = [(name, _plain(value)) for name, value in _arrays(file)]
+        start = refuse_impostors(file)
+        if suffix in VECS_TYPES:  # the one format with no signature
+            return {file.location.stem: read_vecs(file)}
+        if start.startswith(b"PAR1") and b"\0" in start:
+            return read_parquet_table(file, stem, options)
+        if is_torch_file(file, start):
+            arrays: Iterator[tuple[str, View | Unreadable]] = read_torch(file)
+        else:
+            refuse_foreign(file, start)
+            if suffix in TEXT_SUFFIXES or (suffix not in _BINARY_SUFFIXES and b"\0" not in start[:256]):
+                return read_table(file, stem, options)
+            arrays = _arrays(file, start)
+        variables = [(name, _plain(value)) for name, value in arrays]
         if len(dict(variables)) < len(variables):
             raise Damaged("two variables have the same name")
     return dict(variables)
 
 
-def _arrays(file: SourceFile) -> Iterator[tuple[str, View | Unreadable]]:
-    start, suffix = refuse_impostors(file), file.location.suffix.lower()
-    if suffix in VECS_TYPES:  # the one format with no signature
-        yield file.location.stem, read_vecs(file)
-    elif start.startswith(b"\x93NUMPY"):
+def _arrays(file: SourceFile, start: bytes) -> Iterator[tuple[str, View | Unreadable]]:
+    if start.startswith(b"\x93NUMPY"):
         with file.open() as stream:
             yield file.location.stem, read_npy(stream, file.size, None if file.member else file.path)
     elif start.startswith(b"PK"):
@@ -163,13 +195,13 @@ def _arrays(file: SourceFile) -> Iterator[tuple[str, View | Unreadable]]:
         yield from read_mat5(file)
     elif start.startswith(b"MATLAB"):
         raise Damaged("its header is incomplete")
-    elif suffix == ".mat" and b"\0" in start[:4]:
+    elif file.location.suffix.lower() == ".mat" and b"\0" in start[:4]:
         with file.open() as stream:
             yield from read_mat4(stream)
     else:
         raise InputError(
-            "this is not a MAT, NumPy, HDF5 or .fvecs file. In MATLAB or Octave, save it with -v7; "
-            "in Python, with numpy.savez."
+            "this is not a MAT, NumPy, HDF5, PyTorch, Parquet or .fvecs file. "
+            "In MATLAB or Octave, save it with -v7; in Python, with numpy.savez."
         )
 
 

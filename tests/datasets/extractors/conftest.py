@@ -48,9 +48,8 @@ def extract(cli):
     import hashbench
 
     def run(*arguments):
-        result = cli(
-            "data", "extract", "--visual-words", 30, "--jobs", 2, *arguments, "--name", "made", "--replace"
-        )
+        few_words = [] if "--image-features" in arguments else ["--visual-words", 30]
+        result = cli("data", "extract", *few_words, "--jobs", 2, *arguments, "--name", "made", "--replace")
         assert result.exit_code == 0, result.stderr
         return hashbench.load_dataset("made")
 

@@ -61,7 +61,8 @@ def test_unreadable_photos_are_named_skipped_and_counted(cli, album):
     Image.new("RGB", (1, 1)).save(album / "img/4.png")  # featureless, but readable
     result = cli("data", "extract", album, "--name", "album", "--visual-words", 30)
 
-    assert [result.stderr.count(f"img/{number}.png") for number in range(5)] == [0, 1, 1, 1, 0]
+    assert [result.stderr.count(f"img/{number}.png") for number in range(5)] == [0, 1, 1, 1, 1]
+    assert "1 of 13 photos have features that are all zero" in result.stderr
     assert "Skipped 3 of 16" in result.stderr.splitlines()[-1]
     dataset = hashbench.load_dataset("album")
     assert dataset.item_ids[:3] == ["img/0.png", "img/4.png", "img/5.png"]

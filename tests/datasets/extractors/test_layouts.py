@@ -25,11 +25,25 @@ def test_labels_are_read_as_import_reads_them(extract, list_items, both):
 
 
 @pytest.mark.parametrize(
+    ("header", "options"),
+    [
+        ("Photo,Caption,Label", []),
+        ("file_name,description,class", []),
+        ("a,b,c", ["--image-column", "a", "--text-column", "B", "--label-column", "c"]),
+    ],
+)
+def test_columns_go_by_the_usual_names_or_by_options(extract, album, header, options):
+    expected, items = extract(album, *EDGES).fingerprint, album / "items.csv"
+    items.write_bytes(items.read_bytes().replace(b"image,text,labels", header.encode()))
+    assert extract(items, *EDGES, *options).fingerprint == expected
+
+
+@pytest.mark.parametrize(
     ("header", "message"),
     [
-        ("photo,text,labels", "no column `image`"),
-        ("image,text,label", "'label' but no 'labels'"),
-        ("image,caption,labels", "'caption' but no 'text'"),
+        ("a,text,labels", "no column `image`"),
+        ("image,text,lables", "'lables' but no 'labels'"),
+        ("image,caption,keywords", "--text-column caption or --text-column keywords"),
         ("image,text,splits", "split"),
     ],
 )

@@ -17,6 +17,7 @@ SMALL = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "in
 VISION = SMALL | {"image_size": 32, "patch_size": 8}
 TEXT = SMALL | {"vocab_size": 9, "max_position_embeddings": 6}
 TEXTS = ["red sea", "sky", "", "red red sea sky sky sea red sea"]
+EDGES = ["--image-features", "edge-histogram"]
 
 needs_extra = pytest.mark.skipif(not find_spec("transformers"), reason="needs the `neural` extra")
 needs_hub = pytest.mark.skipif(
@@ -38,6 +39,15 @@ def models(tmp_path_factory):
     for name, parts in {
         "classifier": [tf.ViTForImageClassification(tf.ViTConfig(**VISION)), squares],
         "bert": [tf.BertModel(tf.BertConfig(**TEXT)), tokenizer],
+        "t5": [
+            tf.T5EncoderModel(tf.T5Config(vocab_size=9, d_model=8, d_kv=4, d_ff=8, num_layers=1)),
+            tokenizer,
+        ],
+        "siglip": [
+            tf.SiglipModel(tf.SiglipConfig(text_config=TEXT, vision_config=VISION)),
+            squares,
+            tokenizer,
+        ],
         "clip": [tf.CLIPModel(clip), squares, tokenizer],
     }.items():
         for part in parts:
@@ -99,20 +109,67 @@ def test_a_joint_model_gives_its_shared_space_at_any_size(extract, list_items, a
     )
 
 
-@needs_extra
-def test_a_model_is_pooled_as_it_asks_and_is_refused_once_it_changes(extract, list_items, models, tmp_path):
-    bert = shutil.copytree(models / "bert", tmp_path / "bert")
-    (bert / "1_Pooling").mkdir()
-    (bert / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
-    dataset = extract(list_items(text=TEXTS), "--image-features", "edge-histogram", "--text-features", bert)
-    assert_close(
-        dataset.views["text"][:1], library_output(bert, tokens(bert, TEXTS[0])).last_hidden_state[:, 0]
-    )
+def sentence_model(models, folder, network, pooling, *, dense=False, limit=None, **settings):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer import modules
 
+    layers = [modules.Transformer(str(models / network), max_seq_length=limit), modules.Pooling(8, pooling)]
+    layers += [modules.Dense(8, 3), modules.Normalize()] if dense else []
+    SentenceTransformer(modules=layers, **settings).save(str(folder), create_model_card=False)
+    return SentenceTransformer(str(folder))
+
+
+@needs_extra
+@pytest.mark.parametrize(
+    ("network", "pooling", "settings"),
+    [
+        ("bert", "cls", {}),
+        ("bert", "lasttoken", {"limit": 4}),
+        ("bert", "max", {"dense": True}),
+        ("bert", "mean", {"prompts": {"topic": "sky "}, "default_prompt_name": "topic"}),
+        ("t5", "mean", {}),
+    ],
+)
+def test_a_text_model_gives_its_librarys_vectors(
+    extract, list_items, models, tmp_path, network, pooling, settings
+):
+    model = sentence_model(models, tmp_path / "model", network, pooling, **settings)
+    dataset = extract(list_items(text=TEXTS), *EDGES, "--text-features", tmp_path / "model")
+    assert_close(dataset.views["text"], model.encode(TEXTS))
+
+
+@needs_extra
+def test_a_prompt_reaches_queries_and_a_changed_layer_is_refused(extract, list_items, models, tmp_path):
+    model = sentence_model(models, tmp_path / "model", "bert", "mean", dense=True)
+    dataset = extract(
+        list_items(text=TEXTS), *EDGES, "--text-features", tmp_path / "model", "--text-prompt", "sea "
+    )
     index = hashbench.build_index(dataset, hashbench.make_hasher("lsh"), views=["text"])
-    shutil.copy(models / "clip/model.safetensors", bert)
+    assert_close(text_query(index, "sky").features, model.encode(["sea sky"]))
+
+    shutil.copy(models / "bert/model.safetensors", tmp_path / "model/2_Dense")
     with pytest.raises(hashbench.InputError, match="has changed or moved"):
         text_query(index, "sky")
+
+
+@needs_extra
+def test_siglip_is_padded_as_in_its_training(extract, list_items, models):
+    siglip = models / "siglip"
+    dataset = extract(list_items(text=TEXTS[:2]), *EDGES, "--text-features", siglip)
+    inputs = tokens(siglip, TEXTS[:2], padding="max_length", max_length=6)
+    assert_close(dataset.views["text"], library_output(siglip, inputs, "get_text_features").pooler_output)
+
+
+@needs_extra
+@pytest.mark.skipif(not find_spec("timm"), reason="needs timm")
+def test_a_model_of_timm_takes_another_size(extract, list_items, tmp_path):
+    import timm
+
+    timm.models.save_for_hf(timm.create_model("test_resnet"), tmp_path / "net", safe_serialization=True)
+    options = list_items(text=TEXTS), "--image-features", tmp_path / "net", "--image-size"
+    at_own_size = extract(*options[:-1]).views["image"]
+    assert_close(extract(*options, 160).views["image"], at_own_size)
+    assert not np.allclose(extract(*options, 64).views["image"], at_own_size)
 
 
 @needs_extra
@@ -151,7 +208,6 @@ def test_real_models_give_the_librarys_features_and_record_their_revisions(
     dataset = extract(list_items(text=TEXTS[:2]), "--image-features", dino, "--text-features", mini)
 
     assert_close(dataset.views["image"], library_output(dino, pixels(dino, album, 2)).pooler_output)
-    assert_close(
-        dataset.views["text"][1], library_output(mini, tokens(mini, TEXTS[1])).last_hidden_state[0].mean(0)
-    )
+    mean = library_output(mini, tokens(mini, TEXTS[1])).last_hidden_state[0].mean(0)
+    assert_close(dataset.views["text"][1], mean / mean.norm())
     assert len(json.loads(dataset.attachments["image/extractor"][0])["revision"]) == 40

@@ -66,8 +66,9 @@ def relevance(labels):
 )
 def test_several_labels_in_a_cell(imported, write, spell):
     cells = [str(spell(numbers)) for numbers in SETS]
-    for source in (table(labels=cells), write("a.npz", X=NOISE, labels=cells)):
-        dataset = imported(source)
+    has_bare_commas = "sky, water" in cells  # which only a table's cell is cut at
+    array = write("a.npz", X=NOISE, labels=cells), *(["--label-separator", ","] if has_bare_commas else [])
+    for dataset in (imported(table(labels=cells)), imported(*array)):
         assert len(dataset.class_names) == 3
         assert np.array_equal(relevance(dataset.labels), relevance(SEVERAL))
 

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.datasets import save_dataset
-from hashbench.datasets.importing.reading import import_dataset
+from hashbench.datasets.importing.reading import read_sources
 from hashbench.datasets.importing.variables import read_variables
 from hashbench.datasets.inspection import describe_dataset
 
@@ -26,7 +26,7 @@ CHECKSUMMED = ["a.z.mat", "a.npz", "stored"]
 
 def attempt(*paths):
     with suppress(InputError):
-        dataset = import_dataset(paths, "fuzzed").dataset
+        dataset = read_sources(paths, "fuzzed").dataset
         describe_dataset(dataset)
         return dataset
     return None
@@ -62,7 +62,7 @@ def sound(small, write, cell, tmp_path):
 @pytest.mark.parametrize("name", [*CHECKSUMMED, "a.mat", "a.v4.mat", "a.v73.mat", "a.h5", "a.fvecs", "a.csv"])
 def test_damaged_bytes(sound, small, name):
     path, rng = sound(name), np.random.default_rng(0)
-    content, clean = path.read_bytes(), import_dataset([path], "clean").dataset
+    content, clean = path.read_bytes(), read_sources([path], "clean").dataset
     image = next(features for features in clean.views.values() if features.shape[1] == 5)
     assert np.array_equal(image, small.views["image"].astype(image.dtype))
     refused = 0
@@ -79,17 +79,17 @@ def test_damaged_bytes(sound, small, name):
 @pytest.mark.parametrize(
     ("name", "function"),
     [
-        ("a.mat", "mat._flatten"),
-        ("a.v73.mat", "mat._flatten"),
-        ("a.npz", "variables._plain"),
-        ("a.csv", "tables._parse"),
+        ("a.mat", "formats.mat.flatten"),
+        ("a.v73.mat", "formats.mat.flatten"),
+        ("a.npz", "importing.variables._plain"),
+        ("a.csv", "formats.text._parse"),
     ],
 )
 def test_a_bug_in_a_reader_is_not_taken_for_damage(sound, monkeypatch, name, function, error):
     def bug(*_):
         raise error("a bug")
 
-    monkeypatch.setattr(f"hashbench.datasets.formats.{function}", bug)
+    monkeypatch.setattr(f"hashbench.datasets.{function}", bug)
     with pytest.raises(error, match="a bug") as raised:
         attempt(sound(name))
     assert not isinstance(raised.value, InputError)

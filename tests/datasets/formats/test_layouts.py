@@ -9,9 +9,9 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.datasets import load_dataset, save_dataset
+from hashbench.datasets.importing.choices import Choices
 from hashbench.datasets.importing.matrices import compact
-from hashbench.datasets.importing.reading import import_dataset
-from hashbench.datasets.importing.roles import Choices
+from hashbench.datasets.importing.reading import read_sources
 
 RNG = np.random.default_rng(0)
 IMAGE, TEXT, CLASSES = RNG.random((40, 6)), RNG.random((40, 3)), np.arange(40) % 3
@@ -20,7 +20,7 @@ TRAIN, QUERY = np.arange(30), np.arange(30, 40)
 
 
 def read(*paths, **choices):
-    return import_dataset(paths, "mine", Choices(**choices)).dataset
+    return read_sources(paths, "mine", Choices(**choices)).dataset
 
 
 def assert_whole(dataset, *, with_split):
@@ -140,7 +140,7 @@ def test_options_name_parts_and_row_numbers(write):
     )
     assert_whole(read(path, views={"image": "a,b", "text": "c,d"}, labels="e,f"), with_split=True)
     path = write("b.npz", I=IMAGE, L=CLASSES, held=[3, 4])
-    assert read(path, rows={"query": "held"}, index_base=1).splits["standard"].query.tolist() == [2, 3]
+    assert read(path, query="held", index_base=1).splits["standard"].query.tolist() == [2, 3]
 
 
 @pytest.mark.parametrize(

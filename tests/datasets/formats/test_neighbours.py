@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from hashbench.core.arrays import RowSource
 from hashbench.core.errors import InputError
 from hashbench.datasets import load_dataset, save_dataset
-from hashbench.datasets.importing.reading import import_dataset
+from hashbench.datasets.importing.reading import read_sources
 
 RNG = np.random.default_rng(0)
 BASE, QUERIES, LEARN = (RNG.integers(0, 256, (count, 128)).astype(np.float32) for count in (300, 8, 150))
@@ -23,7 +23,7 @@ def nearest(metric="euclidean", base=BASE):
 
 
 def read(*paths):
-    return import_dataset(paths, "mine").dataset
+    return read_sources(paths, "mine").dataset
 
 
 def assert_true_neighbours(dataset, expected):

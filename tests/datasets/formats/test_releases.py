@@ -9,13 +9,13 @@ from scipy.io import loadmat
 
 from hashbench.core.errors import InputError
 from hashbench.datasets.catalogue import CATALOGUE, identify
-from hashbench.datasets.importing.reading import import_dataset
+from hashbench.datasets.importing.choices import Choices
+from hashbench.datasets.importing.reading import read_sources
 from hashbench.datasets.importing.releases.mirflickr import CONCEPTS
-from hashbench.datasets.importing.roles import Choices
 
 
 def read(*paths, name="generated", **choices):
-    return import_dataset(paths, name, Choices(**choices)).dataset
+    return read_sources(paths, name, Choices(**choices)).dataset
 
 
 def zipped(path, texts):

@@ -7,9 +7,9 @@ import pytest
 from hashbench.core.errors import InputError
 from hashbench.datasets.formats import text as tables
 from hashbench.datasets.formats.sources import SourceFile
-from hashbench.datasets.formats.text import read_records
-from hashbench.datasets.importing.reading import import_dataset
-from hashbench.datasets.importing.roles import Choices
+from hashbench.datasets.importing.choices import Choices
+from hashbench.datasets.importing.layout import read_records
+from hashbench.datasets.importing.reading import read_sources
 from hashbench.datasets.importing.variables import read_variables
 
 FEATURES = np.round(np.random.default_rng(0).normal(size=(70, 4)) * [1, 10, 1000, 0.01], 5)
@@ -28,7 +28,7 @@ def read(request, tmp_path, monkeypatch):
         paths = [tmp_path / "image.csv", tmp_path / "labels.txt"]
         paths[0].write_bytes(text if isinstance(text, bytes) else text.encode())
         paths[1].write_text(labels or "")
-        return import_dataset(paths[: 2 if labels else 1], "mine", Choices(**choices)).dataset
+        return read_sources(paths[: 2 if labels else 1], "mine", Choices(**choices)).dataset
 
     return read
 
@@ -168,18 +168,18 @@ def test_numbers_are_rounded_exactly_as_in_python(tmp_path, form):
 
 
 def test_records(tmp_path):
+    def is_wanted(cell):
+        return cell.lower() in ("image", "text", "labels")
+
     path = tmp_path / "items.csv"
     path.write_bytes(
         '\ufeffMy photos\r\n\r\nImage;Text;Labels;\r\na.jpg;"x; y\r\nz";cat\r\n;;\r\nb.jpg;w\r\n'.encode()
     )
-    assert [
-        (record.line, record.cells) for record in read_records(SourceFile(path), ["image", "text", "labels"])
-    ] == [
-        (4, {"image": "a.jpg", "text": "x; y\nz", "labels": "cat"}),
-        (7, {"image": "b.jpg", "text": "w", "labels": ""}),
+    assert [(record.line, record.cells) for record in read_records(SourceFile(path), is_wanted)] == [
+        (4, {"Image": "a.jpg", "Text": "x; y\nz", "Labels": "cat"}),
+        (7, {"Image": "b.jpg", "Text": "w", "Labels": ""}),
     ]
     for text, message in [
-        ("a,b\n1,2", "no header row"),
         ("image,text\na,b,c", "line 2 has more cells"),
         ('image,text\na,"b\nc,d\n', "line 2 opens a quotation mark"),
         ('image,text\na,"b\nc,"d" e\nf,g\n', "line 2 opens a quotation mark"),
@@ -187,4 +187,4 @@ def test_records(tmp_path):
     ]:
         path.write_text(text)
         with pytest.raises(InputError, match=message):
-            read_records(SourceFile(path), ["image", "text"])
+            read_records(SourceFile(path), is_wanted)

@@ -173,7 +173,6 @@ def test_what_a_small_file_declares_is_refused_before_it_is_allocated(tmp_path, 
 @pytest.mark.parametrize(
     ("name", "start", "kind"),
     [
-        ("a.parquet", b"PAR1\x15\x04\x15\0", "Parquet"),
         ("a.safetensors", struct.pack("<Q", 128) + b'{"x":{"dtype":"F32"}}', "safetensors"),
         ("a.feather", b"ARROW1\0\0", "Arrow"),
     ],

@@ -10,20 +10,15 @@ import numpy as np
 
 from hashbench.core.arrays import VectorDistance, View, dense
 from hashbench.core.errors import InputError
-from hashbench.datasets.dataset import DISTANCES
+from hashbench.datasets.dataset import DISTANCES, ROLES
 from hashbench.datasets.importing.assemble import Imported, assemble
+from hashbench.datasets.importing.choices import Choices
 from hashbench.datasets.importing.matrices import loaded
 from hashbench.datasets.importing.names import parse_name, split_words
-from hashbench.datasets.importing.roles import NO_NAME, Choices
+from hashbench.datasets.importing.roles import NO_NAME
 from hashbench.datasets.importing.variables import Contents
 from hashbench.datasets.neighbours import distance_of_neighbours
 
-_LAST_WORDS = {
-    "neighbours": {"neighbors", "neighbours", "groundtruth"},
-    "train": {"train", "learn"},
-    "query": {"test", "query", "queries"},
-    "database": {"base", "database"},
-}
 _DISTANCES: dict[str, VectorDistance] = {
     **dict.fromkeys(["euclidean", "l2"], "euclidean"),
     **dict.fromkeys(["dot", "ip", "inner-product", "dot-product"], "inner-product"),
@@ -33,23 +28,33 @@ _DISTANCES: dict[str, VectorDistance] = {
 
 def read_variables(contents: Contents, choices: Choices) -> Imported | None:
     """None unless the variables have neighbours, or a base and queries."""
-    last_words = {variable: "".join(split_words(variable)[-1:]) for variable in contents.variables}
-    found = {
-        role: [
-            name for name, word in last_words.items() if word in words and contents.variables[name].ndim == 2
-        ]
-        for role, words in _LAST_WORDS.items()
+    names = {
+        variable: parse_name(variable, short_parts=len(variable) > 1)
+        for variable, value in contents.variables.items()
+        if value.ndim == 2
     }
-    stored = [name for name in found.pop("neighbours") if _are_positions(name, contents.variables[name])]
-    if not stored and not (
-        "base" in last_words.values() and len(found["query"]) == len(found["database"]) == 1
-    ):
+    stored = [
+        variable
+        for variable, name in names.items()
+        if name.rank("neighbours") and _are_positions(variable, contents.variables[variable])
+    ]
+    vectors = {
+        variable: name for variable, name in names.items() if variable not in stored and not name.is_labels
+    }
+    found = {role: [variable for variable, name in vectors.items() if name.part == role] for role in ROLES}
+    has_base = any(split_words(variable)[-1] == "base" for variable in found["database"])
+    if not stored and not (has_base and len(found["query"]) == len(found["database"]) == 1):
         return None
     if len(stored) > 1:
         raise contents.doubt(
             f"both {stored[0]} and {stored[1]} could be the neighbours.", "Give one set at a time."
         )
-    if not choices.views and max(map(len, found.values())) == 1 and sum(map(len, found.values())) > 1:
+    is_named = any(name.view for name in vectors.values())
+    if (
+        not (choices.views or is_named)
+        and max(map(len, found.values())) == 1
+        and sum(map(len, found.values())) > 1
+    ):
         parts = (
             found["train"] + found["query"] + found["database"]
             if found["train"]
@@ -59,7 +64,13 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
     neighbours = [dense(loaded(contents.variables.pop(name))) for name in stored]
     stated = _stated_distance(contents)
     has_labels = choices.labels or any(parse_name(variable).is_labels for variable in contents.variables)
-    imported = assemble(contents, replace(choices, no_labels=choices.no_labels or not has_labels))
+    others = replace(choices, no_labels=choices.no_labels or not (has_labels or choices.label_column))
+    if stored:  # these two options are then about the neighbours
+        is_split_by_rows = choices.no_neighbours or not found["query"]
+        others = replace(
+            others, no_neighbours=False, index_base=choices.index_base if is_split_by_rows else None
+        )
+    imported = assemble(contents, others)
     if not stored or choices.no_neighbours:
         return replace(imported, dataset=replace(imported.dataset, distance=_DISTANCES.get(stated)))
     dataset, split = imported.dataset, imported.dataset.splits.get("standard")

@@ -12,8 +12,8 @@ from hashbench.core.errors import InputError
 from hashbench.datasets.damage import reading
 from hashbench.datasets.formats.sources import SourceFile, by_name, is_among_release
 from hashbench.datasets.importing.assemble import Imported, assemble
+from hashbench.datasets.importing.choices import Choices
 from hashbench.datasets.importing.matrices import loaded
-from hashbench.datasets.importing.roles import Choices
 from hashbench.datasets.importing.variables import gather
 
 _CONCEPT_WORDS = (
@@ -67,7 +67,7 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         for file in files
         if file.location.name not in annotations and not is_among_release(file, _RELEASE_FOLDERS)
     ]
-    contents = gather(others, place)
+    contents = gather(others, place, choices)
     contents.variables |= {"tags": tags, "labels": labels, "ids": np.arange(1, n_photos + 1)}
     for variable, values in contents.variables.items():
         if n_photos in values.shape[:2]:

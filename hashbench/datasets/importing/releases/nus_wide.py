@@ -13,10 +13,11 @@ from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.formats.sources import SourceFile, by_name
 from hashbench.datasets.formats.text import BLANKS, Layout, open_text, read_blocks
 from hashbench.datasets.importing.assemble import Imported
+from hashbench.datasets.importing.choices import Choices
 from hashbench.datasets.importing.matrices import join_rows, sparse_rows
-from hashbench.datasets.importing.roles import Choices
 from hashbench.datasets.sizes import check_fits
 
+_USUAL_CONCEPTS = 10
 _FEATURES = {"image": "BoW_int.dat", "text": "AllTags1k.txt"}
 
 
@@ -36,7 +37,8 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
             f"{place}: NUS-WIDE also needs AllLabels/Labels_<concept>.txt, from Groundtruth.zip."
         )
 
-    labels, names = _commonest_concepts(label_files, choices.concepts)
+    choices.refuse("NUS-WIDE's release has a fixed layout", *set(choices.given) - {"concepts"})
+    labels, names = _commonest_concepts(label_files, choices.concepts or _USUAL_CONCEPTS)
     kept = labels.sum(axis=1) > 0
     selection = f"{kept.sum():,} of {len(kept):,} items have one of the {len(names)} commonest concepts"
     if not features:
@@ -112,7 +114,9 @@ def _kept_rows(file: SourceFile, kept: Bits, *, as_sparse: bool) -> Matrix:
             if not counts.size:
                 check_fits(4 * int(kept.sum()) * block.shape[1])
                 counts = np.empty((kept.sum(), block.shape[1]), dtype=np.float32)
-            counts[filled : (filled := filled + int(wanted.sum()))] = block[wanted]
+            rows = block[wanted]
+            counts[filled : filled + len(rows)] = rows
+            filled += len(rows)
     if seen != len(kept):
         raise InputError(
             f"{file}: it has {seen:,} rows, but the labels have {len(kept):,}. Download it again."

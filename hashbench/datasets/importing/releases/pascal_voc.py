@@ -13,10 +13,10 @@ from hashbench.core.errors import InputError
 from hashbench.datasets.formats.sources import SourceFile, is_among_release
 from hashbench.datasets.formats.text import read_list, read_text
 from hashbench.datasets.importing.assemble import Imported, assemble
+from hashbench.datasets.importing.choices import Choices
 from hashbench.datasets.importing.columns import read_table
 from hashbench.datasets.importing.matrices import loaded
 from hashbench.datasets.importing.names import parse_name
-from hashbench.datasets.importing.roles import Choices
 from hashbench.datasets.importing.variables import gather
 
 _PARTS = {"train": "trainval", "query": "test"}
@@ -73,7 +73,8 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         if file not in kit.files and not is_among_release(file, _RELEASE_FOLDERS)
         if file.named or not is_of_another_year(file)
     ]
-    contents = gather(others, place)
+    choices.refuse("VOC's release has its own labels", "labels", "label_column", "no_labels")
+    contents = gather(others, place, choices)
     if not any(parse_name(variable).part in _PARTS for variable in contents.variables):
         raise InputError(
             f"{place}: {selection}, but VOC's release has no features. Also give a file with I_tr, I_te, "

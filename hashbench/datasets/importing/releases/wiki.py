@@ -8,7 +8,7 @@ from hashbench.core.errors import InputError
 from hashbench.datasets.formats.sources import SourceFile, by_name
 from hashbench.datasets.formats.text import read_list
 from hashbench.datasets.importing.assemble import Imported, assemble
-from hashbench.datasets.importing.roles import Choices
+from hashbench.datasets.importing.choices import Choices
 from hashbench.datasets.importing.variables import gather
 
 _FEATURES, CLASSES_FILE = "raw_features.mat", "categories.list"
@@ -25,7 +25,7 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         found = by_name([SourceFile(path) for path in beside if path.is_file()]) | found
     if not any(name in found for name in LIST_FILES.values()):
         return None
-    contents = gather([found[_FEATURES]], place)
+    contents = gather([found[_FEATURES]], place, choices)
     for part, name in LIST_FILES.items():
         if name not in found:
             raise InputError(f"{place}: Wiki's release also needs {name}.")

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from hashbench.core.arrays import Indices, dense
+from hashbench.core.errors import InputError
 from hashbench.datasets.importing.assemble import Imported, assemble
+from hashbench.datasets.importing.choices import Choices
 from hashbench.datasets.importing.matrices import loaded
-from hashbench.datasets.importing.roles import Choices
 from hashbench.datasets.importing.variables import Contents
 
 PAIRING = (
@@ -21,6 +22,8 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
     """None unless this release is among the variables."""
     if choices.labels or "trImgCat" not in contents.variables:
         return None
+    if others := choices.views.keys() - _MEDIA.keys():
+        raise InputError(f"--view {min(others)}: XMedia's views are {', '.join(_MEDIA)}.")
     paired = Contents(contents.place)
     for part in ("tr", "te"):
         features, classes = {}, {}
