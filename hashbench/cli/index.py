@@ -11,7 +11,7 @@ from hashbench.cli import options
 @click.command()
 @click.argument("dataset_name", metavar="DATASET")
 @click.option("--method", default="thh", show_default=True, help="A method's name, or FILE.py:Class.")
-@click.option("--bits", type=int, default=64, show_default=True, help="The code length.")
+@click.option("--bits", type=int, help="The code length. [default: 64]")
 @click.option("-o", "--out", required=True, type=click.Path(path_type=Path), help="The index file to write.")
 @options.parameters
 @click.option(
@@ -21,22 +21,20 @@ from hashbench.cli import options
     "--preprocess", multiple=True, metavar="VIEW=STEPS", help="As in a config: all=l2, image=sqrt,l2."
 )
 @click.option("--split", help="Train on this split's training items, and index its database.")
-@click.option(
-    "--seed", type=click.IntRange(0), default=0, show_default=True, help="For the method and the split."
-)
+@click.option("--seed", type=click.IntRange(0), help="For the method and the split. [default: 0]")
 @click.option(
     "--export-codes", type=click.Path(path_type=Path), help="Also write the codes as .npy, for faiss."
 )
 def index(
     dataset_name: str,
     method: str,
-    bits: int,
+    bits: int | None,
     out: Path,
     settings: tuple[str, ...],
     views: tuple[str, ...],
     preprocess: tuple[str, ...],
     split: str | None,
-    seed: int,
+    seed: int | None,
     export_codes: Path | None,
 ) -> None:
     """Train a method, encode the database, and save both for `hashbench search`.
@@ -52,12 +50,17 @@ def index(
     from hashbench.retrieval.store import check_replaceable, save_codes, save_index
 
     reference, parameters = locate_method(method), options.parse_settings(settings)
-    parameters |= {"n_bits": bits, "seed": seed}
+    for name, option, value, default in [("n_bits", "--bits", bits, 64), ("seed", "--seed", seed, 0)]:
+        if value is not None and parameters.get(name, value) != value:
+            raise click.UsageError(f"{option} and --param {name} disagree. Give one of them.")
+        parameters.setdefault(name, default if value is None else value)
     hasher = reference.load()(**parameters)  # so that a wrong parameter is refused before any download
     steps: dict[str, Any] = {
         view: given.split(",") if isinstance(given, str) else given if isinstance(given, list) else [given]
         for view, given in options.parse_settings(preprocess).items()
     }
+    if views and (idle := set(map(str.lower, steps)) - {"all", *map(str.lower, views)}):
+        raise click.UsageError(f"--preprocess {min(idle)} cannot apply, since --view leaves that view out.")
     check_replaceable(out)
     if export_codes:
         if export_codes.suffix != ".npy" or export_codes.resolve() == out.resolve():
@@ -76,7 +79,7 @@ def index(
             save_codes(built, export_codes)
     for note in hasher.notes_:
         click.echo(f"Note: {note}", err=True)
-    length = f" at {bits} bits" if hasher.has_length else ""
+    length = f" at {hasher.n_bits} bits" if hasher.has_length else ""
     click.echo(
         f"Wrote {out}: {len(built.item_ids):,} items of {dataset.name}, {hasher.name()}{length}. "
         f"Queries may be: {', '.join(built.dimensions)}."

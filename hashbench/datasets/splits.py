@@ -11,8 +11,7 @@ from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import InputError, suggest
 from hashbench.datasets.dataset import Dataset, Split, in_own_case
 from hashbench.datasets.groups import in_group_order, whole_groups, with_their_groups
-from hashbench.datasets.split_specs import UNSEEN_DATABASE, Amount, PerClass
-from hashbench.datasets.split_specs import DrawnSplit as DrawnSplit
+from hashbench.datasets.split_specs import UNSEEN_DATABASE, Amount, DrawnSplit, PerClass
 from hashbench.datasets.vocabularies import vocabulary_rows
 from hashbench.metrics.copies import Copies, CopyCount, check_items
 from hashbench.metrics.twins import kind_sizes

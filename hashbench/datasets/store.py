@@ -1,7 +1,7 @@
 """The dataset file: plain HDF5, as laid out in docs/datasets.md."""
 
 from dataclasses import replace
-from math import ceil, prod
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hashbench.core.arrays import Indices, Matrix, RowSource, View, blocks_of, dense, row_blocks
+from hashbench.core.arrays import Indices, Matrix, RowSource, View, dense, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.core.files import atomic_write
 from hashbench.core.labels import are_many_labels, as_labels
 from hashbench.core.memory import memory_limit
 from hashbench.datasets.damage import reading
 from hashbench.datasets.dataset import ROLES, Dataset, Split
-from hashbench.datasets.formats.hdf5 import CSR_PARTS, is_csr, open_hdf5, read_array, read_csr
+from hashbench.datasets.formats.hdf5 import as_text, is_csr, open_hdf5, read_array, read_csr
+from hashbench.datasets.formats.hdf5_writing import CHUNK_BYTES, new_hdf5, storable, write_array
 from hashbench.datasets.migrations import upgrade_dataset
 
 FORMAT_VERSION = 3
-_CHUNK_BYTES = 2**20
 _TEXT_ATTRIBUTES = {"source": "", "variant": "", "citation": "", "copies": "refuse", "release": ""}
 _HELD_SHARE = 1 / 8  # of memory: views that together take more stay in the file
 _ALWAYS_HELD_BYTES = 2**23
@@ -54,7 +54,7 @@ class FileView(RowSource):
         wanted = numbers.ravel()
         found = np.empty((len(wanted), self.shape[1]), self.dtype)
         # HDF5 reads and checks a chunk whole, so each is visited once.
-        chunk = (self._node.chunks or (max(1, _CHUNK_BYTES * len(self) // self.nbytes),))[0]
+        chunk = (self._node.chunks or (max(1, CHUNK_BYTES * len(self) // self.nbytes),))[0]
         order = np.argsort(wanted)
         for places in filter(len, np.split(order, np.flatnonzero(np.diff(wanted[order] // chunk)) + 1)):
             first, last = wanted[places[[0, -1]]]
@@ -105,47 +105,13 @@ def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> No
 
     with (
         atomic_write(path) as scratch,
-        h5py.File(scratch, "w", libver=("v108", "v108"), locking=False) as file,
+        new_hdf5(scratch) as file,
     ):
-        file.attrs.update({key: _stored(text) for key, text in texts.items()}, format_version=FORMAT_VERSION)
+        file.attrs.update({key: storable(text) for key, text in texts.items()}, format_version=FORMAT_VERSION)
         for group in ("views", "splits"):
             file.create_group(group, track_order=True)
         for name, values in arrays.items():
-            _write(file, name, values, compress)
-
-
-def _write(file: h5py.File, name: str, values: Any, compress: bool) -> None:
-    if sparse.issparse(values):
-        for part in CSR_PARTS:
-            _write(file, f"{name}/{part}", getattr(values, part), compress)
-        file[name].attrs.update(format=_stored("csr"), shape=values.shape)
-    elif isinstance(values, RowSource):
-        node = file.create_dataset(name, values.shape, values.dtype, **_layout(values))
-        for rows, block in blocks_of(values):
-            node[rows] = block
-    else:
-        array = _stored(values)
-        layout = _layout(array)
-        if compress and layout:  # shuffling bytes helps whole numbers, and harms decimals
-            layout |= {"compression": 9, "shuffle": array.dtype.kind != "S" and bool((array % 1 == 0).all())}
-        file.create_dataset(name, data=array, **layout)
-
-
-def _stored(values: Any) -> NDArray[Any]:
-    """Text becomes UTF-8 of fixed width, since no checksum covers HDF5's strings of variable length."""
-    array = np.asarray(values)
-    if array.dtype.kind not in "UO":
-        return array
-    encoded = np.array([text.encode(errors="replace") for text in array.ravel().tolist()], dtype=bytes)
-    return encoded.astype(h5py.string_dtype("utf-8", max(encoded.itemsize, 1))).reshape(array.shape)
-
-
-def _layout(array: NDArray[Any] | RowSource) -> dict[str, Any]:
-    if not array.ndim or not array.nbytes:
-        return {}
-    # Chunks of whole rows, all but equal in size: a last chunk is stored in full however little it holds.
-    n_chunks = min(len(array), ceil(array.nbytes / _CHUNK_BYTES))
-    return {"chunks": (ceil(len(array) / n_chunks), *array.shape[1:]), "fletcher32": True}
+            write_array(file, name, values, compress=compress)
 
 
 def is_dataset_file(path: Path) -> bool:
@@ -165,7 +131,7 @@ def read_dataset(path: Path) -> Dataset:
     if path.suffix.lower() in (".mat", ".npz", ".npy", ".csv", ".txt", ".zip"):
         raise InputError(f"{path}: this is not a dataset yet. Run: hashbench data import {path} --name NAME")
     with open_hdf5(path, place=path) as file:
-        version = _text(file.attrs.get("format_version", FORMAT_VERSION))
+        version = as_text(file.attrs.get("format_version", FORMAT_VERSION))
         if version not in map(str, range(1, FORMAT_VERSION + 1)):
             raise InputError(f"it has format version {version}, not {FORMAT_VERSION}. Upgrade hashbench.")
         if not _has_layout(file):
@@ -174,10 +140,10 @@ def read_dataset(path: Path) -> Dataset:
                 "Convert it with `hashbench data import`."
             )
         texts: dict[str, Any] = {
-            key: _text(file.attrs.get(key, none)) for key, none in _TEXT_ATTRIBUTES.items()
+            key: as_text(file.attrs.get(key, none)) for key, none in _TEXT_ATTRIBUTES.items()
         }
         texts["distance"] = (
-            _text(file.attrs.get("distance", "euclidean" if "neighbours" in file else "")) or None
+            as_text(file.attrs.get("distance", "euclidean" if "neighbours" in file else "")) or None
         )
         labels, class_names = _labels(file)
         dataset = Dataset(
@@ -196,7 +162,7 @@ def read_dataset(path: Path) -> Dataset:
             **texts,
         )
         dataset.validate()
-        return upgrade_dataset(dataset, int(version), _text(file.attrs.get("fingerprint")))
+        return upgrade_dataset(dataset, int(version), as_text(file.attrs.get("fingerprint")))
 
 
 def _views(group: h5py.Group, path: Path) -> dict[str, View]:
@@ -215,10 +181,6 @@ def _views(group: h5py.Group, path: Path) -> dict[str, View]:
         name: FileView(path, node.name) if name in left_in_file else as_features(_matrix(node))
         for name, node in group.items()
     }
-
-
-def _text(value: object) -> str:
-    return value.decode() if isinstance(value, bytes) else str(value)
 
 
 def _strings(node: h5py.Dataset) -> list[str]:

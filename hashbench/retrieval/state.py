@@ -16,6 +16,7 @@ from scipy import sparse
 from hashbench.core.errors import InputError
 from hashbench.core.transforms import Transform
 from hashbench.datasets.formats.hdf5 import checked_sparse, read_array
+from hashbench.datasets.formats.hdf5_writing import write_array
 from hashbench.methods.neural.saving import from_torch_parts, torch_parts
 
 
@@ -25,10 +26,7 @@ def write_state(group: h5py.Group, state: dict[str, Any]) -> None:
 
     def stored(array: np.ndarray) -> dict[str, Any]:
         name = str(len(arrays))
-        if array.dtype.kind == "U":
-            arrays.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype())
-        else:
-            arrays[name] = array
+        write_array(arrays, name, array)
         # The order in memory decides the order of BLAS's sums, and so the last bit of a projection.
         return {"array": name, "by_columns": bool(array.ndim > 1 and array.strides[0] < array.strides[-1])}
 
@@ -59,7 +57,7 @@ def write_state(group: h5py.Group, state: dict[str, Any]) -> None:
             "Keep fitted state as arrays, numbers, text, and lists and dicts of those."
         )
 
-    group["tree"] = json.dumps({name: tree(value, name) for name, value in state.items()})
+    write_array(group, "tree", [json.dumps({name: tree(value, name) for name, value in state.items()})])
 
 
 def read_state(group: h5py.Group) -> dict[str, Any]:
@@ -84,7 +82,7 @@ def read_state(group: h5py.Group) -> dict[str, Any]:
                 return from_torch_parts(value(parts))
         return tree
 
-    return {name: value(tree) for name, tree in json.loads(group["tree"][()]).items()}
+    return {name: value(tree) for name, tree in json.loads(read_array(group["tree"]).item()).items()}
 
 
 def _stored_name(kind: type) -> str:

@@ -10,7 +10,9 @@ import numpy as np
 
 from hashbench.core.errors import InputError
 from hashbench.core.files import check_output, write_output
-from hashbench.datasets.formats.hdf5 import open_hdf5
+from hashbench.datasets.damage import Damaged
+from hashbench.datasets.formats.hdf5 import as_text, open_hdf5, read_array
+from hashbench.datasets.formats.hdf5_writing import new_hdf5, storable, write_array
 from hashbench.datasets.migrations import upgrade_attachments
 from hashbench.methods.base import Hasher
 from hashbench.methods.registry import find_method, method_names, registered_name
@@ -19,7 +21,8 @@ from hashbench.retrieval.index import Index
 from hashbench.retrieval.state import read_state, write_state
 
 FORMAT = "hashbench-index"
-FORMAT_VERSION = 2  # version 1 had no stamps of a user's sources, and only SIFT and word vocabularies
+# Version 1 had no stamps of a user's sources. Version 2 had no checksums, and other settings of extractors.
+FORMAT_VERSION = 3
 
 
 def save_model(hasher: Hasher, path: str | Path) -> None:
@@ -40,9 +43,9 @@ def save_index(index: Index, path: str | Path) -> None:
         _write_model(file, index.hasher)
         inputs = {name: getattr(index, name) for name in ("preprocessing", "dimensions", "attachments")}
         write_state(file.create_group("inputs"), inputs)
-        file["item_ids"] = index.item_ids
+        write_array(file, "item_ids", index.item_ids)
         for view, codes in index.codes.items():
-            file[f"codes/{view}"] = codes
+            write_array(file, f"codes/{view}", codes)
 
 
 def load_index(path: str | Path, method: type[Hasher] | None = None) -> Index:
@@ -55,7 +58,7 @@ def load_index(path: str | Path, method: type[Hasher] | None = None) -> Index:
         codes = {view: file["codes"][view][()] for view in inputs["dimensions"]}
         n_bytes = -(-hasher.n_bits // 8) if hasher.has_length else next(iter(codes.values())).shape[-1]
         if any(packed.shape != (len(item_ids), n_bytes) for packed in codes.values()):
-            raise ValueError("its codes do not fit its items and its model")
+            raise Damaged("its codes do not fit its items and its model")
         inputs["attachments"] = upgrade_attachments(inputs["attachments"])
         return Index(hasher, codes=codes, item_ids=item_ids, **inputs)
 
@@ -78,33 +81,39 @@ def _is_ours(path: Path) -> bool:
     if not h5py.is_hdf5(path):
         return False
     with open_hdf5(path, place=path) as file:
-        return bool(file.attrs.get("format") == FORMAT)
+        return as_text(file.attrs.get("format")) == FORMAT
 
 
 @contextmanager
 def _new_file(path: Path) -> Iterator[h5py.File]:
-    with write_output(path, _is_ours) as scratch, h5py.File(scratch, "w", locking=False) as file:
-        file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION)
+    with write_output(path, _is_ours) as scratch, new_hdf5(scratch) as file:
+        file.attrs.update(format=storable(FORMAT), format_version=FORMAT_VERSION)
         yield file
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[h5py.File]:
     with open_hdf5(path, place=path) as file:
-        if file.attrs.get("format") != FORMAT:
+        if as_text(file.attrs.get("format")) != FORMAT:
             raise InputError("this is not a hashbench index. Make one with `hashbench index`.")
-        if (version := file.attrs["format_version"]) not in (1, FORMAT_VERSION):
+        if (version := file.attrs["format_version"]) not in range(1, FORMAT_VERSION + 1):
             raise InputError(f"it has format version {version}, not {FORMAT_VERSION}. Upgrade hashbench.")
-        yield file
+        try:
+            yield file
+        except (
+            json.JSONDecodeError,
+            KeyError,
+        ) as error:  # the early versions have no checksums to tell of it
+            raise Damaged(f"its description of the model is unsound: {error}") from error
 
 
 def _write_model(file: h5py.File, hasher: Hasher) -> None:
     hasher.check_fitted()
     group = file.create_group("model")
-    group.attrs["method"] = registered_name(type(hasher)) or ""
-    group.attrs["class"] = type(hasher).__name__
-    group.attrs["parameters"] = json.dumps(hasher.fitted_with_)
-    group["sources"] = json.dumps(sources_of(type(hasher)))
+    group.attrs["method"] = storable(registered_name(type(hasher)) or "")
+    group.attrs["class"] = storable(type(hasher).__name__)
+    group.attrs["parameters"] = storable(json.dumps(hasher.fitted_with_))
+    write_array(group, "sources", [json.dumps(sources_of(type(hasher)))])
     # A parameter that fitting has changed is state too.
     unfitted = vars(type(hasher)(**hasher.fitted_with_)) | {"fitted_with_": hasher.fitted_with_}
     state = {
@@ -117,7 +126,7 @@ def _write_model(file: h5py.File, hasher: Hasher) -> None:
 
 def _read_model(file: h5py.File, method: type[Hasher] | None) -> Hasher:
     group = file["model"]
-    name, class_name = group.attrs["method"], group.attrs["class"]
+    name, class_name = as_text(group.attrs["method"]), as_text(group.attrs["class"])
     if method is None:
         if name not in method_names():
             raise InputError(
@@ -127,7 +136,8 @@ def _read_model(file: h5py.File, method: type[Hasher] | None) -> Hasher:
         method = find_method(name)
     elif method.__name__ != class_name:
         raise InputError(f"it was made with {class_name}, not {method.__name__}.")
-    if changed := changed_sources(json.loads(group["sources"][()]) if "sources" in group else {}, method):
+    sources = json.loads(read_array(group["sources"]).item()) if "sources" in group else {}
+    if changed := changed_sources(sources, method):
         raise InputError(
             f"{', '.join(changed[:3])} has changed since {class_name} was trained, so it might now code "
             "queries unlike the database. Undo the change, or train it again."

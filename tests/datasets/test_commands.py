@@ -16,7 +16,8 @@ from scipy.io import loadmat
 from hashbench.core.files import data_folder
 from hashbench.datasets import Split, library, load_dataset, save_dataset
 from hashbench.datasets.library import present_datasets
-from hashbench.datasets.splits import DrawnSplit, resolve_split
+from hashbench.datasets.split_specs import DrawnSplit
+from hashbench.datasets.splits import resolve_split
 
 
 def test_info_reports_what_bears_on_scores(small, cli):

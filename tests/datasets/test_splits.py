@@ -9,7 +9,8 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.datasets import Dataset, load_dataset
-from hashbench.datasets.splits import DrawnSplit, describe_split, is_drawn, resolve_split, split_warnings
+from hashbench.datasets.split_specs import DrawnSplit
+from hashbench.datasets.splits import describe_split, is_drawn, resolve_split, split_warnings
 
 
 def of_labels(labels):

@@ -74,6 +74,6 @@ def test_a_file_cannot_name_code_to_run(items, tmp_path):
 def test_a_newer_format_is_refused(items, tmp_path):
     hashbench.save_model(hashbench.make_hasher("lsh").fit(items[0]), tmp_path / "model.h5")
     with h5py.File(tmp_path / "model.h5", "r+") as file:
-        file.attrs["format_version"] = 3
-    with pytest.raises(hashbench.InputError, match="format version 3"):
+        file.attrs["format_version"] = 4
+    with pytest.raises(hashbench.InputError, match="format version 4"):
         hashbench.load_model(tmp_path / "model.h5")

@@ -1,6 +1,10 @@
 """Reading HDF5 files that anyone may have written: datasets, indexes, MAT v7.3 and users' own."""
 
 import io
+import os
+import pickle
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -33,10 +37,34 @@ def open_hdf5(source: Path | io.BytesIO, *, place: object) -> Iterator[h5py.File
         for name in names:
             if root.links.get_info(name).type == h5py.h5l.TYPE_EXTERNAL:
                 raise InputError(f"{name.decode()} is a link to another file. Copy the data into this one.")
-        check_expansion(
-            sum(declared_bytes(h5py.h5o.open(root, name)) for name in names), file.id.get_filesize()
-        )
+        declared, with_strings = 0, []
+        for name in [b"/", *names]:
+            node = h5py.h5o.open(root, name)
+            declared += declared_bytes(node)
+            if _has_loose_strings(node):
+                with_strings.append(name)
+        check_expansion(declared, file.id.get_filesize())
+        if with_strings:
+            _try_reading(source, with_strings)
         yield file
+
+
+def _has_loose_strings(node: Any) -> bool:
+    """Whether a low-level identifier, or one of its attributes, holds strings of variable length."""
+    holders = [h5py.h5a.open(node, index=index) for index in range(h5py.h5a.get_num_attrs(node))]
+    types = (
+        holder.get_type() for holder in [*holders, *([node] if isinstance(node, h5py.h5d.DatasetID) else [])]
+    )
+    return any(isinstance(each, h5py.h5t.TypeStringID) and each.is_variable_str() for each in types)
+
+
+def _try_reading(source: Path | io.BytesIO, names: list[bytes]) -> None:
+    """Read the strings in another process, which can be given up if HDF5 never returns."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("hdf5_trial.py"))]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    trial = subprocess.run(command, input=pickle.dumps((source, names)), env=environment, capture_output=True)
+    if trial.returncode:
+        raise Damaged("its text cannot be read")
 
 
 def declared_bytes(node: Any) -> int:
@@ -73,7 +101,12 @@ def read_groups(file: h5py.File) -> Iterator[tuple[str, View | Unreadable]]:
 
     yield from walk(file, "")
     if isinstance(distance := file.attrs.get("distance"), str | bytes) and "distance" not in file:
-        yield "distance", np.array(distance, dtype=str)
+        yield "distance", np.array(as_text(distance))
+
+
+def as_text(value: object) -> str:
+    """An attribute's value as str, whichever kind of string it is stored as."""
+    return value.decode() if isinstance(value, bytes) else str(value)
 
 
 def read_array(node: h5py.Dataset) -> NDArray[Any]:

@@ -15,6 +15,15 @@ from hashbench.methods.base import Hasher, SampleSize, Standing, Views
 _FAISS_SEED = 1234  # its default, so that seed 0 trains the very quantiser that faiss's own index does
 
 
+def _faiss() -> Any:
+    """The library. Nothing stands in for it, so that no score depends on whether it is installed."""
+    try:
+        import faiss
+    except ImportError:
+        raise Unsupported('needs faiss. Run: pip install ".[faiss]"') from None
+    return faiss
+
+
 @dataclass(frozen=True)
 class EqualParts(Transform):
     """The columns cut into `count` parts, with a column of zeros added to any that is narrower."""
@@ -68,8 +77,7 @@ class PQ(Hasher):
     part_bits: Annotated[int, Field(ge=1, le=12)] = 8
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
-        import faiss
-
+        faiss = _faiss()
         n_items, n_dims = views[self.view_].shape
         part_bits = max(
             bits for bits in range(1, self.part_bits + 1) if self.n_bits % bits == 0 and 2**bits <= n_items
@@ -92,8 +100,7 @@ class PQ(Hasher):
         self.role_functions_ = {"query": {self.view_: as_query}, "database": self.functions_}
 
     def _quantiser(self, n_dims: int, part_bits: int) -> Any:
-        import faiss
-
+        faiss = _faiss()
         quantiser = faiss.ProductQuantizer(n_dims, self.n_bits // part_bits, part_bits)
         quantiser.cp.seed = (_FAISS_SEED + self.seed) % 2**31
         quantiser.cp.min_points_per_centroid = 1  # below it, faiss prints a warning for every part
@@ -114,8 +121,7 @@ class OPQ(PQ):
     rounds: Annotated[int, Field(ge=1)] = 50
 
     def _rotation(self, features: Singles, quantiser: Any) -> Transform:
-        import faiss
-
+        faiss = _faiss()
         trainer = faiss.OPQMatrix(quantiser.d, quantiser.M)
         trainer.pq, trainer.niter = quantiser, self.rounds
         trainer.train(features)

@@ -8,7 +8,8 @@ import pytest
 import hashbench
 from hashbench.datasets import Split, save_dataset
 from hashbench.datasets.migrations import upgrade_dataset
-from hashbench.datasets.splits import DrawnSplit, resolve_split
+from hashbench.datasets.split_specs import DrawnSplit
+from hashbench.datasets.splits import resolve_split
 
 DRAWN = {"query": 4, "database": "train"}
 LABELS = "ab" * 8
