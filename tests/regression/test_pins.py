@@ -8,7 +8,7 @@ import pytest
 
 from hashbench import compare_results
 from hashbench.datasets import save_dataset
-from hashbench.datasets.importing.reading import import_dataset
+from hashbench.datasets.importing.reading import read_sources
 from hashbench.experiment.config.loading import load_experiment
 from hashbench.experiment.rows import expand_rows
 from hashbench.experiment.runner import RunOptions, run_experiment
@@ -32,7 +32,7 @@ def test_map_is_as_pinned(part, row, real_file):
     for package in row.hasher.required_packages:
         pytest.importorskip(package)
     if part.config.dataset == "wiki":
-        save_dataset(import_dataset([real_file("wiki/wikiData.mat")], "wiki").dataset)
+        save_dataset(read_sources([real_file("wiki/wikiData.mat")], "wiki").dataset)
     config = part.config.model_copy(update={"methods": [row.entry.model_copy(update={"label": row.label})]})
     now = run_experiment(replace(EXPERIMENT, parts=[replace(part, config=config)]), RunOptions(jobs=1)).scores
     pinned = PINS[(PINS["dataset"] == part.config.dataset) & (PINS["label"] == row.label)]
