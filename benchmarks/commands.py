@@ -69,6 +69,34 @@ def quickstart():
     print_table("`hashbench run quickstart`", ["", "Seconds"], rows)
 
 
+PLUGIN = """
+from hashbench.methods.unimodal.itq import ITQ
+
+class Mine(ITQ):
+    pass
+"""
+
+
+def plugins():
+    """The same method built in and as a plugin, which has a private working folder and is watched."""
+    config = {"dataset": "mfeat", "views": ["kar"], "bits": [16, 32], "seeds": list(range(20))}
+    rows = []
+    for n_files in (0, 1900):
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            Path("mine.py").write_text(PLUGIN)
+            for number in range(n_files):
+                Path(f"{number}.txt").write_bytes(bytes(10_000))
+            times = []
+            for method in ("itq", "mine.py:Mine"):
+                Path("one.yaml").write_text(
+                    json.dumps(config | {"methods": method, "report": {"figures": []}})
+                )
+                times.append(min(cold_run("one.yaml") for _ in range(3)))
+        rows.append([n_files, *times, times[1] - times[0]])
+    header = ["Files in its folder", "Built in, s", "As a plugin, s", "More, s (target: 2 at most)"]
+    print_table("40 trials of ITQ on one worker", header, rows)
+
+
 def jobs():
     if not (wiki := real_file("wiki/wikiData.mat")):
         return
@@ -133,6 +161,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(HASHBENCH_DATA=f"{scratch}/data", HASHBENCH_CACHE=f"{scratch}/cache")
         with contextlib.chdir(scratch):
-            for part in (start_up, quickstart, jobs, grids, index_and_search, photos):
+            for part in (start_up, quickstart, plugins, jobs, grids, index_and_search, photos):
                 if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                     part()

@@ -12,9 +12,6 @@ from hashbench.core.arrays import digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Without reference counts and unused wrappers, code that allocates nothing compiles and runs faster.
-_NO_ALLOCATION: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-
 
 def compiled(function: Function, **options: Any) -> Function:
     """Compile on first use, to code that releases the GIL. `options` are numba's.
@@ -30,13 +27,13 @@ def compiled(function: Function, **options: Any) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """`compiled`, for a function that allocates nothing."""
-    return compiled(function, **_NO_ALLOCATION)
+    """Compile an inner loop. Division follows NumPy's rules, so it is not checked for zero."""
+    return compiled(function, error_model="numpy")
 
 
 def step(function: Function) -> Function:
     """A part of a kernel, which is compiled into its callers."""
-    return register_jitable(forceinline=True, **_NO_ALLOCATION)(function)
+    return register_jitable(forceinline=True, error_model="numpy")(function)
 
 
 @cache

@@ -51,7 +51,7 @@ class Status(NamedTuple):
     changed_ns: int  # unlike `modified_ns`, no program can set it back
 
 
-def status(path: Path) -> Status | None:
+def status(path: Path | os.DirEntry[str]) -> Status | None:
     """Return a file's or a folder's status, or None if there is none."""
     try:
         found = path.stat()

@@ -48,13 +48,13 @@ class Listing:
     def stamp(self, stamps: FileStamps, without: Collection[str], *, every_content: bool) -> str:
         """Stamp the files' names, and the content of those that may have been read unseen."""
 
-        def content(name: str) -> object:
-            if not (every_content or is_native(name)):
-                return None
-            size, modified_ns, _ = self.files[name]
-            return stamps(self.folder / name) if size <= _HASHED_BYTES else (size, modified_ns)
-
-        return digest([(name, content(name)) for name in sorted(self.files) if name not in without])
+        names = sorted(self.files.keys() - set(without))
+        contents = [
+            stamps(self.folder / name) if found.size <= _HASHED_BYTES else (found.size, found.modified_ns)
+            for name, found in sorted(self.files.items())
+            if name not in without and (every_content or is_native(name))
+        ]
+        return digest("\0".join(names), contents)
 
     def data_only(self) -> "Listing":
         """Return it without the Python files."""
@@ -88,7 +88,7 @@ def list_folder(folder: Path) -> Listing:
             name = prefix + entry.name
             if entry.name.startswith(".") or _OTHERS_FOLDERS.fullmatch(entry.name):
                 listing.others.append(name)
-            elif os.path.isdir(entry):  # noqa: PTH112 (Path would raise PermissionError)
+            elif _is_folder(entry):
                 waiting.append(f"{name}/")
             elif found_status := _status_if_counted(entry):
                 listing.files[name] = found_status
@@ -97,12 +97,19 @@ def list_folder(folder: Path) -> Listing:
     return listing
 
 
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link that may not be followed
+        return False
+
+
 def _status_if_counted(entry: os.DirEntry[str]) -> Status | None:
     suffix = _suffix(entry.name)
     if suffix in LOGS or suffix in _DOCUMENTS or entry.name.endswith("~"):
         return None
     with suppress(OSError):
-        found = status(Path(entry.path)) if entry.is_file() else None
+        found = status(entry) if entry.is_file() else None
         return None if suffix in _CONFIGS and _is_experiment(entry.path, found) else found
     return None
 
@@ -115,4 +122,5 @@ def _is_experiment(path: str, found: Status | None) -> bool:
 
 
 def _suffix(name: str) -> str:
-    return os.path.splitext(name)[1].lower()  # noqa: PTH122 (a Path takes ten times as long)
+    """Return what `Path.suffix` would, in lower case and in a tenth of the time."""
+    return f".{name.rpartition('.')[2].lower()}" if "." in name else ""

@@ -126,7 +126,7 @@ class WorkingFolder:
                 else:
                     yield (
                         entry.path,
-                        status(Path(entry.path)) if entry.is_file(follow_symlinks=False) else None,
+                        status(entry) if entry.is_file(follow_symlinks=False) else None,
                     )
 
     def _copy_of(self, real: Path) -> Path:

@@ -114,8 +114,11 @@ def _write_model(file: h5py.File, hasher: Hasher) -> None:
     group.attrs["class"] = storable(type(hasher).__name__)
     group.attrs["parameters"] = storable(json.dumps(hasher.fitted_with_))
     write_array(group, "sources", [json.dumps(sources_of(type(hasher)))])
+    arrays = {name: value for name, value in hasher.get_params().items() if isinstance(value, np.ndarray)}
+    if arrays:  # JSON holds only their descriptions
+        write_state(group.create_group("array_parameters"), arrays)
     # A parameter that fitting has changed is state too.
-    unfitted = vars(type(hasher)(**hasher.fitted_with_)) | {"fitted_with_": hasher.fitted_with_}
+    unfitted = vars(type(hasher)(**hasher.fitted_with_ | arrays)) | {"fitted_with_": hasher.fitted_with_}
     state = {
         name: value
         for name, value in vars(hasher).items()
@@ -142,7 +145,8 @@ def _read_model(file: h5py.File, method: type[Hasher] | None) -> Hasher:
             f"{', '.join(changed[:3])} has changed since {class_name} was trained, so it might now code "
             "queries unlike the database. Undo the change, or train it again."
         )
-    hasher = method(**json.loads(group.attrs["parameters"]))
+    arrays = read_state(group["array_parameters"]) if "array_parameters" in group else {}
+    hasher = method(**json.loads(group.attrs["parameters"]) | arrays)
     hasher.fitted_with_ = hasher.plain_params()
     vars(hasher).update(read_state(group))
     return hasher

@@ -116,3 +116,29 @@ def test_two_plugins_in_one_process_each_import_their_own_helper(tmp_path, monke
     assert pickle.loads(pickle.dumps(models[1])).fitted_by_ == -9
     assert (sys.path, sys.meta_path, builtins.__import__) == before
     assert sys.modules.pop("utils") is own
+
+
+def test_check_leaves_the_users_checkpoint_alone(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("best.npy").write_text("the user's")
+    saving = "np.save('best.npy', labels)\n        targets ="
+    Path("mine.py").write_text(EXAMPLE.read_text().replace("targets =", saving))
+    assert cli("check", "mine.py:MyHasher").exit_code == 0
+    assert Path("best.npy").read_text() == "the user's"
+
+
+class GivenPlanes(hashbench.Hasher):
+    planes: np.ndarray
+
+    def _fit(self, views, labels, rng):
+        pass
+
+    def _project(self, view, features):
+        return features @ self.planes
+
+
+def test_a_model_with_an_array_parameter_is_saved_whole(tmp_path):
+    planes = np.random.default_rng(0).normal(size=(64, 32))
+    hashbench.save_model(GivenPlanes(planes=planes).fit({"x": np.eye(64)}), tmp_path / "model.h5")
+    loaded = hashbench.load_model(tmp_path / "model.h5", GivenPlanes)
+    np.testing.assert_array_equal(loaded.encode("x", np.eye(64)), planes > 0)
