@@ -102,7 +102,7 @@ def describe_dataset(dataset: Dataset, origins: Mapping[str, str] | None = None)
     if facts["groups"]:
         add(
             "groups",
-            [f"the rows describe {facts['groups']:,} items; a drawn split keeps each item's together"],
+            [f"{facts['groups']:,}, by ids or repeated rows; a drawn split keeps each on one side"],
         )
     labelled = [f"{facts['labels_per_item']:.3g} per item", f"{facts['unlabelled_items']:,} unlabelled items"]
     add("labels", labelled if dataset.class_names else ["none; score with relevance: {neighbours: K}"])

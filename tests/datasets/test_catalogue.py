@@ -37,6 +37,13 @@ def test_the_papers_splits(name, split, sizes):
     assert tuple(resolve_split(identify(shaped_like(name)), split, 0).sizes().values()) == sizes
 
 
+def test_wikis_classes_are_shown_by_name_under_any_numbering(real_file):
+    wiki = read_sources([real_file("wiki/wikiData.mat")], "wiki").dataset
+    names = real_file("wiki/categories.list").read_text().split()
+    assert identify(wiki).display_class_names == names
+    assert identify(replace(wiki, labels=wiki.labels[:, ::-1])).display_class_names == names[::-1]
+
+
 def test_a_stored_split_of_the_papers_sizes_is_the_papers():
     rows = np.arange(1000)
     standard = Split(rows[:800], rows[800:], rows[:800])

@@ -144,9 +144,7 @@ class ImageModel(_Pretrained):
             return processor
         if timm_settings := getattr(self._network.config, "pretrained_cfg", None):
             shape = (timm_settings["input_size"][0], self.image_size, self.image_size)
-            return self._load(
-                transformers.AutoImageProcessor, pretrained_cfg=timm_settings | {"input_size": shape}
-            )
+            return transformers.TimmWrapperImageProcessor(timm_settings | {"input_size": shape})
         square = {"height": self.image_size, "width": self.image_size}
         size = (
             {"shortest_edge": self.image_size}

@@ -114,9 +114,11 @@ def _refuse_joined_labels(classes: set[str], place: str) -> None:
         uses = Counter(word for pieces in words.values() for word in set(pieces))
         mixed = [name for name in joined if all(uses[word] > 1 for word in words[name])]
         change_places = {words[name][0] for name in mixed} & {words[name][-1] for name in mixed}
-        doubtful = [name for name in joined if classes.issuperset(words[name])]
-        if doubtful or (change_places and 2 * len(mixed) > len(classes)):
-            raise _one_or_several(place, (doubtful or mixed)[0], mark)
+        of_classes = [name for name in joined if classes.issuperset(words[name])]
+        # One `indie pop` beside `indie` and `pop` is a coincidence.
+        is_the_rule = 2 * len(of_classes) > max(len(joined), 2 if mark == " " else 0)
+        if is_the_rule or (change_places and 2 * len(mixed) > len(classes)):
+            raise _one_or_several(place, (of_classes or mixed)[0], mark)
 
 
 def _one_or_several(place: str, name: str, mark: str) -> InputError:

@@ -84,6 +84,8 @@ def find_layout(text: str, *, of_labels: bool = False) -> Layout:
     lines = dict(enumerate(body.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES], len(text) - len(body) + 1))
     if any(line.count(mark) > MAX_COLUMNS for line in lines.values() for mark in (*_SEPARATORS, BLANKS)):
         raise InputError(f"a row has more than the limit of {MAX_COLUMNS:,} columns. Save it as .npy.")
+    if re.search(r"\[\s*-?\d*\.\d{2,}[-+e\d]*[\s,]+-?\d*\.\d", body[:100_000]):
+        raise InputError("its cells hold printed vectors, which may be cut short. Save it with to_parquet.")
     # Excel may name its separator on a line of its own.
     sample = re.sub(r'(?m)^"?sep=."?$', "", COMMENT.sub("", "\n".join(lines.values())))
     readings = {mark: sample_rows(sample, mark, min(lines)) for mark in (*_SEPARATORS, BLANKS)}

@@ -125,7 +125,7 @@ class Roles:
         known = self.contents.variables
         names = [text] if text in known else [name.strip() for name in text.split(",")]
         if 1 < len(names) <= len(ROLES) and all(name in known for name in names):
-            parts = [parse_name(name).part for name in names]
+            parts = [name.part for name in parse_names(names).values()]
             variables = dict(
                 zip(parts if len(set(parts) & set(ROLES)) == len(names) else ROLES, names, strict=False)
             )
