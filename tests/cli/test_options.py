@@ -101,7 +101,7 @@ def test_queries_of_an_absent_class_can_be_left_out(cli):
     assert json.loads(printed.stdout)["metrics"] == pytest.approx(dict(expected))
 
 
-@pytest.mark.parametrize("names", ["q_img r_img q_l r_l", "Qi Di qL dL", "sift_query sift_base L_te L_db"])
+@pytest.mark.parametrize("names", ["q_img r_img q_l r_l", "Qi Di qL dL", "feat_query feat_base L_te L_db"])
 def test_import_knows_the_names_that_evaluate_does(cli, names):
     np.savez("a.npz", **dict(zip(names.split(), ARRAYS, strict=True)))
     assert hashbench.import_dataset("a.npz", "a").splits["standard"].sizes()["database"] == 48
