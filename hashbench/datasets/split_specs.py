@@ -1,5 +1,6 @@
 """How a config or the catalogue asks for a split to be drawn."""
 
+import re
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
@@ -28,6 +29,8 @@ Amount: TypeAlias = int | float | PerClass
 def _amount(value: Any) -> Any:
     if isinstance(value, str) and value.rstrip().endswith("%"):
         value = float(value.rstrip().removesuffix("%")) / 100
+    elif isinstance(value, str) and re.fullmatch(r"\d*\.?\d+", value.strip()):  # a number in quotation marks
+        value = float(value) if "." in value else int(value)
     elif isinstance(value, float) and value > 1 and value.is_integer():  # such as 5e3
         value = int(value)
     if (type(value) is int and value >= 1) or (isinstance(value, float) and 0 < value < 1):
@@ -56,7 +59,7 @@ def _training_amount(value: Any) -> Any:
 
 
 def _database(value: Any) -> Any:
-    if not isinstance(value, str) or value.rstrip().endswith("%"):
+    if not isinstance(value, str) or re.match(r"\s*[\d.]", value):
         return _item_amount(value)
     if (word := _word(value)) not in _DATABASES:
         raise ValueError(f"unknown database {value!r}. {suggest(value, _DATABASES)}")

@@ -36,8 +36,7 @@ def resolve_split(dataset: Dataset, spec: str | DrawnSplit, seed: int) -> Split:
             raise InputError(
                 f"split {spec!r} has queries that shaped the features. {_kept_from_queries(dataset)}"
             )
-        stored = dataset.splits[spec]
-        return stored if dataset.groups is None else replace(stored, groups=dataset.groups)
+        return dataset.splits[spec]
     if spec in dataset.drawn_splits:
         drawn, standard = dataset.drawn_splits[spec], dataset.splits.get("standard")
         # Where it can, this split asks the standard queries, so constants chosen on the others stay clean.
@@ -69,13 +68,15 @@ def describe_split(spec: str | DrawnSplit) -> str:
 def check_leaks(
     dataset: Dataset, split: Split, views: Iterable[str] | None = None, copies: Copies = "refuse"
 ) -> tuple[Split, CopyCount]:
-    """The split to use, and the count of queries that have copies in `views` (by default all).
+    """The split to use, with its groups, and the count of queries that have copies in `views` (or in all).
 
     Queries copied wholesale are refused, unless `copies`, or else the choice made at import, says to drop
     the copies from the training set and the database, or to keep them.
     """
     choice = dataset.copies if copies == "refuse" else copies
     dropped, count = check_items(dataset.identities, views or dataset.views, split.by_role(), choice)
+    if dataset.groups is not None:
+        split = replace(split, groups=dataset.groups)
     if not len(dropped):
         return split, count
     train, database = (rows[~np.isin(rows, dropped)] for rows in (split.train, split.database))

@@ -65,7 +65,10 @@ def test_tuning_keeps_items_together_under_a_stored_split():
         captioned(owner, "photo"), splits={"standard": Split(rows[100:], rows[:100], rows[100:])}
     )
     assert_apart(
-        owner, held_out_scene(Scene(resolve_split(dataset, "standard", 0), dataset.labels, {}), 0).split
+        owner,
+        held_out_scene(
+            Scene(check_leaks(dataset, dataset.splits["standard"])[0], dataset.labels, {}), 0
+        ).split,
     )
 
 

@@ -24,6 +24,10 @@ def test_a_seed_always_draws_the_same_rows(small):
     assert resolve_split(small, spec, 1).query.tolist() != split.query.tolist()
 
 
+def test_an_amount_may_be_in_quotation_marks():
+    assert DrawnSplit(query="0.1", train="50", database="20") == DrawnSplit(query=0.1, train=50, database=20)
+
+
 def test_thh_shares_of_nus_wide():
     dataset = of_labels(np.ones((186_577, 1), dtype=bool))
     split = resolve_split(dataset, DrawnSplit(query="1%", train=0.03, database="rest"), 0)

@@ -53,7 +53,7 @@ def test_dropping_removes_the_copies_alone_and_keeping_marks_them():
     assert split.sizes()["database"] == 400
     assert (count["action"], count["train"], count["database"]) == ("dropped", 40, 0)
     split, count = check_leaks(dataset, SPLIT, copies="keep")
-    assert split is SPLIT
+    assert split.sizes() == SPLIT.sizes()
     assert "kept" in count["note"]
     with pytest.raises(InputError, match="leaves it empty"):
         check_leaks(dataset, Split(TRAIN[-40:], QUERY, DATABASE), copies="drop")
@@ -88,7 +88,7 @@ def test_natural_duplicates_run_and_are_counted_as_a_naive_search_counts_them(se
     views["image"][-3:] = views["image"][:3]
     views["image"][[5, 105]] = 0
     split, count = check_leaks(dataset_of({name: views[name] for name in names}, labels), SPLIT)
-    assert split is SPLIT
+    assert split.sizes() == SPLIT.sizes()
     assert count["action"] == "none"
     assert count["duplicates"]["text"]["train"] > 60
     for name in names:

@@ -239,6 +239,8 @@ def _column_values(cells: list[str], variable: str) -> NDArray[Any]:
     check_fits(4 * len(cells) * max(map(len, cells), default=0))
     name = parse_name(variable)
     are_labels = name.is_labels and not (name.is_class_names and len(set(cells)) == len(cells))
+    if are_labels and not any(cells):
+        raise InputError(f"{variable} is empty for every item. Fill in the labels, or delete it.")
     if are_labels and any(all(map(form.fullmatch, cells)) for form in _CLASS_NUMBERS):
         return np.array([float(cell.replace(",", ".")) for cell in cells])
     return np.array(cells, dtype=str)
