@@ -90,9 +90,11 @@ def check_leaks(
 
 
 def settle_copies(dataset: Dataset, copies: Copies = "refuse") -> tuple[Dataset, list[str]]:
-    """A new dataset with its stored splits checked and the choice recorded; and notes on what was found."""
+    """The dataset with its stored splits checked and the choice recorded; and notes on what was found."""
     checked = {name: check_leaks(dataset, split, copies=copies) for name, split in dataset.splits.items()}
     notes = [count["note"] for _, count in checked.values() if count["action"] != "none"]
+    if not notes and copies in ("refuse", dataset.copies):
+        return dataset, notes  # itself, so that its twins need not be found again
     splits = {name: split for name, (split, _) in checked.items()}
     # Neighbours are positions in the database, so they no longer hold once it has lost rows.
     neighbours = {
@@ -141,8 +143,7 @@ def _count(amount: float, total: int) -> int:
 def _take(
     dataset: Dataset, pool: Indices, taken: Indices, amount: Amount | Literal["rest"], role: str
 ) -> Indices:
-    """The first rows of `pool` that are not of an item in `taken`. A share is of the whole pool."""
-    taken = with_their_groups(taken, dataset.groups)
+    """The first rows of `pool` that are not `taken`. A share is of the whole pool."""
     free = pool[~np.isin(pool, taken)]
     if isinstance(amount, PerClass):
         return _take_by_class(dataset, pool, taken, amount.per_class, role)
@@ -192,18 +193,21 @@ def _draw(dataset: Dataset, spec: DrawnSplit, seed: int, may_ask: Bits | bool = 
         query_pool, training_pool = order[has_unseen & ~has_seen], order[~has_unseen]
 
     # A query is asked in every view, so it must have them all.
-    never_queries = np.union1d(np.flatnonzero(~(dataset.complete() & may_ask)), vocabulary_rows(dataset))
+    shaped_features = with_their_groups(vocabulary_rows(dataset), dataset.groups)
+    never_queries = np.union1d(np.flatnonzero(~(dataset.complete() & may_ask)), shaped_features)
     try:
         query = _take(dataset, query_pool, never_queries, spec.query, "query")
     except InputError as error:
         raise InputError(f"{error} {_kept_from_queries(dataset)}".strip()) from None
-    train = _take(dataset, training_pool, query, spec.train, "training")
+    asked = with_their_groups(query, dataset.groups)
+    train = _take(dataset, training_pool, asked, spec.train, "training")
     if spec.database == "train":
         database = train
     elif spec.database == "non_query":
-        database = order[~np.isin(order, with_their_groups(query, dataset.groups))]
+        database = order[~np.isin(order, asked)]
     else:
-        database = _take(dataset, query_pool, np.concatenate([query, train]), spec.database, "database")
+        taken = np.concatenate([asked, with_their_groups(train, dataset.groups)])
+        database = _take(dataset, query_pool, taken, spec.database, "database")
     return Split(np.sort(train), np.sort(query), np.sort(database), dataset.groups)
 
 

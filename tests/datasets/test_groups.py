@@ -72,6 +72,13 @@ def test_tuning_keeps_items_together_under_a_stored_split():
     )
 
 
+def test_a_querys_rows_that_lack_a_view_are_left_out():
+    owner, has_text = OWNERS["five each"], np.arange(1000) % 5 > 0
+    split = resolve_split(replace(captioned(owner, "photo"), present={"text": has_text}), SPECS[0], 0)
+    assert_apart(owner, split)
+    assert has_text[split.query].tolist() == [True] * 100
+
+
 def test_a_sign_that_leaves_no_split_is_passed_over():
     owner = OWNERS["five each"]
     dataset = captioned(owner, "photo")

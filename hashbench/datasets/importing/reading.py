@@ -69,11 +69,13 @@ def _read(files: list[SourceFile], place: str, choices: Choices) -> Imported:
             f"{place}: there is no MAT, NumPy, HDF5, PyTorch, Parquet, .fvecs or text file here."
         )
     choices = _with_exported_views(contents, choices)
-    return (
+    stated = ann_benchmarks.take_stated_distance(contents)
+    imported = (
         xmedia.read_variables(contents, choices)
-        or ann_benchmarks.read_variables(contents, choices)
+        or ann_benchmarks.read_variables(contents, choices, stated)
         or assemble(contents, choices)
     )
+    return replace(imported, dataset=replace(imported.dataset, distance=imported.dataset.distance or stated))
 
 
 def _with_exported_views(contents: Contents, choices: Choices) -> Choices:

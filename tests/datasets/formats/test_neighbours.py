@@ -65,6 +65,10 @@ def test_the_stated_distance_decides_where_all_give_one_order(write, stated, dis
     assert load_dataset(save_dataset(read(stating(path, stated)))).distance == distance
 
 
+def test_a_distance_may_be_stated_without_neighbours(write):
+    assert read(write("a.npz", train=BASE, test=QUERIES, metric="cosine")).distance == "cosine"
+
+
 @pytest.mark.parametrize("rank_of_zeros", [-1, 9])
 def test_an_angular_set_with_rows_of_zeros(write, rank_of_zeros):
     base, queries = BASE * (np.arange(300) > 2)[:, None], QUERIES * (np.arange(8) > 0)[:, None]

@@ -26,7 +26,7 @@ _DISTANCES: dict[str, VectorDistance] = {
 }
 
 
-def read_variables(contents: Contents, choices: Choices) -> Imported | None:
+def read_variables(contents: Contents, choices: Choices, stated: VectorDistance | None) -> Imported | None:
     """None unless the variables have neighbours, or a base and queries."""
     names = {
         variable: parse_name(variable, short_parts=len(variable) > 1)
@@ -62,7 +62,6 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
         )
         choices = replace(choices, views={NO_NAME: ",".join(parts)})
     neighbours = [dense(loaded(contents.variables.pop(name))) for name in stored]
-    stated = _stated_distance(contents)
     has_labels = choices.labels or any(parse_name(variable).is_labels for variable in contents.variables)
     others = replace(choices, no_labels=choices.no_labels or not (has_labels or choices.label_column))
     if stored:  # these two options are then about the neighbours
@@ -72,7 +71,7 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
         )
     imported = assemble(contents, others)
     if not stored or choices.no_neighbours:
-        return replace(imported, dataset=replace(imported.dataset, distance=_DISTANCES.get(stated)))
+        return imported
     dataset, split = imported.dataset, imported.dataset.splits.get("standard")
     if not split or len(dataset.views) > 1 or len(neighbours[0]) != len(split.query):
         raise contents.doubt(
@@ -89,7 +88,7 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
             "Give the base that these neighbours were found in.",
         )
     positions = neighbours[0].astype(np.intp)
-    candidates = [_DISTANCES[stated]] if stated in _DISTANCES else DISTANCES
+    candidates = [stated] if stated else DISTANCES
     for base in bases:
         if distance := distance_of_neighbours(features, split, positions - base, candidates):
             break
@@ -104,14 +103,15 @@ def read_variables(contents: Contents, choices: Choices) -> Imported | None:
     return Imported(dataset, imported.origins, [note, *imported.notes])
 
 
-def _stated_distance(contents: Contents) -> str:
-    """Take out the word that a variable `distance` or `metric` holds."""
+def take_stated_distance(contents: Contents) -> VectorDistance | None:
+    """The distance that a variable `distance` or `metric` names, if it is one of ours. It is taken out."""
     for name in ("distance", "metric"):
         value = contents.variables.get(name)
-        if isinstance(value, np.ndarray) and value.dtype.kind == "U" and value.size == 1:
+        is_word = isinstance(value, np.ndarray) and value.dtype.kind == "U" and value.size == 1
+        if is_word and (distance := _DISTANCES.get("-".join(split_words(np.asarray(value).item())))):
             del contents.variables[name]
-            return "-".join(split_words(value.item()))
-    return ""
+            return distance
+    return None
 
 
 def _are_positions(variable: str, value: View) -> bool:
