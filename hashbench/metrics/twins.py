@@ -70,8 +70,7 @@ def _cells(points: Floats, width: float) -> tuple[Indices, Indices]:
 
 def _clumps(points: Floats) -> Indices:
     """A number for each of these distinct points, which nearly equal points share."""
-    from scipy.sparse.csgraph import connected_components  # slow to import, and codes do not need them
-    from scipy.spatial import KDTree
+    from scipy.spatial import KDTree  # slow to import, and codes do not need it
 
     for radius in _NEARLY_EQUAL:
         firsts, cells = _cells(points, radius / 4)  # so that a huge clump costs no more than a small one
@@ -86,6 +85,10 @@ def _clumps(points: Floats) -> Indices:
     # Probing in the tree's own order keeps its nodes in the processor's cache.
     second_nearest = tree.query(tree.data[tree.indices], k=[2], distance_upper_bound=radius)[0]
     linked = tree.indices[np.isfinite(second_nearest).ravel()]
+    if not len(linked):
+        return cells
+    from scipy.sparse.csgraph import connected_components
+
     distances, others = tree.query(tree.data[linked], k=_LINKS, distance_upper_bound=radius)
     sources, ranks = np.nonzero(np.isfinite(distances))
     links = np.ones(len(sources), dtype=bool), (linked[sources], others[sources, ranks])
