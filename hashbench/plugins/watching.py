@@ -179,7 +179,7 @@ class Watcher:
         elif event in ("sqlite3.connect", "ctypes.dlopen") and (path := _as_path(arguments[0])):
             self._note_opened(path, os.O_RDONLY)
         elif event in ("os.listdir", "os.scandir") and (path := _as_path(arguments[0] or ".")):
-            if _is_input(path) and not _is_called_by("importlib", "_frozen_importlib", "hashbench.plugins"):
+            if _is_input(path) and not _is_called_by("importlib", "hashbench.plugins"):
                 name = self._name(path)
                 if name not in self._listed and not self._is_private(self._real(name)):
                     self._listed[name] = self._stamps(self._real(name))
@@ -189,7 +189,8 @@ class Watcher:
             self._note_program(arguments[_COMMAND_ARGUMENT[event]])
 
     def _note_opened(self, path: Path, flags: int) -> None:
-        if path.suffix == ".pyc" and path.parent.name == "__pycache__" and is_users(str(path)):
+        is_bytecode = path.suffix == ".pyc" and path.parent.name == "__pycache__"
+        if is_bytecode and is_users(str(path)) and _is_called_by("importlib"):
             raise FileNotFoundError(path)  # so Python reads the source, which is never stale and is seen here
         if not _is_input(path) or os.path.isdir(path):
             return

@@ -227,6 +227,9 @@ WRITERS = {
     "through a program, in a temporary folder": f"place = Path(tempfile.mkdtemp())\n{THROUGH_A_PROGRAM}",
     "a module": "sys.path.append(place := tempfile.mkdtemp())\n"
     "Path(place, 'generated.py').write_text('ONE = 1')\nfrom generated import ONE as scale",
+    "through a program, in a folder that is removed": "with tempfile.TemporaryDirectory() as name:\n"
+    + indent(f"place = Path(name)\n{THROUGH_A_PROGRAM}", "    "),
+    "a backup of its code": "import shutil\nshutil.copytree(HERE, 'backup')\nscale = 1",
     "a removed file": "os.remove('old.npy')\nscale = 1",
     "a log beside it": "print(self.seed, file=open(HERE / 'fits.txt', 'a'), flush=True)\nscale = 1",
 }
@@ -235,6 +238,8 @@ WRITERS = {
 @pytest.mark.parametrize("way", WRITERS)
 def test_a_plugin_that_writes_files_runs_and_is_cached(way, folder, work, run, trained):
     (work / "saved").mkdir()
+    (folder / "__pycache__").mkdir()
+    (folder / "__pycache__/old.pyc").touch()
     np.save(work / "old.npy", 7)
     method = write_plugin(folder, "os.makedirs('top', exist_ok=True)", WRITERS[way])
     for _ in range(2):
