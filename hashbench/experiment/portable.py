@@ -8,7 +8,6 @@ from hashbench.experiment.plan import Plan
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import SET_BY_RUN, Row
 from hashbench.methods.registry import MethodReference
-from hashbench.plugins.fingerprint import absolute
 from hashbench.plugins.footprint import Footprint
 
 PRINTED_FILE = "printed.yaml"
@@ -58,8 +57,7 @@ def _own_files(
         return str(method), {}
     used = set(plugin.importer.code)
     for footprint in footprints:
-        for name, as_seen in zip(footprint.plugin_files(), footprint.read, strict=True):
-            used.add(absolute(plugin.folder / name if Path(as_seen).is_absolute() else name))
+        used |= footprint.paths_read(plugin.folder)
     files = {
         path: plugin.copies[path] if path in plugin.copies else path.read_bytes()
         for path in sorted(used)

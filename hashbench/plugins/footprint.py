@@ -43,6 +43,13 @@ class Footprint:
             for name, stamp in self.read.items()
         }
 
+    def paths_read(self, folder: Path) -> set[Path]:
+        """Return where the files that it read are on this machine, given the plugin's folder here."""
+        return {
+            absolute(folder / relative(path, Path(self.home)) if path.is_absolute() else path)
+            for path in map(Path, self.read)
+        }
+
 
 def folder_listings(plugin_folder: Path, working_folder: Path) -> dict[str, Listing]:
     """List the two folders in which a plugin's files are looked for."""

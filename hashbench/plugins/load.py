@@ -4,6 +4,7 @@ The Python files around it are read once, when it is located. Those copies trave
 runs, so an edit during a run cannot mix two versions in one table.
 """
 
+import logging
 import os
 import pickle
 import random
@@ -14,7 +15,7 @@ import traceback
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import chdir, contextmanager, nullcontext, redirect_stdout, suppress
+from contextlib import chdir, contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from importlib import import_module
@@ -122,14 +123,23 @@ class Plugin:
 
 @contextmanager
 def process_restored() -> Iterator[None]:
-    """Afterwards, undo what scripts often do as they are imported: set variables, change folder, seed."""
+    """Afterwards, undo what scripts often do as they are imported.
+
+    They set environment variables, change folder, seed the global generators, and set up logging.
+    """
+    log = logging.getLogger()
+    handlers, level = list(log.handlers), log.level
     variables, of_python, of_numpy = dict(os.environ), random.getstate(), np.random.get_state()  # noqa: NPY002
     torch = sys.modules.get("torch")
     of_torch = torch and torch.get_rng_state()
     try:
-        with chdir(Path.cwd()):
+        with chdir(Path.cwd()), redirect_stderr(sys.stderr):
             yield
     finally:
+        for handler in set(log.handlers) - set(handlers):
+            handler.close()
+        log.handlers[:] = handlers
+        log.setLevel(level)
         for name in os.environ.keys() - variables.keys():
             del os.environ[name]
         os.environ.update(variables)

@@ -39,7 +39,7 @@ def remove_abandoned_folders() -> None:
 
         lock = folder.with_suffix(".lock")
         with suppress(OSError), FileLock(lock, timeout=0):  # a Timeout is an OSError
-            shutil.rmtree(folder)
+            shutil.rmtree(folder, ignore_errors=True)  # another process may have just removed it
             lock.unlink()
 
 

@@ -439,6 +439,17 @@ def test_a_plugins_own_files_are_those_that_it_used(folder, run, trained):
     assert files == {"mine.py", "deep.py", "scale.npy", "scale.h5"}
 
 
+def test_a_programs_script_goes_with_the_results_and_counts(folder, run, trained, monkeypatch):
+    monkeypatch.chdir(folder)
+    name = write_plugin(
+        folder, "", "scale = subprocess.run(f'{sys.executable} -S program.py', shell=True).returncode"
+    )
+    for scale in (1, 0):
+        Path("program.py").write_text(f"raise SystemExit({scale})")
+        assert collapsed(results := run(methods=name)) == [not scale]
+    assert {Path(path).name for path in results.files} == {"mine.py", "program.py"}
+
+
 def test_a_failed_trial_loses_no_file_of_a_plugin_that_is_run_from_its_results(folder, toy, cli, trained):
     write_plugin(folder, "", "scale = np.load(HERE / 'scale.npy')")
     write_scale(folder / "scale.npy", 1)

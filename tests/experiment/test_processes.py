@@ -2,6 +2,7 @@
 
 import builtins
 import json
+import logging
 import os
 import re
 import shutil
@@ -185,6 +186,7 @@ def test_each_plugin_has_processes_of_its_own_and_the_users_is_left_as_it_was(
     toy, plugin, tmp_path, monkeypatch
 ):
     top = "import utils; os.environ['LEAKED'] = '1'; sys.path.append('x'); os.chdir('/'); np.random.seed(1)"
+    top += "; import logging; logging.getLogger().addHandler(logging.NullHandler())"
     methods = []
     for name in "ab":
         (tmp_path / name).mkdir()
@@ -202,7 +204,14 @@ def test_each_plugin_has_processes_of_its_own_and_the_users_is_left_as_it_was(
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
 
     def state():
-        machinery = builtins.__import__, dict(vars(SourceFileLoader)), h5py.File.__init__, list(sys.meta_path)
+        loggers = list(logging.getLogger().handlers)
+        machinery = (
+            loggers,
+            builtins.__import__,
+            dict(vars(SourceFileLoader)),
+            h5py.File.__init__,
+            list(sys.meta_path),
+        )
         return *machinery, list(sys.path), dict(os.environ), Path.cwd(), np.random.get_state()[1].tolist()  # noqa: NPY002
 
     before = state()
