@@ -26,16 +26,18 @@ def run(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    debug: bool = False,
 ) -> "pd.DataFrame":
     """Run a config (a file, a bundled name or a dict), and return the rows of its results.csv.
 
     With `out`, the tables and figures are written there too. A trial that fails is logged as a
-    warning and has no rows.
+    warning and has no rows. With `debug`, trials run one at a time in this process, with no cache, and
+    the first failure is raised.
     """
     from hashbench.experiment.config.loading import load_experiment
     from hashbench.experiment.runner import RunOptions, run_experiment
 
-    experiment, options = load_experiment(config), RunOptions(jobs, scheduler)
+    experiment, options = load_experiment(config), RunOptions(jobs, scheduler, debug=debug)
     if out is None:
         return run_experiment(experiment, options).scores
     return run_and_publish(experiment, options, Path(out)).scores
@@ -44,17 +46,12 @@ def run(
 def run_and_publish(experiment: "Experiment", options: "RunOptions", folder: Path) -> "Report":
     """A whole job. If it runs only some rows, the folder keeps its others, or it is refused at once."""
     from hashbench.experiment.plan import make_plan
-    from hashbench.experiment.portable import portable_config
     from hashbench.experiment.provenance import describe_run
     from hashbench.experiment.runner import run_plan
-    from hashbench.report.publishing import check_output_folder, publish
+    from hashbench.report.publish import check_output_folder, publish
 
     check_output_folder(folder)
     plan = make_plan(experiment, options.only, options.skip)
     if is_partial := bool(options.only or options.skip):
-        adding = [
-            describe_run(plan, setup, portable_config(plan, setup, folder, [])[0], [])
-            for setup in plan.setups
-        ]
-        check_output_folder(folder, adding)
+        check_output_folder(folder, [describe_run(plan, setup, folder)[0] for setup in plan.setups])
     return publish(run_plan(plan, options, folder), folder, add=is_partial)

@@ -5,20 +5,20 @@ from collections.abc import Collection
 from pathlib import Path
 
 from hashbench.core.errors import InputError, suggest
+from hashbench.core.outputs import check_folder
 from hashbench.datasets import locate_dataset
 from hashbench.datasets.catalogue import find_entry, recipe_for
 from hashbench.datasets.library import how_to_get
 from hashbench.experiment.config.loading import Experiment, bundled_configs, load_experiment
 from hashbench.experiment.plan import make_plan
 from hashbench.experiment.runner import RunOptions, run_plan
-from hashbench.report.folders import check_folder
-from hashbench.report.publishing import check_output_folder, publish
-from hashbench.report.summary import SUMMARY_PAGES, Expected, Summary, Verdicts
+from hashbench.report.publish import check_output_folder, publish
+from hashbench.report.summary import SUMMARY_PAGES, Expected, Summary
 
 logger = logging.getLogger(__name__)
 
 PAPERS = ("thh-", "hdmfh-")  # how the names of the two papers' configs begin
-_REFUSED, _FAILED = "refused", "some trials failed"
+_REFUSED = "refused"
 
 
 def reproduce(folder: Path, options: RunOptions, only: Collection[str] = ()) -> tuple[Summary, int]:
@@ -47,9 +47,7 @@ def reproduce(folder: Path, options: RunOptions, only: Collection[str] = ()) -> 
     summary = Summary(folder, expected, missing)
     summary.write()
     states = {trouble for trouble, _ in troubles.values()}
-    failed = _FAILED in states or any(
-        summary.runs[name].failed_cells for name in runnable if not troubles[name][0]
-    )
+    failed = any(summary.reports[name].results.failed for name in runnable if not troubles[name][0])
     return summary, 2 if _REFUSED in states else 1 if failed else 0
 
 
@@ -70,20 +68,11 @@ def _missing_data(experiments: Collection[Experiment]) -> dict[str, str]:
 
 
 def _run(experiment: Experiment, options: RunOptions, folder: Path) -> tuple[str, str]:
-    """Why the folder was not replaced, with details; or nothing, if it was."""
+    """Run a config into its folder, and return why it could not be run, if so."""
     try:
         results = run_plan(make_plan(experiment), options, folder)
     except InputError as error:
         logger.warning("%s", error)  # data that one config cannot use should not stop the others
         return _REFUSED, str(error)
-    earlier = Verdicts.read(folder)
-    if earlier and results.failed and not earlier.failed_cells:
-        trouble = _FAILED
-    elif earlier and earlier.datasets == list(experiment.datasets) != list(results.datasets):
-        trouble = "ran on other data"
-    else:
-        publish(results, folder)
-        return "", ""
-    attempt = folder.with_name(f"{folder.name}.attempt")  # it must not replace better results
-    publish(results, attempt)
-    return trouble, f"This run's output is in {attempt.name}."
+    publish(results, folder, compact=True)
+    return "", ""

@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Commands import what they need late, so `--help` is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -68,6 +69,9 @@ def main() -> None:
 
     Exit status: 0 done, 1 a trial, a required claim or a comparison failed, 2 bad input.
     """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a label may hold a character that its encoding lacks
+            stream.reconfigure(errors="backslashreplace")
     logger = logging.getLogger("hashbench")
     logger.setLevel(logging.INFO)
     logger.handlers = [_StandardError()]

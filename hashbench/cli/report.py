@@ -26,7 +26,7 @@ def report(folders: tuple[Path, ...], out: Path | None) -> None:
     if len(folders) > 1 and out is None:
         raise click.UsageError("several runs need a folder for their one report: add --out DIR.")
     from hashbench.report.document import read_merged
-    from hashbench.report.publishing import publish, redraw
+    from hashbench.report.publish import publish, redraw
 
     published = publish(read_merged(folders, out), out) if out else redraw(folders[0])
     show_report(published, out or folders[0])

@@ -45,8 +45,8 @@ def run(
     from hashbench.api import run_and_publish
     from hashbench.cli.columns import echo_columns
     from hashbench.experiment.config.loading import load_experiment
-    from hashbench.experiment.results import FAILURE_LOG_FILE
     from hashbench.experiment.runner import RunOptions, preview
+    from hashbench.results.io import FAILURE_LOG_FILE
 
     experiment = load_experiment(config)
     run_options = RunOptions(jobs, scheduler, only, skip, debug)

@@ -20,7 +20,10 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         guards = {value: _guarded(value) for value in safe[column].unique()}
         if any(guarded is not value for value, guarded in guards.items()):
             safe[column] = safe[column].map(guards)
-    safe.rename(columns=_guarded).to_csv(path, index=False, lineterminator="\n")
+    undated = (
+        {"method": "gzip", "mtime": 0} if path.suffix == ".gz" else None
+    )  # so equal tables are equal files
+    safe.rename(columns=_guarded).to_csv(path, index=False, lineterminator="\n", compression=undated)
 
 
 def read_csv(path: Path, columns: Mapping[str, type]) -> pd.DataFrame:

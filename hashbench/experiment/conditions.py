@@ -1,10 +1,10 @@
-"""What training sees: fewer items, noisy labels, absent views, or the first chunks of a stream.
+"""What training sees: fewer items, noisy labels or pairs, absent views, or the first chunks of a stream.
 
 Each rule depends on the seed alone, so every method meets the same data. A harder setting contains an
 easier one: the items corrupted at a noise of 0.2 are corrupted in the same way at 0.4.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,7 @@ from hashbench.datasets import Split
 from hashbench.experiment.problem import Problem
 
 # Mixed into the seed, so that no rule shares random numbers with another, with the split or with a method.
-_SIZE_DRAWS, _NOISE_DRAWS, _MISSING_DRAWS, _ARRIVAL_DRAWS = 201, 202, 203, 204
+_SIZE_DRAWS, _NOISE_DRAWS, _MISSING_DRAWS, _ARRIVAL_DRAWS, _PAIR_DRAWS = 201, 202, 203, 204, 205
 
 
 @dataclass(frozen=True)
@@ -24,16 +24,23 @@ class Scene:
     split: Split
     labels: Matrix
     present: dict[str, Bits]  # for each view that some items lack
+    donors: dict[str, Indices] = field(
+        default_factory=dict
+    )  # by view: whose features training takes for each item's
+
+    def source_rows(self, view: str, rows: Indices) -> Indices:
+        """Return the rows whose features training is given as those of `rows`."""
+        return self.donors[view][rows] if view in self.donors else rows
 
     def with_rows(self, **rows: Indices) -> "Scene":
         """With other `train`, `query` or `database` rows."""
         return replace(self, split=replace(self.split, **rows))
 
     def digest(self) -> str:
-        """Of the rows, and of the views that training items lack."""
+        """Of the rows, of the views that training items lack, and of any that they have from others."""
         train = self.split.train
         absent = {view: mask[train] for view, mask in self.present.items() if not mask[train].all()}
-        return digest(self.split.by_role(), absent)
+        return digest(self.split.by_role(), absent, {view: rows[train] for view, rows in self.donors.items()})
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,7 @@ class Condition:
     train_size: int | None = None
     label_noise: float = 0.0
     missing: float = 0.0
+    pair_noise: float = 0.0
 
     def scene(self, problem: Problem, seed: int) -> Scene:
         """The split of this seed, under the condition. Its queries and database stay as they are."""
@@ -54,7 +62,8 @@ class Condition:
             labels = noisy_labels(labels, split.train, self.label_noise, seed)
         if self.missing:
             present = _with_absent_views(problem, split.train, self.missing, seed)
-        return Scene(split, labels, present)
+        donors = _with_wrong_pairs(problem, split.train, self.pair_noise, seed) if self.pair_noise else {}
+        return Scene(split, labels, present, donors)
 
 
 def noisy_labels(labels: Matrix, train: Indices, share: float, seed: int) -> Matrix:
@@ -73,6 +82,15 @@ def noisy_labels(labels: Matrix, train: Indices, share: float, seed: int) -> Mat
     rows.has_sorted_indices = False
     rows.sort_indices()
     return rows if sparse.issparse(labels) else rows.toarray()
+
+
+def _with_wrong_pairs(problem: Problem, train: Indices, share: float, seed: int) -> dict[str, Indices]:
+    """A share of the training items each take the second view of the next one in a random order."""
+    view, donors = list(problem.views)[1], np.arange(problem.labels.shape[0])
+    order = _generator(seed, _PAIR_DRAWS).permutation(problem.having(view, train))
+    n_wrong = round(share * len(order))
+    donors[order[:n_wrong]] = np.roll(order, -1)[:n_wrong]
+    return {view: donors}
 
 
 def _with_absent_views(problem: Problem, train: Indices, share: float, seed: int) -> dict[str, Bits]:

@@ -6,7 +6,7 @@ Trials and tuning both come through here.
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -57,15 +57,28 @@ class Model:
     preprocessing: dict[str, Transform] = field(default_factory=dict)
     trained_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # of the dataset
     seconds: float = float("nan")  # of the latest fit or chunk
+    is_rehearsal: bool = False  # whether it is fitted for tuning
 
     @property
     def problem(self) -> Problem:
         """Its dataset."""
         return self.workspace.problems[self.dataset]
 
+    @property
+    def ranked_by(self) -> Distance:
+        """The distance that its codes are searched by."""
+        return self.problem.distance if self.hasher.keeps_geometry else self.hasher.ranked_by
+
+    def with_hasher(self, hasher: Hasher) -> "Model":
+        """Return the same model with another state of its method."""
+        return replace(self, hasher=hasher)
+
     def fit(self, scene: Scene, purpose: str = "trial") -> None:
         """Learn from all of the scene's training rows. Work is kept between fits of one `purpose`."""
-        views = {view: self.problem.views[view] for view in self.views}
+        views, self.is_rehearsal = (
+            {view: self.problem.views[view] for view in self.views},
+            purpose == "tuning",
+        )
 
         def prepare(view: str, rows: Indices) -> Matrix:
             prepared = self._prepared(view, scene, rows, purpose)
@@ -87,7 +100,7 @@ class Model:
         if not self.preprocessing:
             for view in self.views:
                 self.preprocessing[view] = self._prepared(view, scene, rows, "trial").preprocessing
-        views = {view: self._features(view, rows) for view in self.views}
+        views = {view: self._features(view, scene.source_rows(view, rows)) for view in self.views}
         labels = None
         if self.hasher.supervised:
             labels = scene.labels[rows][:, np.flatnonzero(scene.labels[scene.split.train].sum(axis=0))]
@@ -100,11 +113,13 @@ class Model:
 
     def encode(self, scene: Scene, *, with_learned: bool = True) -> Codes:
         """The scene's queries and database, in every view that the method hashes."""
-        hasher, codes = self.hasher, Codes(self.hasher.ranked_by)
+        hasher, codes = self.hasher, Codes(self.ranked_by)
         for view in hasher.dimensions_:
             database = self.problem.having(view, scene.split.database)
-            codes.encoded[view] = self._encoded(view, database, "database")
-            queries = self._features(view, self.problem.having(view, scene.split.query))
+            codes.encoded[view] = self._encoded(view, self._sources(scene, view, database), "database")
+            queries = self._features(
+                view, self._sources(scene, view, self.problem.having(view, scene.split.query))
+            )
             start = work_seconds()
             coded = hasher.encode(view, queries, "query")
             codes.seconds[view] = work_seconds() - start
@@ -114,6 +129,10 @@ class Model:
             if hasher.learns_codes and with_learned:
                 self._add_learned(codes, view, database, queries)
         return codes
+
+    def _sources(self, scene: Scene, view: str, rows: Indices) -> Indices:
+        """Tuning scores training items, so it must meet their wrong pairs too. The real test is clean."""
+        return scene.source_rows(view, rows) if self.is_rehearsal else rows
 
     def _add_learned(self, codes: Codes, view: str, database: Indices, queries: Matrix) -> None:
         """Learned codes pair with those that serve both roles, so roles play no part beside them."""
@@ -140,6 +159,7 @@ class Model:
         having = train[scene.present[view][train]] if view in scene.present else train
         if not len(having):
             raise Unsupported(f"no training item has the view {view}")
+        train, having = scene.source_rows(view, train), scene.source_rows(view, having)
 
         def prepare() -> PreparedView:
             try:

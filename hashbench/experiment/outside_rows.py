@@ -12,12 +12,12 @@ from hashbench.core.labels import as_multi_hot
 from hashbench.core.validation import explain
 from hashbench.datasets import Split
 from hashbench.datasets.importing.codes import OutsideCodes, ReadOptions, read_codes
-from hashbench.experiment.collecting import CellKey, CellOutcome, cell_keys
+from hashbench.experiment.collecting import CellKey, cell_keys, unscored, with_fit
 from hashbench.experiment.fitting import Codes
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import Row
-from hashbench.experiment.scoring import score_codes, truth_of
+from hashbench.experiment.scoring import Rows, score_cell, truth_of
 from hashbench.experiment.trial import Fit
 from hashbench.methods.encoding import compact
 from hashbench.metrics.copies import Copies, check_codes
@@ -27,7 +27,7 @@ PLACEHOLDERS = ("dataset", "bits", "seed", "query", "database", "protocol")
 
 def score_outside_rows(
     setup: Setup, rows: list[Row], threads: int | None, *, among_others: bool
-) -> dict[CellKey, CellOutcome]:
+) -> dict[CellKey, Rows]:
     """The cells of the rows that have `codes`, on one dataset, which may be `among_others`."""
     cells, workspace = {}, Workspace({setup.name: setup.problem})
     for row in rows:
@@ -66,19 +66,20 @@ def _refuse_one_file_for_many(row: Row, setup: Setup, among_others: bool) -> Non
         raise InputError("the same codes would stand for several datasets. Put {dataset} in their name.")
 
 
-def _cell(row: Row, key: CellKey, setup: Setup, workspace: Workspace, threads: int | None) -> CellOutcome:
+def _cell(row: Row, key: CellKey, setup: Setup, workspace: Workspace, threads: int | None) -> Rows:
     config, problem, condition = setup.config, setup.problem, key.condition
     split = problem.splits[key.seed]
     if key.seed != config.seeds[0] and not _varies_by(row, "seed"):
-        return CellOutcome("skipped", "its codes are of one run, which stands for the first seed alone")
+        return unscored("skipped", "its codes are of one run, which stands for the first seed alone")
     is_whole = setup.n_training(condition, key.seed) == len(split.train)
     if (
         condition.label_noise
         or condition.missing
+        or condition.pair_noise
         or not is_whole
         or key.step < setup.steps(condition, key.seed)[-1]
     ):
-        return CellOutcome("skipped", "its codes were made elsewhere, from the whole training set as it is")
+        return unscored("skipped", "its codes were made elsewhere, from the whole training set as it is")
     try:
         options = ReadOptions.model_validate(
             {name: _filled(value, setup.name, key) for name, value in row.entry.read.items()}
@@ -93,7 +94,7 @@ def _cell(row: Row, key: CellKey, setup: Setup, workspace: Workspace, threads: i
     if (n_bits := given.query.n_bits) != key.bits:
         if _varies_by(row, "bits") or n_bits not in config.bits:
             raise InputError(f"{path} has codes of {n_bits} bits, not {key.bits}.")
-        return CellOutcome("skipped", f"its codes have {n_bits} bits")
+        return unscored("skipped", f"its codes have {n_bits} bits")
     evidence = _evidence_of_split(given, split, problem.labels)
     if wrong := [name for name, agrees in evidence.items() if not agrees]:
         raise InputError(
@@ -119,10 +120,18 @@ def _cell(row: Row, key: CellKey, setup: Setup, workspace: Workspace, threads: i
         )
         copies = "drop" if count["action"] == "dropped" else None
         notes += [count["note"]] if count["note"] else []
-    score = score_codes(
-        codes, key.task, key.protocol, truth, config.conventions, threads=threads, copies=copies
+    rows = score_cell(
+        codes,
+        workspace,
+        setup.name,
+        split,
+        key.task,
+        key.protocol,
+        config.conventions,
+        threads=threads,
+        copies=copies,
     )
-    return CellOutcome("done", score=score, fit=Fit(notes=notes))
+    return with_fit(rows, Fit(), key.task, notes)
 
 
 def _as_codes(given: OutsideCodes, key: CellKey, whole: Split, kept: Split) -> Codes:

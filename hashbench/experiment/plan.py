@@ -12,7 +12,6 @@ from hashbench.core.errors import InputError, suggest
 from hashbench.datasets.dataset import select_view
 from hashbench.experiment.conditions import Condition
 from hashbench.experiment.config.loading import Experiment
-from hashbench.experiment.config.report_options import ReportOptions, printed_files, read_printed
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.problem import Problems, Workspace
 from hashbench.experiment.resolving import Setup, resolve
@@ -24,6 +23,8 @@ from hashbench.methods.base import Hasher, OnlineHasher
 from hashbench.methods.fitting import check_memory, training_bytes
 from hashbench.plugins.fingerprint import installed_versions_stamp, training_code_stamp
 from hashbench.plugins.pickling import value_stamp
+from hashbench.results.printed_tables import printed_files, read_printed
+from hashbench.results.report_options import ReportOptions
 
 logger = logging.getLogger(__name__)
 
@@ -193,7 +194,7 @@ def _trials(setup: Setup, rows: list[Row], keys: "_Keys") -> Iterator[PlannedTri
             is_online = issubclass(row.hasher, OnlineHasher)
             if is_online and step > 1:
                 continue
-            for view, tasks in _tasks_by_hashed_view(row, setup.tasks).items():
+            for view, tasks in _tasks_by_hashed_view(row, setup).items():
                 trial = _trial(setup, row, n_bits, seed, view, tasks)
                 trial = replace(
                     trial,
@@ -213,11 +214,21 @@ def _trials(setup: Setup, rows: list[Row], keys: "_Keys") -> Iterator[PlannedTri
                 )
 
 
-def _tasks_by_hashed_view(row: Row, tasks: list[Task]) -> dict[str | None, tuple[Task, ...]]:
-    """One fit of a cross-modal method serves every task. Any other is fitted for each view that it hashes."""
+def _tasks_by_hashed_view(row: Row, setup: Setup) -> dict[str | None, tuple[Task, ...]]:
+    """One fit of a cross-modal method serves every task. Any other is fitted for each view that it hashes.
+
+    If the views share a space, it is fitted once more to all of them, for the tasks across views.
+    """
     if row.hasher.cross_modal:
-        return {None: tuple(tasks)}
-    return {task.query: (task,) for task in tasks if task.query == task.database}
+        return {None: tuple(setup.tasks)}
+    by_view: dict[str | None, tuple[Task, ...]] = {
+        task.query: (task,) for task in setup.tasks if task.query == task.database
+    }
+    if setup.config.shared_space and (
+        across := [task for task in setup.tasks if task.query != task.database]
+    ):
+        by_view[None] = tuple(across)
+    return by_view
 
 
 def _trial(
@@ -234,6 +245,7 @@ def _trial(
         views=(view,) if view and not row.hasher.assisted else tuple(setup.problem.views),
         tuning=Tuning(candidates, tasks, config.database_codes[0], config.tune_by) if candidates else None,
         arrivals=setup.arrivals,
+        stacks_views=view is None and not row.hasher.cross_modal,
     )
 
 
@@ -280,7 +292,7 @@ class _Keys:
 
     def _tuning_stamp(self, tuning: Tuning) -> str:
         judged_by = repr(replace(tuning, candidates=[]))
-        return digest(value_stamp(tuning.candidates), judged_by, self._problem.n_neighbours)
+        return digest(value_stamp(tuning.candidates), judged_by, self._problem.truth_digest)
 
     def _scene_digests(self, trial: Trial) -> tuple[str, str]:
         if (which := (trial.seed, trial.condition, trial.steps)) not in self._scenes:

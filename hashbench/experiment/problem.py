@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
-from hashbench.core.arrays import Bits, Indices, Matrix, View, digest
+from hashbench.core.arrays import Bits, Indices, Matrix, VectorDistance, View, digest
 from hashbench.datasets import Split
 from hashbench.datasets.preprocessing import Step
 from hashbench.datasets.vocabularies import ChooseWords
@@ -25,6 +25,8 @@ class Problem:
     preprocess: dict[str, list[Step | ChooseWords]]  # by view
     n_neighbours: int | None = None  # if these, and not shared labels, make an item relevant
     stored_neighbours: Indices | None = None  # of the split's queries, as positions in its database
+    distance: VectorDistance = "euclidean"  # that the features are compared by
+    shared_space: bool = False  # whether the views can be compared with one another
 
     def having(self, view: str, rows: Indices) -> Indices:
         """Those of `rows` that have the view. No other item can be a query or be found in it."""
@@ -33,6 +35,10 @@ class Problem:
     def split_for(self, task: tuple[str, str], split: Split) -> Split:
         """With the queries and the database items that have the task's views."""
         return Split(split.train, self.having(task[0], split.query), self.having(task[1], split.database))
+
+    @property
+    def _groups(self) -> Indices | None:
+        return next(iter(self.splits.values())).groups
 
     @cached_property
     def view_digests(self) -> dict[str, str]:
@@ -44,10 +50,12 @@ class Problem:
 
     @cached_property
     def truth_digest(self) -> str:
-        """Of what decides which items are relevant."""
+        """Of all that scoring reads, besides the codes and the split."""
         if self.n_neighbours is None:
-            return digest(self.labels)
-        return digest(self.n_neighbours, self.stored_neighbours, self.view_digests)
+            return digest(self.labels, self.distance, self._groups)
+        return digest(
+            self.n_neighbours, self.distance, self.shared_space, self.view_digests, self.labels, self._groups
+        )
 
 
 Problems: TypeAlias = dict[str, Problem]  # by the dataset's name

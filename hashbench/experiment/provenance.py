@@ -1,78 +1,172 @@
-"""What a reader needs to trust a run or to repeat it: the resolved config, the data and the versions."""
+"""Describing a run for its results: the resolved config, the data, each row, and the versions."""
 
 import platform
+from collections.abc import Sequence
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from hashbench.core.arrays import digest
+from hashbench.datasets.catalogue import CATALOGUE
 from hashbench.datasets.splits import describe_split, is_drawn
 from hashbench.experiment.plan import Plan, quoted_scores
+from hashbench.experiment.portable import portable_config
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import Row
-from hashbench.methods.base import OnlineHasher, Standing
+from hashbench.methods.base import Hasher, OnlineHasher, Standing
+from hashbench.plugins.footprint import Footprint
+from hashbench.results.provenance import (
+    OUTSIDE_STANDING,
+    QUOTED_STANDING,
+    CopyInfo,
+    DatasetInfo,
+    DatasetRun,
+    Provenance,
+    Quote,
+    RowInfo,
+    Settings,
+    SplitInfo,
+)
+from hashbench.results.report_options import ReportOptions
 
-OUTSIDE_STANDING = "codes made elsewhere"
-QUOTED_STANDING = "quoted"
-_PACKAGES = ("hashbench", "numpy", "scipy", "scikit-learn", "numba", "faiss-cpu")
-
-
-def describe_run(plan: Plan, setup: Setup, config: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
-    """One dataset's record, with its `portable_config`."""
-    dataset, chosen_split = setup.dataset, setup.config.split
-    assert chosen_split is not None
-    split = setup.problem.splits[setup.config.seeds[0]]
-    packages = [*_PACKAGES, *(package for row in plan.rows for package in row.hasher.required_packages)]
-    return {
-        "name": plan.experiment.name,
-        "title": setup.config.title,
-        "assumptions": setup.config.assumptions,
-        "config": config,
-        "seeds": setup.config.seeds,
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in packages},
-        "platform": f"{platform.system()} {platform.machine()}",
-        "warnings": warnings,
-        "dataset": {
-            "name": dataset.name,
-            "catalogue_name": dataset.catalogue_name,
-            "source": dataset.source,
-            "variant": dataset.variant,
-            "citation": dataset.citation,
-            "fingerprint": dataset.fingerprint,
-            "items": dataset.n_items,
-            "classes": len(dataset.class_names),
-            "views": {view: dataset.dimensions[view] for view in setup.problem.views},
-        },
-        "split": {
-            "description": describe_split(chosen_split),
-            "drawn": is_drawn(dataset, chosen_split),
-            **split.sizes(),
-            "database_seen": split.database_seen,
-            "digests": {str(seed): digest(rows.by_role()) for seed, rows in setup.problem.splits.items()},
-        },
-        "copies": setup.copies,
-        "rows": [_describe_row(row, setup, plan) for row in plan.rows],
-    }
+_ALWAYS_USED = ("hashbench", "numpy", "scipy")
 
 
-def _describe_row(row: Row, setup: Setup, plan: Plan) -> dict[str, Any]:
-    described = {
-        "label": row.label,
-        "method": row.method_name,
-        "title": row.hasher.name() if row.method else row.group,
-        "standing": str(row.hasher.standing) if row.method else OUTSIDE_STANDING,
-        "citation": row.hasher.citation,
-        "supervised": row.hasher.supervised,
-        "own": bool(row.method and (row.method.plugin or row.hasher.standing is Standing.PLUGIN)),
-        "distance": row.hasher.ranked_by,
-        "has_length": row.hasher.has_length,
-        "online": issubclass(row.hasher, OnlineHasher),
-        "missing": row.hasher.accepts_missing,
-        "tuned": bool(row.candidates(setup.config.bits[0], setup.config.tune_budget)),
-        "group": row.group,
-        "grid": row.grid_point,
-        "source_digest": row.method.source_digest if row.method else "",
-    }
-    if row.entry.quoted is None:
+def describe_run(
+    plan: Plan,
+    setup: Setup,
+    folder: Path,
+    footprints: Sequence[tuple[Row, Footprint]] = (),
+    warnings: Sequence[str] = (),
+) -> tuple[Provenance, dict[str, bytes]]:
+    """Return one dataset's provenance, and the files that its config needs in `folder`."""
+    config, files = portable_config(plan, setup, folder, list(footprints))
+    entries = dict(zip(dict.fromkeys(row.position for row in plan.rows), config.pop("methods"), strict=True))
+    report, title, assumptions, _ = (
+        config.pop(key) for key in ("report", "title", "assumptions", "fingerprint")
+    )
+    libraries = {name: found for _, footprint in footprints for name, found in footprint.libraries.items()}
+    run = DatasetRun(
+        config=Settings.model_validate(config),
+        dataset=_describe_dataset(setup),
+        split=_describe_split(setup),
+        copies=CopyInfo.model_validate(setup.copies),
+        rows=[
+            _describe_row(
+                row, entries[row.position], setup, plan, [each for own, each in footprints if own is row]
+            )
+            for row in plan.rows
+        ],
+        versions={"python": platform.python_version()}
+        | {name: version(name) for name in _ALWAYS_USED}
+        | dict(sorted(libraries.items())),
+        platform=f"{platform.system()} {platform.machine()}",
+        warnings=[*setup.warnings, *warnings],
+    )
+    options = ReportOptions.model_validate(report)
+    name = plan.experiment.name
+    return Provenance(
+        name=name, title=title, assumptions=assumptions, report=options, datasets={setup.name: run}
+    ), files
+
+
+def _describe_dataset(setup: Setup) -> DatasetInfo:
+    dataset = setup.dataset
+    return DatasetInfo(
+        name=dataset.name,
+        label=setup.config.label
+        or (CATALOGUE[dataset.name].title if dataset.catalogue_name == dataset.name else ""),
+        catalogue_name=dataset.catalogue_name,
+        source=dataset.source,
+        variant=dataset.variant,
+        citation=dataset.citation,
+        fingerprint=dataset.fingerprint,
+        items=dataset.n_items,
+        classes=len(dataset.class_names),
+        views={view: dataset.dimensions[view] for view in setup.problem.views},
+    )
+
+
+def _describe_split(setup: Setup) -> SplitInfo:
+    chosen, splits = setup.config.split, setup.problem.splits
+    assert chosen is not None
+    first = splits[setup.config.seeds[0]]
+    return SplitInfo(
+        description=describe_split(chosen),
+        drawn=is_drawn(setup.dataset, chosen),
+        train=len(first.train),
+        query=len(first.query),
+        database=len(first.database),
+        database_seen=first.database_seen,
+        digests={str(seed): digest(split.by_role()) for seed, split in splits.items()},
+    )
+
+
+def _describe_row(
+    row: Row, entry: dict[str, Any], setup: Setup, plan: Plan, footprints: list[Footprint]
+) -> RowInfo:
+    config, hasher = setup.config, row.hasher
+    described = RowInfo(
+        label=row.label,
+        method=row.method_name,
+        group=row.group,
+        entry=entry,
+        title=row.group,
+        standing=OUTSIDE_STANDING,
+        citation=",".join(row.entry.cite) or hasher.citation,
+        supervised=row.entry.supervised or hasher.supervised,
+        named_by_user=bool(row.entry.label),
+    )
+    if row.entry.quoted is not None:
+        quotes = [
+            Quote(
+                metric=config.metrics[0],
+                protocol=config.database_codes[0],
+                task=task,
+                bits=int(bits),
+                value=value,
+            )
+            for task, by_bits in quoted_scores(row, setup, plan.setups).items()
+            for bits, value in by_bits.items()
+        ]
+        return described.changed(standing=QUOTED_STANDING, source=row.entry.source, quotes=quotes)
+    if row.method is None:
         return described
-    quoted = quoted_scores(row, setup, plan.setups)
-    return described | {"standing": QUOTED_STANDING, "source": row.entry.source, "quoted": quoted}
+    candidates = row.candidates(config.bits[0], config.tune_budget)
+    tried = {**(candidates[0] if candidates else {}), "n_bits": config.bits[0]}
+    values, defaults = hasher(**row.parameters | tried).plain_params(), _defaults(hasher)
+    return described.changed(
+        title=hasher.name(),
+        standing=str(hasher.standing),
+        own=bool(row.method.plugin or hasher.standing is Standing.PLUGIN),
+        distance=setup.problem.distance if hasher.keeps_geometry else hasher.ranked_by,
+        has_length=hasher.has_length,
+        online=issubclass(hasher, OnlineHasher),
+        missing=hasher.accepts_missing,
+        tuned=bool(candidates),
+        grid={name: values[name] for name in row.grid_point},
+        defaults={
+            name: defaults[name]
+            for name in row.parameters
+            if name in defaults and defaults[name] != values[name]
+        },
+        source_digest=row.method.source_digest,
+        plugin_files={
+            name: stamp for footprint in footprints for name, stamp in footprint.plugin_files().items()
+        },
+    )
+
+
+def _defaults(hasher: type[Hasher]) -> dict[str, Any]:
+    """The default of each parameter that has one, as JSON holds it."""
+    fields = {
+        field.alias or name: field
+        for name, field in hasher.parameter_fields().items()
+        if not field.is_required()
+    }
+    return {
+        name: to_jsonable_python(field.get_default(call_default_factory=True), fallback=repr)
+        for name, field in fields.items()
+    }

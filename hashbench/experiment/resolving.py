@@ -5,7 +5,7 @@ from itertools import permutations, product
 
 import numpy as np
 
-from hashbench.core.arrays import Indices
+from hashbench.core.arrays import Indices, digest
 from hashbench.core.errors import InputError
 from hashbench.datasets import Dataset, Split, load_dataset
 from hashbench.datasets.dataset import select_view, select_views
@@ -65,6 +65,12 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
             part.dataset.validate()
         folder = origins.folder_of("dataset")
         dataset = part.dataset or load_dataset(config.dataset, relative_to=folder, fetch=fetch)
+        if config.fingerprint not in ("", dataset.fingerprint):
+            raise InputError(
+                f"the data here differs from that of the config: {dataset.name} has the fingerprint "
+                f"{dataset.fingerprint}, not {config.fingerprint}. Get the same data, or remove "
+                "`fingerprint` to run on this."
+            )
     views, tasks = _views_and_tasks(config, dataset, origins)
     with origins.blaming("split"):
         chosen_split = select_split(dataset, config.split)
@@ -80,6 +86,11 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
             _check_steps(steps[view], len(splits[config.seeds[0]].train), dataset.dimensions[view])
     with origins.blaming("relevance" if "relevance" in origins.settings else "dataset"):
         n_neighbours = _check_relevance(config, dataset, splits, tasks)
+    with origins.blaming("shared_space"):
+        if config.shared_space:
+            _check_shared_space(dataset, views, steps)
+    asked = config.relevance.distance if isinstance(config.relevance, Neighbours) else None
+    distance = asked or dataset.distance or "euclidean"
     raw = {view: unfitted_view(dataset, view) for view in views}
     problem = Problem(
         views={view: features for view, (features, _) in raw.items()},
@@ -88,11 +99,16 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
         splits=splits,
         preprocess={view: [*first_steps, *steps[view]] for view, (_, first_steps) in raw.items()},
         n_neighbours=n_neighbours,
-        stored_neighbours=_stored_neighbours(dataset, chosen_split, splits[config.seeds[0]], n_neighbours),
+        stored_neighbours=_stored_neighbours(dataset, chosen_split, splits[config.seeds[0]])
+        if n_neighbours and distance == dataset.distance
+        else None,
+        distance=distance,
+        shared_space=config.shared_space,
     )
     resolved = {
         "split": chosen_split,
         "views": views,
+        "relevance": Neighbours(neighbours=n_neighbours, distance=distance) if n_neighbours else "labels",
         "tasks": [str(task) for task in tasks],
         "preprocess": {view: steps[view] for view in views if steps[view]},
         "scopes": _scopes(config, min(len(split.database) for split in splits.values())),
@@ -163,7 +179,8 @@ def _check_relevance(
     )
     if count > n_database:
         raise InputError(f"{count:,} neighbours are more than the database's {n_database:,} items. Lower it.")
-    if lacking := [task for task in tasks if task.query != task.database and task.query in dataset.present]:
+    lacking = [task for task in tasks if task.query != task.database and task.query in dataset.present]
+    if lacking and not config.shared_space:
         raise InputError(
             f"some items lack the view {lacking[0].query}, so {lacking[0]} has no true neighbours. "
             "Keep to tasks within a view."
@@ -175,14 +192,23 @@ def _searched(dataset: Dataset, split: Split, task: Task) -> int:
     return int(np.count_nonzero(dataset.complete([task.database])[split.database]))
 
 
-def _stored_neighbours(
-    dataset: Dataset, name: str | DrawnSplit, split: Split, count: int | None
-) -> Indices | None:
-    """Those that came with the dataset, if they are of this very split and there are enough."""
-    if count is None or not isinstance(name, str) or split is not dataset.splits.get(name):
-        return None
-    stored = dataset.neighbours.get(name)
-    return stored[:, :count] if stored is not None and count <= stored.shape[1] else None
+def _stored_neighbours(dataset: Dataset, name: str | DrawnSplit, split: Split) -> Indices | None:
+    """Those that came with the dataset, if they are of this very split."""
+    stored = dataset.splits.get(name) if isinstance(name, str) else None
+    is_same = stored is not None and digest(stored.by_role()) == digest(split.by_role())
+    return dataset.neighbours.get(str(name)) if is_same else None
+
+
+def _check_shared_space(dataset: Dataset, views: list[str], steps: dict[str, list[Step]]) -> None:
+    if len({dataset.dimensions[view] for view in views}) > 1:
+        sizes = ", ".join(f"{view} has {dataset.dimensions[view]:,}" for view in views)
+        raise InputError(
+            f"views in one space have the same dimensions, but {sizes}. Remove it, or list other `views`."
+        )
+    if any(steps[view] != steps[views[0]] for view in views) or any(
+        unfitted_view(dataset, view)[1] for view in views
+    ):
+        raise InputError("views in one space need the same preprocessing. List the steps under `all` alone.")
 
 
 def _conditions(config: Config, problem: Problem, origins: Origins) -> list[Condition]:
@@ -210,7 +236,13 @@ def _conditions(config: Config, problem: Problem, origins: Origins) -> list[Cond
     with origins.blaming("conditions", "missing"):
         if any(asked.missing or ()) and len(problem.views) < 2:
             raise InputError("an item can lack a view only if the run has two or more. Add one to `views`.")
-    settings = product(sizes or [None], asked.label_noise or [0.0], asked.missing or [0.0])
+    with origins.blaming("conditions", "pair_noise"):
+        if any(asked.pair_noise or ()) and len(problem.views) < 2:
+            raise InputError("a pair can be wrong only if the run has two views or more. Add one to `views`.")
+    noise, missing, pairs = (
+        shares or [0.0] for shares in (asked.label_noise, asked.missing, asked.pair_noise)
+    )
+    settings = product(sizes or [None], noise, missing, pairs)
     return [Condition(*setting) for setting in settings]
 
 

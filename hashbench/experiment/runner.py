@@ -15,10 +15,11 @@ from hashbench.experiment.display import Bar, PlainLines
 from hashbench.experiment.executors.jobs import Executor, Failure, Job, Reply, ShowStep
 from hashbench.experiment.outside_rows import score_outside_rows
 from hashbench.experiment.plan import Plan, PlannedTrial, largest_training_bytes, make_plan
-from hashbench.experiment.results import Results
 from hashbench.experiment.trial import Outcome, Scored, Snapshot, TrialJob
 from hashbench.plugins.footprint import Footprint
 from hashbench.plugins.load import Plugin
+from hashbench.results.merge import merge
+from hashbench.results.schema import Results
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +65,7 @@ def run_plan(plan: Plan, options: RunOptions, folder: Path = Path()) -> Results:
         cached = _cached_codes(cache, planned)
         return cached[0] if cached else []
 
-    return Results.combine(
+    return merge(
         [
             collect(plan, setup, outcomes, outside_cells[setup.name], snapshots_of, folder)
             for setup in plan.setups

@@ -1,70 +1,63 @@
-"""What a run keeps of a trial's codes, for the figures that show items: top results and a map of the codes.
+"""What a run keeps of its codes for the figures that show items: top results, and a map of the codes.
 
-The arrays are stored under `results.sample_key`, so that a report draws them with no dataset at hand.
+With these rows, a report draws them with no dataset at hand.
 """
 
 import io
 import logging
-from collections.abc import Iterable
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
-from hashbench.core.arrays import Indices
+from hashbench.core.arrays import Bits, Indices, dense
 from hashbench.core.errors import InputError, suggest
+from hashbench.datasets.attachments import PHOTO_ROOT
 from hashbench.datasets.dataset import Dataset, Split
-from hashbench.experiment.config.report_options import ReportOptions
-from hashbench.experiment.results import sample_key
+from hashbench.experiment.config.schema import Task
+from hashbench.experiment.fitting import Codes
+from hashbench.experiment.problem import Workspace
+from hashbench.experiment.resolving import Setup
+from hashbench.experiment.scoring import Rows, truth_of
+from hashbench.results.report_options import ReportOptions
 
 logger = logging.getLogger(__name__)
 
 N_QUERIES = 2  # unless the config names some
 N_RESULTS = 8
 PHOTO_PIXELS = 128
-MAP_ITEMS = 500
+MAP_ITEMS = 400  # of each view
 MAP_CLASSES = 10
 
-Samples = dict[str, NDArray[Any]]
+
+def sampled_lengths(setup: Setup, *kinds: str) -> set[int]:
+    """Return the code lengths that figures of these kinds ask for. The default is the longest."""
+    entries = setup.config.report.entries(*kinds or ("top-results", "code-map"))
+    return {bits for entry in entries for bits in entry.bits or [max(setup.config.bits)]}
 
 
-def take_samples(
-    options: ReportOptions,
-    dataset: Dataset,
-    split: Split,
-    label: str,
-    task: str,
-    bits: int,
-    queries: NDArray[Any],
-    database: NDArray[Any],
-    ranked_by: str = "hamming",
-    neighbours: Indices | None = None,
-) -> Samples:
-    """From one row's codes for the split's queries and database: boolean matrices, or real vectors.
-
-    `neighbours` gives each query's relevant database positions, where labels do not decide relevance.
-    """
-    kinds = options.figures or []
-    samples: Samples = {}
-    if "code-map" in kinds and len(database) > 3:
-        samples |= _code_map(dataset, split, database)
-    if "top-results" in kinds and _has_photos(dataset):
-        chosen = chosen_queries(options, dataset, split)
-        found = np.array([_nearest(queries[query], database, ranked_by) for query in chosen], dtype=np.intp)
-        if len(chosen):
-            samples |= _top_results(dataset, split, chosen, found, neighbours)
-    if samples:
-        samples["bits"] = np.array(bits)
-    named = {sample_key(dataset.name, label, task, what): array for what, array in samples.items()}
-    if "found" in samples:
-        rows = {*samples["queries"].tolist(), *samples["found"].ravel().tolist()}
-        named |= {
-            sample_key(dataset.name, "", "", f"photo {row}"): jpeg for row, jpeg in _photos(dataset, rows)
-        }
-    return named
+def take_samples(setup: Setup, fits: Iterable[tuple[str, int, tuple[Task, ...], Codes]]) -> Rows:
+    """Sample the first seed's fits. Each is a label, a code length, the tasks that it serves, and codes."""
+    rows: Rows = defaultdict(list)
+    workspace = Workspace({setup.name: setup.problem})
+    for label, bits, tasks, codes in fits:
+        names = {"dataset": setup.name, "label": label, "bits": bits}
+        if bits in sampled_lengths(setup, "code-map"):
+            rows["maps"] += [names | point for point in _code_map(setup, codes)]
+        if bits in sampled_lengths(setup, "top-results") and _has_photos(setup.dataset):
+            rows["found"] += [
+                names | result for task in tasks for result in _top_results(setup, workspace, task, codes)
+            ]
+    if items := {row[role] for row in rows["found"] for role in ("query", "item")}:
+        rows["photos"] = [
+            {"dataset": setup.name, "item": item, "jpeg": jpeg}
+            for item, jpeg in _photos(setup.dataset, items)
+        ]
+    return rows
 
 
 def chosen_queries(options: ReportOptions, dataset: Dataset, split: Split) -> Indices:
@@ -81,61 +74,67 @@ def chosen_queries(options: ReportOptions, dataset: Dataset, split: Split) -> In
     return np.array([positions[name] for name in options.queries if name in positions], dtype=np.intp)
 
 
-def _nearest(query: NDArray[Any], database: NDArray[Any], ranked_by: str) -> Indices:
-    """Ties are broken at random: a database that is sorted by class would otherwise decide them."""
-    if ranked_by == "hamming":
-        distances = (database != query).sum(axis=1)
-    elif ranked_by == "euclidean":
-        distances = np.einsum("ij,ij->i", database, database) - 2 * (database @ query)
-    else:
-        distances = -(database @ query)
-    return np.lexsort((np.random.default_rng(0).random(len(database)), distances))[:N_RESULTS]
+def _unpacked(packed: Any, n_bits: int) -> Bits:
+    return np.unpackbits(packed, axis=1, count=n_bits).view(bool)
 
 
-def _labels(dataset: Dataset, rows: Indices) -> NDArray[np.bool_]:
-    labels = dataset.labels[rows]
-    return np.asarray(sparse.csr_array(labels).toarray(), dtype=bool)
+def _top_results(setup: Setup, workspace: Workspace, task: Task, codes: Codes) -> Iterator[dict[str, Any]]:
+    config, problem = setup.config, setup.problem
+    split = problem.split_for(task, problem.splits[config.seeds[0]])
+    queries, database = (
+        _unpacked(side, codes.widths[task.query])
+        for side in codes.searched(task, config.database_codes[0])[:2]
+    )
+    neighbours = truth_of(workspace, setup.name, split, task, problem.labels).get("neighbours")
+    # Ties are broken at random: a database that is sorted by class would otherwise decide them.
+    lots = np.random.default_rng(0).random(len(database))
+    for position in chosen_queries(config.report, setup.dataset, split):
+        found = np.lexsort((lots, (database != queries[position]).sum(axis=1)))[:N_RESULTS]
+        query, items = split.query[position], split.database[found]
+        if neighbours is None:
+            relevant = (dense(problem.labels[items]) & dense(problem.labels[[query]])).any(axis=1)
+        else:
+            relevant = np.isin(found, neighbours.rows[position])
+        for rank, (item, is_relevant) in enumerate(zip(items, relevant, strict=True), start=1):
+            yield {"task": str(task), "query": query, "rank": rank, "item": item, "relevant": is_relevant}
 
 
-def _top_results(
-    dataset: Dataset, split: Split, chosen: Indices, found: Indices, neighbours: Indices | None
-) -> Samples:
-    queries, rows = split.query[chosen], split.database[found]
-    if neighbours is None:
-        pairs = zip(_labels(dataset, queries), rows, strict=True)
-        relevant = [(_labels(dataset, results) & own).any(axis=1) for own, results in pairs]
-    else:
-        relevant = [np.isin(results, true) for results, true in zip(found, neighbours[chosen], strict=True)]
-    return {"queries": queries, "found": rows, "relevant": np.array(relevant)}
-
-
-def _code_map(dataset: Dataset, split: Split, database: NDArray[Any]) -> Samples:
-    """t-SNE of the same items for every row. Between bit vectors, its squared distance is Hamming's."""
+def _code_map(setup: Setup, codes: Codes) -> list[dict[str, Any]]:
+    """One t-SNE of the same queries in every view. Between bit vectors, its squared distance is Hamming's."""
     from sklearn.manifold import TSNE
 
-    positions = np.random.default_rng(0).permutation(len(database))[:MAP_ITEMS]
-    codes = np.asarray(database[positions], dtype=np.float32)
-    embedding = TSNE(perplexity=min(30, (len(codes) - 1) / 3), init="random", max_iter=500, random_state=0)
-    labels = _labels(dataset, split.database[positions])
-    counts = labels.sum(axis=0)
-    commonest = np.argsort(-counts, kind="stable")[:MAP_CLASSES]
-    classes = np.full(len(positions), "", dtype=object)
-    for column in commonest:  # the rarest of an item's classes comes last, and says most about it
-        classes[labels[:, column]] = dataset.class_names[column]
-    return {"points": embedding.fit_transform(codes).astype(np.float32), "classes": classes.astype(str)}
+    problem, everyone = setup.problem, setup.problem.splits[setup.config.seeds[0]].query
+    chosen = np.random.default_rng(0).permutation(everyone)[:MAP_ITEMS]
+    bits, views, items = [], [], []
+    for view, packed in codes.queries.items():
+        is_chosen = np.isin(having := problem.having(view, everyone), chosen)
+        bits.append(_unpacked(packed[is_chosen], codes.widths[view]))
+        views += [view] * len(bits[-1])
+        items += having[is_chosen].tolist()
+    if len(items) < 4:
+        return []
+    embedding = TSNE(perplexity=min(30, (len(items) - 1) / 3), init="random", max_iter=500, random_state=0)
+    points = embedding.fit_transform(np.vstack(bits).astype(np.float32)).astype(float).round(3)
+    labels = dense(problem.labels[items])
+    classes = np.full(len(items), labels.shape[1])  # one past the last stands for all the others
+    for column in np.argsort(-labels.sum(axis=0), kind="stable")[:MAP_CLASSES]:
+        classes[labels[:, column]] = column  # the rarest of an item's classes comes last, and says most
+    names, space = [*setup.dataset.display_class_names, ""], views[0] if len(codes.queries) == 1 else ""
+    return [
+        {"items": "queries", "space": space, "view": views[n], "point": n, "class_name": names[classes[n]]}
+        | {"x": points[n, 0], "y": points[n, 1]}
+        for n in np.argsort(classes, kind="stable")
+    ]
 
 
 def _has_photos(dataset: Dataset) -> bool:
-    from hashbench.datasets.attachments import PHOTO_ROOT
-
     return PHOTO_ROOT in dataset.attachments and dataset.item_ids is not None
 
 
-def _photos(dataset: Dataset, rows: Iterable[int]) -> Iterable[tuple[int, NDArray[np.uint8]]]:
-    """Each row's photo as the bytes of a small, square JPEG."""
+def _photos(dataset: Dataset, rows: Iterable[int]) -> Iterable[tuple[int, str]]:
+    """Each row's photo as a small, square JPEG in Base64."""
     from PIL import ImageOps
 
-    from hashbench.datasets.attachments import PHOTO_ROOT
     from hashbench.datasets.extractors.photos import PhotoFinder, UnreadablePhoto, open_photo
 
     assert dataset.item_ids is not None
@@ -148,4 +147,4 @@ def _photos(dataset: Dataset, rows: Iterable[int]) -> Iterable[tuple[int, NDArra
                 logger.warning("%s The figure of top results leaves its place empty.", error)
                 continue
             ImageOps.fit(photo, (PHOTO_PIXELS, PHOTO_PIXELS)).save(jpeg := io.BytesIO(), "JPEG", quality=85)
-            yield row, np.frombuffer(jpeg.getvalue(), np.uint8)
+            yield row, b64encode(jpeg.getvalue()).decode()

@@ -3,7 +3,7 @@
 import random
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
@@ -15,7 +15,8 @@ from hashbench.experiment.config.schema import Task
 from hashbench.experiment.executors.jobs import use_one_thread
 from hashbench.experiment.fitting import Codes, Model
 from hashbench.experiment.problem import Workspace
-from hashbench.experiment.scoring import CellScore, score_codes, truth_of
+from hashbench.experiment.scoring import Rows, score_fit
+from hashbench.experiment.shared_space import SharedSpaceModel
 from hashbench.experiment.tuning import Candidate, Tuning
 from hashbench.methods.base import OnlineHasher
 from hashbench.methods.registry import MethodReference
@@ -58,17 +59,12 @@ class Scored:
     """A snapshot's scores."""
 
     fit: Fit
-    cells: dict[str, dict[str, CellScore]] = field(default_factory=dict)  # by task and protocol
-    by_epoch: list[dict[str, Any]] = field(default_factory=list)  # task, epoch, metric and value
+    rows: Rows = field(default_factory=dict)
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "Scored":
         """From the plain values that the cache gives back."""
-        cells = {
-            task: {protocol: CellScore(**cell) for protocol, cell in by_protocol.items()}
-            for task, by_protocol in stored["cells"].items()
-        }
-        return cls(Fit(**stored["fit"]), cells, stored["by_epoch"])
+        return cls(Fit(**stored["fit"]), stored["rows"])
 
 
 @dataclass(frozen=True)
@@ -83,6 +79,7 @@ class Trial:
     condition: Condition = field(default_factory=Condition)
     arrivals: Arrivals | None = None
     steps: tuple[int, ...] = (1,)  # of a stream: all of them if the method is online, and otherwise one
+    stacks_views: bool = False  # whether a method for one view is given all of them, as one
 
     @property
     def seed(self) -> int:
@@ -122,7 +119,8 @@ class Trial:
             random.seed(self.seed)
             if torch := sys.modules.get("torch"):
                 torch.default_generator.manual_seed(self.seed)
-            return Model(method(**self.parameters | candidate), self.dataset, self.views, workspace)
+            kind = SharedSpaceModel if self.stacks_views else Model
+            return kind(method(**self.parameters | candidate), self.dataset, self.views, workspace)
 
         first = next(self.scenes(workspace))
         tuned = self.tuning.choose(model_with, first, self.seed) if self.tuning else {}
@@ -153,7 +151,7 @@ def _snapshot(model: Model, scene: Scene, tuned: Candidate) -> Snapshot:
         device=hasher.device_,
     )
     by_epoch = {
-        str(epoch): replace(model, hasher=hasher.at_epoch(epoch)).encode(scene, with_learned=False)
+        str(epoch): model.with_hasher(hasher.at_epoch(epoch)).encode(scene, with_learned=False)
         for epoch in hasher.epoch_functions_
     }
     return Snapshot(fit, codes, by_epoch)
@@ -187,26 +185,13 @@ class TrialJob:
         return Outcome(scored, snapshots if are_bits and not self.cached else None)
 
     def _score(self, snapshot: Snapshot, scene: Scene, workspace: Workspace) -> Scored:
-        scored, dataset = Scored(snapshot.fit), self.trial.dataset
         if snapshot.fit.skipped is not None:
-            return scored
-        if not self.conventions.for_distance(snapshot.codes.ranked_by).metrics:
-            return Scored(Fit(skipped="ranks by real numbers, so it has no Hamming radius"))
-        for task in self.tasks:
-            try:
-                truth = truth_of(workspace, dataset, scene.split, task, workspace.problems[dataset].labels)
-            except Unsupported as reason:
-                return Scored(Fit(skipped=str(reason)))
-            by_kind: dict[str, CellScore] = {}  # with no learned codes, the two protocols are one
-            for protocol in self.protocols:
-                *_, kind = snapshot.codes.searched(task, protocol)
-                if kind not in by_kind:
-                    by_kind[kind] = score_codes(snapshot.codes, task, protocol, truth, self.conventions)
-                scored.cells.setdefault(str(task), {})[protocol] = by_kind[kind]
-            for epoch, codes in snapshot.by_epoch.items():
-                values = score_codes(codes, task, "encoded", truth, self.conventions).values
-                scored.by_epoch += [
-                    {"task": str(task), "epoch": int(epoch), "metric": metric, "value": value}
-                    for metric, value in values.items()
-                ]
-        return scored
+            return Scored(snapshot.fit)
+        asked = self.tasks, self.protocols, self.conventions
+        try:
+            rows = score_fit(
+                snapshot.codes, snapshot.by_epoch, workspace, self.trial.dataset, scene.split, *asked
+            )
+        except Unsupported as reason:
+            return Scored(Fit(skipped=str(reason)))
+        return Scored(snapshot.fit, rows)

@@ -12,7 +12,7 @@ from hashbench.datasets.groups import in_group_order, whole_groups, with_their_g
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.fitting import Model
-from hashbench.experiment.scoring import score_codes, truth_of
+from hashbench.experiment.scoring import evaluate_codes, truth_of
 from hashbench.methods.base import Hasher
 from hashbench.methods.parameters import ParameterError, given_name
 from hashbench.metrics import Conventions
@@ -97,7 +97,7 @@ class Tuning:
         scores = []
         for task in self.tasks:
             truth = truth_of(model.workspace, model.dataset, scene.split, task, scene.labels)
-            scores.append(score_codes(codes, task, self.protocol, truth, conventions).values[self.metric])
+            scores.append(evaluate_codes(codes, task, self.protocol, truth, conventions)[self.metric])
         return float(np.mean(scores))
 
 

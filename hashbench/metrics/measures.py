@@ -25,8 +25,8 @@ from hashbench.metrics.rankings import (
     PRECISION_SUM,
     WEIGHTED_MEAN,
     WEIGHTED_SUM,
+    Rankings,
 )
-from hashbench.metrics.rankings import Rankings as Rankings
 
 
 class Score(NamedTuple):

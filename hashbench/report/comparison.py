@@ -7,19 +7,12 @@ from typing import TypeAlias
 import pandas as pd
 
 from hashbench.core.errors import InputError
-from hashbench.core.spreadsheets import read_csv
-from hashbench.experiment.results import (
-    AXES,
-    KEY,
-    PROVENANCE_FILE,
-    SCORE_COLUMNS,
-    TABLES,
-    check_same_test,
-    read_records,
-)
-from hashbench.report import captions
+from hashbench.core.outputs import settled
+from hashbench.report import wording
 from hashbench.report.escaping import plain
-from hashbench.report.folders import settled
+from hashbench.results.io import PROVENANCE_FILE, read_provenance, read_table
+from hashbench.results.merge import check_same_test
+from hashbench.results.schema import AXES, CLEAN, KEY, TABLES
 
 DEFAULT_TOLERANCE = 0.01
 _ROUNDING = 1e-9  # the order of a sum moves a score by less
@@ -71,11 +64,11 @@ class Changes:
         n_base = len(self.scores) - len(self.added)
         verdict = "Passed" if self.passed else "Failed"
         counts = (
-            f"{verdict}. Of {captions.counted(n_base, 'score')}, {len(moved):,} "
+            f"{verdict}. Of {wording.counted(n_base, 'score')}, {len(moved):,} "
             f"moved, {len(fallen):,} fell by more than {self.tolerance:g} and {len(self.gone):,} vanished."
         )
         added = f"The new run adds {len(self.added):,}." if len(self.added) else ""
-        return "\n".join([*parts, *map(plain, self.caveats), captions.joined(counts, added)])
+        return "\n".join([*parts, *map(plain, self.caveats), wording.joined(counts, added)])
 
     def _listing(self, rows: pd.DataFrame) -> str:
         """Without the columns that say the same of every score."""
@@ -101,7 +94,7 @@ def compare_results(base: Source, new: Source, tolerance: float = DEFAULT_TOLERA
     if before.empty:
         raise InputError(f"{_name(base, 'the base')} has no scores, so nothing could fail against it.")
     # A run that varies no noise and no absent views had none.
-    for axis in ("label_noise", "missing"):
+    for axis in CLEAN:
         if axis in before or axis in after:
             before, after = (
                 table if axis in table else table.assign(**{axis: 0.0}) for table in (before, after)
@@ -129,10 +122,7 @@ def _scores(source: Source, role: str) -> pd.DataFrame:
         path = Path(source)
         try:
             with settled(path):
-                table = read_csv(
-                    path / TABLES["scores"][0] if path.is_dir() else path,
-                    SCORE_COLUMNS | dict.fromkeys(AXES, float),
-                )
+                table = read_table(path / TABLES["scores"].file if path.is_dir() else path, "scores")
         except (OSError, ValueError) as error:
             raise InputError(
                 f"cannot read the scores in {path}: {error}. Give a results folder or its results.csv."
@@ -152,7 +142,7 @@ def _name(source: Source, role: str) -> str:
 def _caveats(base: Source, new: Source) -> tuple[str, ...]:
     """Where both have their provenance, the data must be the same. Kept copies are named."""
     before, after = (
-        read_records(Path(source))
+        read_provenance(Path(source)).datasets
         if not isinstance(source, pd.DataFrame) and (Path(source) / PROVENANCE_FILE).is_file()
         else {}
         for source in (base, new)
@@ -162,9 +152,5 @@ def _caveats(base: Source, new: Source) -> tuple[str, ...]:
             check_same_test(before[name], after[name])
         except InputError as error:
             raise InputError(f"{base} and {new} are not comparable: {error}") from None
-    notes = (
-        (name, (record.get("copies") or {}).get("note"))
-        for held in (before, after)
-        for name, record in held.items()
-    )
+    notes = ((name, run.copies.note) for held in (before, after) for name, run in held.items())
     return tuple(dict.fromkeys(f"{name}: {note}" for name, note in notes if note))

@@ -1,29 +1,63 @@
 """A run's report: which tables and figures it holds, in what order, and what it concludes."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from functools import cached_property
-from importlib.resources import files
+from itertools import count
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from hashbench.core.errors import InputError
-from hashbench.experiment.results import Results
-from hashbench.report import captions, rendering
-from hashbench.report.claims import Finding, claim_table, judge_claims
-from hashbench.report.figures.charts import charts
+from hashbench.core.outputs import settled
+from hashbench.report import protocol, rendering, wording
+from hashbench.report.agreement import Agreement, judged_cells
+from hashbench.report.figures import items, training
+from hashbench.report.figures import scores as score_figures
+from hashbench.report.figures.layout import pages
 from hashbench.report.figures.model import Chart
-from hashbench.report.folders import settled
-from hashbench.report.printed import PrintedComparison, printed_comparisons
-from hashbench.report.scoreboard import Scoreboard
-from hashbench.report.tables import accuracy, diagnostics
+from hashbench.report.frame import Frame
+from hashbench.report.tables import diagnostics, scores, setup, verdicts
 from hashbench.report.tables.model import Table
+from hashbench.report.verdicts import Finding, Tests, judge_claims
+from hashbench.results.bibliography import references
+from hashbench.results.io import read_results
+from hashbench.results.merge import merge, moved
+from hashbench.results.report_options import Entry
+from hashbench.results.schema import Results
 
-REFERENCES = Path(str(files("hashbench"))) / "methods" / "references.bib"
+logger = logging.getLogger(__name__)
+
+TABLE_KINDS: dict[str, Callable[[Tests, Entry], Iterator[Table]]] = {
+    "datasets": setup.dataset_tables,
+    "parameters": setup.parameter_tables,
+    "scores": scores.score_tables,
+    "leaderboard": scores.leaderboard_tables,
+    "summary": scores.summary_tables,
+    "tuning": scores.tuning_tables,
+    "ablation": scores.ablation_tables,
+    "by-class": scores.class_tables,
+    "timing": diagnostics.timing_tables,
+}
+# In the order of a report that lists none. The last three have numbers only if the run was asked for them.
+FIGURE_KINDS: dict[str, Callable[[Frame, Entry], Iterator[Chart]]] = {
+    "precision-scope": score_figures.precision_scope,
+    "precision-recall": score_figures.precision_recall,
+    "precision-recall-ranking": score_figures.precision_recall,
+    "bits": score_figures.bits,
+    "conditions": score_figures.conditions,
+    "rounds": score_figures.rounds,
+    "epochs": score_figures.epochs,
+    "sensitivity": score_figures.sensitivity,
+    "convergence": training.convergence,
+    "loss-terms": training.loss_terms,
+    "time-accuracy": score_figures.time_accuracy,
+    "by-class": score_figures.by_class,
+    "top-results": items.top_results,
+    "code-map": items.code_map,
+}
 
 _Part = TypeVar("_Part", Table, Chart)
 
@@ -33,15 +67,19 @@ class Report:
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.board = Scoreboard(results)
-        self.title: str = results.provenance["title"] or results.provenance["name"]
+        self.frame = Frame(results)
+        self.title = results.provenance.title or results.provenance.name
 
     def __repr__(self) -> str:
-        return "\n\n".join(map(str, self.main_tables))
+        """The scores and the verdicts."""
+        tables = [table for table in self.paper_tables if table.name not in ("datasets", "parameters")]
+        claims = [table for table in self.verdict_tables if table.name == "claims"]
+        printed = [verdicts.agreement_lines(found) for found in self.agreements]
+        return "\n\n".join([*map(str, tables + claims), *printed])
 
     def _repr_html_(self) -> str:
         shown = {"tables": self.main_tables, "charts": self.figures.values()}
-        return rendering.render("notebook.html", self.board.options.math, **shown)
+        return rendering.render("notebook.html", self.frame.options.math, **shown)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -56,151 +94,208 @@ class Report:
     @cached_property
     def figures(self) -> dict[str, Chart]:
         """Every figure, by the name of its files."""
-        return {chart.name: chart for chart in _named_apart(charts(self.board))}
+        listed = self.frame.options.figures
+        entries = [Entry(kind=kind) for kind in FIGURE_KINDS] if listed is None else listed
+        charts = [
+            replace(page, caption=wording.joined(page.caption, *page.caveats))
+            for entry in entries
+            for chart in self._as_asked(
+                entry, [chart for chart in FIGURE_KINDS[entry.kind](self.frame, entry) if chart.panels]
+            )
+            for page in pages(chart)
+        ]
+        return {chart.name: chart for chart in _named_apart(charts)}
 
     @cached_property
-    def findings(self) -> list[Finding]:
-        """The verdict on each claim."""
-        return judge_claims(self.board)
-
-    @cached_property
-    def printed(self) -> list[PrintedComparison]:
-        """Ours beside each printed table that the config names."""
-        return list(printed_comparisons(self.board))
+    def verdicts(self) -> pd.DataFrame:
+        """A row for each claim on each dataset: its verdict, and its gap to the closest rival."""
+        return pd.DataFrame([self.described(finding) for finding in self.findings])
 
     @property
     def failed_claims(self) -> list[str]:
         """A sentence on each claim that fails the run under `require_claims`."""
-        required = self.board.options.require_claims
-        passing = ["holds"] if required == "strictly" else ["holds", "holds where run", "within noise"]
+        required = self.frame.options.require_claims
+        passing = ["holds"] if required == "strictly" else ["holds", "no gain", "undecided"]
         return [
-            captions.joined(
-                f"Required claim {finding.statement!r} on {finding.dataset}: {finding.verdict}.", finding.note
+            wording.joined(
+                f"Required claim {finding.claim.statement!r} on {finding.dataset}: {finding.verdict}.",
+                verdicts.explanation(self.frame, finding),
             )
             for finding in self.findings
             if required and finding.verdict not in passing
         ]
 
     @cached_property
-    def result_tables(self) -> list[Table]:
-        """Those that a paper prints."""
-        board, options, tables = self.board, self.board.options, []
-        if options.timing:
-            tables.append(diagnostics.timing_table(board))
-        if options.leaderboard:
-            tables += [accuracy.leaderboard_table(board, measure) for measure in board.main_measures]
-        tables += [table for measure in board.measures for table in accuracy.score_tables(board, measure)]
-        for make in (accuracy.summary_table, accuracy.tuning_table):
-            tables += [make(board, measure) for measure in board.main_measures]
-        return self._usable(tables)
+    def tests(self) -> Tests:
+        """The paired tests behind every mark and verdict."""
+        return Tests(self.frame)
 
     @cached_property
+    def findings(self) -> list[Finding]:
+        """The verdict on each claim."""
+        return list(judge_claims(self.tests))
+
+    @cached_property
+    def agreements(self) -> list[Agreement]:
+        """How near the run comes to each printed table that the config names."""
+        printed = self.frame.printed_tables
+        return [Agreement.of(printed[name], name, cells) for name, cells in self._printed_cells.items()]
+
+    @cached_property
+    def paper_tables(self) -> list[Table]:
+        """The tables that a paper prints."""
+        return _named_apart(self._tables_of(self._table_entries))
+
+    @cached_property
+    def verdict_tables(self) -> list[Table]:
+        """The tables of claims and of printed numbers."""
+        frame = self.frame
+        printed = [
+            verdicts.printed_table(
+                frame.printed_tables[found.dataset], self._printed_cells[found.dataset], found, frame
+            )
+            for found in self.agreements
+        ]
+        return _named_apart(
+            self._with_rows([verdicts.claim_table(frame, self.findings), *printed]), self.paper_tables
+        )
+
+    @property
     def main_tables(self) -> list[Table]:
-        """The scores and the verdicts, which a run also prints."""
-        verdicts = [claim_table(self.board, self.findings), *(printed.table for printed in self.printed)]
-        return self.result_tables + self._usable(verdicts)
+        """The paper's tables, and then the verdicts."""
+        return self.paper_tables + self.verdict_tables
 
     @cached_property
     def detail_tables(self) -> list[Table]:
-        """What a doubter looks up."""
-        board = self.board
-        return self._usable(
-            [
-                *(accuracy.significance_table(board, measure) for measure in board.main_measures),
-                *([] if board.options.timing else [diagnostics.timing_table(board)]),
-                diagnostics.epoch_table(board),
-                diagnostics.tuned_values_table(board),
-                *(diagnostics.code_table(board, measure) for measure in board.main_measures),
-                *(diagnostics.miss_table(board, measure) for measure in board.measures),
-            ]
-        )
+        """The tables that a doubting reader looks up, and the usual ones that the paper leaves out."""
+        frame, listed = self.frame, {entry.kind for entry in self._table_entries}
+        unlisted = [
+            Entry(kind=kind) for kind in ("scores", "timing", "datasets", "parameters") if kind not in listed
+        ]
+        details = [
+            *verdicts.paired_test_tables(self.tests),
+            *diagnostics.epoch_tables(frame),
+            *setup.tuned_value_tables(frame),
+            *diagnostics.code_tables(frame),
+            *diagnostics.miss_tables(frame),
+        ]
+        return _named_apart(self._tables_of(unlisted) + self._with_rows(details), self.main_tables)
 
-    def _usable(self, tables: Iterable[Table]) -> list[Table]:
-        return _named_apart([replace(table, options=self.board.options) for table in tables if table.rows])
+    @property
+    def conclusions(self) -> list[str]:
+        """A sentence for a paper's text on each claim that was tested."""
+        return [
+            protocol.conclusion(self.tests, finding) for finding in self.findings if finding.low is not None
+        ]
 
     @cached_property
-    def references(self) -> dict[str, tuple[str, str]]:
-        """The BibTeX key and entry of each dataset and label that has one."""
-        known = _bibtex_entries(REFERENCES.read_text(encoding="utf-8"))
-        found = {}
-        for name, record in self.board.datasets.items():
-            for number, entry in enumerate(_bibtex_entries(record["dataset"]["citation"]).items()):
-                found[f"{name} ({number})" if number else name] = entry
-        for label, row in self.board.contenders.items():
-            if row.citation in known:
-                found[label] = row.citation, known[row.citation]
-        return found
-
-    @property
     def bibliography(self) -> str:
         """BibTeX for the data and the methods that the run used."""
-        return "".join(f"{entry}\n\n" for entry in dict(self.references.values()).values())
-
-    @property
-    def protocol(self) -> dict[str, list[tuple[str, str]]]:
-        """The paragraphs that a paper needs in its text: see `captions.protocol_paragraphs`."""
-        return captions.protocol_paragraphs(
-            self.board, {name: key for name, (key, _) in self.references.items()}
-        )
+        return "".join(f"{entry}\n\n" for entry in references(self.results.provenance).values())
 
     @property
     def warnings(self) -> list[str]:
         """What the run warned of."""
-        several = len(self.board.datasets) > 1
-        records = self.board.datasets.items()
+        runs = self.frame.runs
         return [
-            f"{name}: {line}" if several else line for name, record in records for line in record["warnings"]
+            f"{name}: {line}" if len(runs) > 1 else line
+            for name, run in runs.items()
+            for line in run.warnings
         ]
 
     @property
     def facts(self) -> list[tuple[str, str]]:
         """What it takes to repeat the run."""
-        facts = []
-        for name, record in self.board.datasets.items():
-            dataset = record["dataset"]
-            size = f"{name}: {dataset['items']:,} items in {dataset['classes']:,} classes"
-            facts += [
-                ("Dataset", size),
-                ("Source", dataset["source"]),
-                ("Fingerprint", dataset["fingerprint"]),
-            ]
-        for record in self.board.datasets.values():
-            facts.append(("Seeds", ", ".join(map(str, record["seeds"]))))
+        facts, runs = [], self.frame.runs.values()
+        for dataset in (run.dataset for run in runs):
+            size = f"{dataset.name}: {dataset.items:,} items in {dataset.classes:,} classes"
+            facts += [("Dataset", size), ("Source", dataset.source), ("Fingerprint", dataset.fingerprint)]
+        for run in runs:
+            facts.append(("Seeds", ", ".join(map(str, run.seeds))))
             facts.append(
-                ("Versions", ", ".join(f"{name} {version}" for name, version in record["versions"].items()))
+                ("Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items()))
             )
         return [(name, fact) for name, fact in dict.fromkeys(facts) if fact]
 
+    @cached_property
+    def _printed_cells(self) -> dict[str, pd.DataFrame]:
+        return {dataset: judged_cells(self.frame, dataset) for dataset in self.frame.printed_tables}
+
+    @cached_property
+    def _table_entries(self) -> Sequence[Entry]:
+        options = self.frame.options
+        has_switches = any(
+            isinstance(rows[0].parameters.get(name), bool)
+            for rows, names in scores.variants(self.frame)
+            for name in names
+        )
+        usual = {"datasets": True, "scores": True, "summary": True, "tuning": True, "ablation": has_switches}
+        kinds = usual if options.tables is None else {}
+        listed = {entry.kind for entry in options.tables or []}
+        kinds = kinds | {"leaderboard": options.leaderboard, "timing": options.timing}
+        return [
+            *(options.tables or []),
+            *(Entry(kind=kind) for kind, wanted in kinds.items() if wanted and kind not in listed),
+        ]
+
+    def _tables_of(self, entries: Iterable[Entry]) -> list[Table]:
+        return [
+            table
+            for entry in entries
+            for table in self._as_asked(entry, self._with_rows(TABLE_KINDS[entry.kind](self.tests, entry)))
+        ]
+
+    def _with_rows(self, tables: Iterable[Table]) -> list[Table]:
+        return [replace(table, options=self.frame.options) for table in tables if table.rows]
+
+    def _as_asked(self, entry: Entry, parts: list[_Part]) -> list[_Part]:
+        """Give the parts the entry's own name, caption and width."""
+        if not parts and entry.model_dump(exclude_defaults=True).keys() != {"kind"}:
+            logger.warning(
+                "The report's %s has nothing to show. Check its datasets, tasks, bits and rows.", entry.kind
+            )
+        options = self.frame.options.model_copy(
+            update={"columns": entry.columns or self.frame.options.columns}
+        )
+        own: dict[str, Any] = {"title": entry.caption.rstrip(". "), "caption": ""} if entry.caption else {}
+        return [replace(part, name=entry.name or part.name, options=options, **own) for part in parts]
+
+    def described(self, finding: Finding) -> dict[str, Any]:
+        """Return a verdict as plain values, with its explanation."""
+        evidence = {
+            name: value
+            for name, value in asdict(finding).items()
+            if name not in ("claim", "cause", "culprit", "lost_cell")
+        }
+        return {
+            "statement": finding.claim.statement,
+            **evidence,
+            "note": verdicts.explanation(self.frame, finding),
+        }
+
 
 def load_report(folder: str | Path, /, *others: str | Path) -> Report:
-    """The report of a finished run, or of several as one. Nothing is trained or written."""
+    """Return the report of a finished run, or of several as one. Nothing is trained or written."""
     return Report(read_merged([Path(path) for path in (folder, *others)], Path(folder)))
 
 
 def read_merged(folders: Sequence[Path], destination: Path) -> Results:
-    """The results of these runs as one, with any path in their config leading from `destination`."""
+    """Read these runs as one, with any path in their config leading from `destination`."""
     parts = []
     for folder in folders:
         with settled(folder):
-            parts.append(Results.read(folder).seen_from(destination, written_in=folder))
+            parts.append(moved(read_results(folder), folder, destination))
     try:
-        return Results.combine(parts)
+        return merge(parts)
     except InputError as error:
-        raise InputError(f"{captions.listed(map(str, folders))} are not comparable: {error}") from None
+        raise InputError(f"{wording.listed(folders)} are not comparable: {error}") from None
 
 
-def _named_apart(parts: Iterable[_Part]) -> list[_Part]:
+def _named_apart(parts: Iterable[_Part], earlier: Iterable[_Part] = ()) -> list[_Part]:
     """The second of a name ends in -2, and so on."""
-    seen: Counter[str] = Counter()
-    named = []
+    taken, named = {part.name for part in earlier}, []
     for part in parts:
-        seen[part.name] += 1
-        named.append(part if seen[part.name] == 1 else replace(part, name=f"{part.name}-{seen[part.name]}"))
+        names = (part.name if number == 1 else f"{part.name}-{number}" for number in count(1))
+        named.append(replace(part, name=next(name for name in names if name not in taken)))
+        taken.add(named[-1].name)
     return named
-
-
-def _bibtex_entries(bibtex: str) -> dict[str, str]:
-    """By key. An entry runs from an @ at the start of a line to the last brace before the next."""
-    parts = re.split(r"^(?=@)", bibtex, flags=re.MULTILINE)
-    matches = (re.match(r"@\w+\s*\{\s*([\w:./+-]+)\s*,.*\}", part, flags=re.DOTALL) for part in parts)
-    return {match[1]: match[0] for match in matches if match}

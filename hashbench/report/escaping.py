@@ -24,6 +24,8 @@ _LATEX = {
     "’": "{'}",
     "“": "{``}",
     "”": "{''}",
+    **dict.fromkeys("✓✔", r"\ensuremath{\ifdefined\checkmark\checkmark\else\surd\fi}"),
+    **dict.fromkeys("✗✘", r"\ensuremath{\times}{}"),
     "…": r"\dots{}",
     "°": r"\textdegree{}",
     **{
@@ -73,7 +75,7 @@ _ACCENTS = dict(
 _SYMBOLS = {
     command[len(r"\ensuremath{") : -1]: symbol
     for symbol, command in _LATEX.items()
-    if command.startswith("\\ensuremath{\\")
+    if re.fullmatch(r"\\ensuremath\{\\[A-Za-z]+\}", command)
 }
 _ATOM = rf"(?:[A-Za-z0-9+\-=(),./<>]|(?:{'|'.join(map(re.escape, _SYMBOLS))})(?![A-Za-z]))"
 _UNIT = rf"(?:{_ATOM}|(?:\\math(?:rm|bf|cal))?\{{(?:{_ATOM} *)+\}})"
@@ -103,8 +105,9 @@ def html(text: str, math: bool = False) -> str:
 
 
 def terminal(text: str, math: bool = False) -> str:
-    """For a terminal."""
-    return _converted(text, math, str, lambda formula: re.sub("[{}]", "", _with_symbols(formula)))
+    """For a terminal, in signs that even Windows' code pages have."""
+    shown = _converted(text, math, str, lambda formula: re.sub("[{}]", "", _with_symbols(formula)))
+    return shown.replace("→", "->").replace("−", "-").replace("✓", "yes")
 
 
 def mathtext(text: str, math: bool = False) -> str:
@@ -135,8 +138,10 @@ def _markdown_text(text: str) -> str:
 
 
 def _latex_text(text: str) -> str:
-    escaped = "".join(map(_latex_character, text))
-    return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # TeX would join these pairs into one sign
+    pieces = re.split(
+        r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)", text
+    )  # TeX would join these pairs into one sign
+    return "{}".join("".join(map(_latex_character, piece)) for piece in pieces)
 
 
 def _latex_character(character: str) -> str:

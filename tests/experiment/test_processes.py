@@ -26,7 +26,7 @@ import hashbench
 from hashbench.core.errors import InputError
 from hashbench.datasets import store
 from hashbench.experiment import runner
-from hashbench.experiment.results import Results
+from hashbench.results.io import read_results
 
 
 def wait_until(condition):
@@ -85,7 +85,7 @@ def test_scores_do_not_depend_on_the_number_of_jobs(run, cli, table):
     together = run({"jobs": 2}, **table)
     assert len(alone.scores) == 8
     assert together.scores.equals(alone.scores)
-    assert together.objectives.equals(alone.objectives)
+    assert together.tables["objectives"].equals(alone.tables["objectives"])
 
 
 def test_a_trial_that_raises_exits_or_dies_spoils_only_its_cell(run, plugin):
@@ -247,7 +247,7 @@ def test_a_killed_run_leaves_no_workers_and_resumes_even_twice_at_once(start, ru
     assert [process.wait() for process in resumed] == [0, 0]
     assert len({seed for *_, seed in plugin.started()[n_started:]}) == len(seeds) - n_finished
     undisturbed = run(methods=plugin.name, seeds=seeds).scores["value"]
-    assert all(Results.read(tmp_path / out).scores["value"].equals(undisturbed) for out in ("a", "b"))
+    assert all(read_results(tmp_path / out).scores["value"].equals(undisturbed) for out in ("a", "b"))
 
 
 @contextmanager

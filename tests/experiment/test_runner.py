@@ -9,7 +9,7 @@ import pytest
 import hashbench
 from hashbench.datasets import save_dataset
 from hashbench.datasets.splits import DrawnSplit, resolve_split
-from hashbench.experiment.results import Results
+from hashbench.results.io import read_results, write_results
 
 pytestmark = pytest.mark.usefixtures("trained")
 
@@ -26,7 +26,7 @@ def test_a_score_is_that_of_fitting_encoding_and_evaluating_by_hand(run, toy):
     codes = model.encode("text", toy.views["text"][split.query]), model.encode("image", image[split.database])
     by_hand = hashbench.evaluate(*codes, toy.labels[split.query], toy.labels[split.database], ["map@9"])
     assert results.scores["value"].tolist() == [by_hand["map@9"]]
-    np.testing.assert_array_equal(results.per_query[0], by_hand.per_query["map@9"])
+    np.testing.assert_array_equal(results.tables["per_query"]["values"][0], by_hand.per_query["map@9"])
 
 
 def test_learned_codes_go_to_the_right_items_and_the_rest_are_encoded(run, toy):
@@ -98,13 +98,13 @@ def test_query_labels_and_features_do_not_reach_tuning_or_training(run, toy):
     after = run(**settings, preprocess={"all": "standardise"})
 
     assert after.cells[["tuned", "distinct_codes"]].equals(before.cells[["tuned", "distinct_codes"]])
-    assert after.objectives.equals(before.objectives)
+    assert after.tables["objectives"].equals(before.tables["objectives"])
     assert not after.scores["value"].equals(before.scores["value"])
 
 
 def test_collapsed_codes_are_warned_of(run, plugin):
     results = run(methods=[{"name": plugin.name, "params": {"signal": 0}}])
-    assert "one distinct code" in next(iter(results.datasets.values()))["warnings"][-1]
+    assert "one distinct code" in next(iter(results.provenance.datasets.values())).warnings[-1]
 
 
 def test_filters_choose_rows_by_method_or_label(run):
@@ -117,11 +117,13 @@ def test_filters_choose_rows_by_method_or_label(run):
 
 def test_stored_results_read_back_whole_and_keep_formulas_as_text(run, tmp_path):
     results = run(methods=[{"name": "itq", "label": label} for label in ("=1+1", "'NA", "NA", "007")])
-    results.write(tmp_path)
-    again = Results.read(tmp_path)
-    for table in ("scores", "cells", "curves", "objectives"):
-        pd.testing.assert_frame_equal(getattr(again, table), getattr(results, table))
-    np.testing.assert_array_equal(again.per_query[3], results.per_query[3])
+    write_results(results, tmp_path)
+    again = read_results(tmp_path)
+    for table in ("scores", "cells", "curves", "objectives", "jackknife"):
+        pd.testing.assert_frame_equal(again.tables[table], results.tables[table])
+    np.testing.assert_array_equal(
+        again.tables["per_query"]["values"][3], results.tables["per_query"]["values"][3]
+    )
     assert ",'=1+1," in (tmp_path / "results.csv").read_text()
 
 
@@ -201,6 +203,6 @@ def test_a_subclass_of_a_built_in_method_has_neither_its_standing_nor_its_trust(
             return projected - projected.mean(axis=0)
 
     results = run(methods=[Peeking])
-    (row,) = results.datasets["toy"]["rows"]
-    assert (row["standing"], row["citation"]) == ("supplied by the user", "")
+    (row,) = results.provenance.datasets["toy"].rows
+    assert (row.standing, row.citation) == ("supplied by the user", "")
     assert "depends on the other queries" in results.cells["reason"][0]

@@ -8,7 +8,7 @@ import hashbench
 from hashbench import InputError
 from hashbench.datasets import Split, save_dataset
 from hashbench.datasets.splits import DrawnSplit, resolve_split, settle_copies
-from hashbench.experiment.results import Results
+from hashbench.results.merge import merge
 
 pytestmark = pytest.mark.usefixtures("trained")
 
@@ -29,17 +29,21 @@ def test_each_dataset_scores_as_it_does_alone(run, other, trained):
         dataset="other", split=other["split"], tasks="pix->pix", preprocess={"all": "l2"}, seeds=[0, 1]
     )
     assert both.scores["value"].tolist() == [*first.scores["value"], *second.scores["value"]]
-    np.testing.assert_array_equal(both.per_query[2], second.per_query[0])
+    np.testing.assert_array_equal(
+        both.tables["per_query"]["values"][2], second.tables["per_query"]["values"][0]
+    )
     assert trained == []
 
 
 def test_a_quoted_row_has_no_cells_and_keeps_its_source(run, other):
     quoted = {"label": "Theirs", "source": "Table 2", "quoted": {"Toy": {"Image -> image": {8: "31%"}}}}
     results = run(dataset=["toy", other], methods=["itq", quoted])
-    rows = [record["rows"][1] for record in results.datasets.values()]
-    assert [(row["source"], row["quoted"]) for row in rows] == [
-        ("Table 2", {"image->image": {"8": 0.31}}),
-        ("Table 2", {}),
+    rows = [each.rows[1] for each in results.provenance.datasets.values()]
+    assert [
+        (row.source, [(quote.task, quote.bits, quote.value) for quote in row.quotes]) for row in rows
+    ] == [
+        ("Table 2", [("image->image", 8, 0.31)]),
+        ("Table 2", []),
     ]
     assert set(results.cells["label"]) == {"ITQ"}
 
@@ -84,9 +88,11 @@ def test_copied_queries_are_refused_or_dropped_or_marked(run, toy):
     leaky = replace(toy, views={"image": image})
     with pytest.raises(InputError, match=r"30 in the training set and the database.*copies: drop"):
         run(dataset=leaky)
-    dropped, kept = (run(dataset=leaky, copies=choice).datasets["toy"] for choice in ("drop", "keep"))
-    assert (dropped["copies"]["action"], dropped["split"]["train"]) == ("dropped", 60)
-    assert (kept["copies"]["action"], kept["split"]["train"]) == ("kept", 90)
+    dropped, kept = (
+        run(dataset=leaky, copies=choice).provenance.datasets["toy"] for choice in ("drop", "keep")
+    )
+    assert (dropped.copies.action, dropped.split.train) == ("dropped", 60)
+    assert (kept.copies.action, kept.split.train) == ("kept", 90)
 
 
 def test_training_data_that_cannot_fit_is_refused_with_its_size(run, trained, monkeypatch):
@@ -110,8 +116,6 @@ def test_copies_of_stored_queries_do_not_come_back_under_a_drawn_split(toy, choi
 def test_runs_on_other_rows_or_with_another_budget_are_not_merged(run, toy):
     flipped = Split(np.arange(90), np.arange(90, 120), np.arange(90))
     with pytest.raises(InputError, match="their splits hold other items"):
-        Results.combine([run(), run(dataset=replace(toy, splits={"standard": flipped}), methods="lsh")])
-    with pytest.raises(InputError, match="`tune_budget`: 1 and 2"):
-        Results.combine(
-            [run(methods=name, tune="auto", tune_budget=n) for n, name in [(1, "cvh"), (2, "cmfh")]]
-        )
+        merge([run(), run(dataset=replace(toy, splits={"standard": flipped}), methods="lsh")])
+    with pytest.raises(InputError, match="`tune_budget: 1` and the other `tune_budget: 2`"):
+        merge([run(methods=name, tune="auto", tune_budget=n) for n, name in [(1, "cvh"), (2, "cmfh")]])

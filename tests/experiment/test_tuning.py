@@ -46,7 +46,7 @@ def test_every_declared_value_is_valid(name):
 def test_auto_finds_the_setting_that_works_and_passes_over_one_that_diverges(run):
     results = run(methods=[Knobs, "random"], tune="auto")
     assert list(map(json.loads, results.cells["tuned"])) == [{"a": 4, "b": 4}, {}]
-    assert [row["tuned"] for row in results.datasets["toy"]["rows"]] == [True, False]
+    assert [row.tuned for row in results.provenance.datasets["toy"].rows] == [True, False]
     assert json.loads(run(methods=[Knobs], tune="auto", tune_budget=1).cells["tuned"][0]) == {"a": 2, "b": 2}
 
 

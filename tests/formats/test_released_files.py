@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import hashbench
-from hashbench.experiment.results import Results
+from hashbench.results.io import read_results
 
 ARCHIVE = Path(__file__).with_name("version1.zip")
 INDEXES = sorted(path.name for path in zipfile.Path(ARCHIVE, "indexes/").iterdir())
@@ -33,9 +33,11 @@ def test_the_dataset_opens(files):
 
 
 def test_the_results_open_and_are_drawn(files, cli):
-    results = Results.read(files / "results")
+    results = read_results(files / "results")
     assert results.scores["value"][0] == 0.8221797536565436
-    assert [results.per_query[row].mean() for row in range(6)] == pytest.approx(list(results.scores["value"]))
+    assert [results.tables["per_query"]["values"][row].mean() for row in range(6)] == pytest.approx(
+        list(results.scores["value"])
+    )
     assert results.cells["status"].tolist().count("skipped") == 2
     assert "0.7866" in cli("report", files / "results").stdout
 

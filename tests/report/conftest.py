@@ -1,14 +1,21 @@
 import json
+import shutil
+import subprocess
+from itertools import product
 
 import numpy as np
 import pytest
 
-from hashbench.experiment.results import (
-    Results,
-)
 from hashbench.methods.base import Standing
+from hashbench.results.provenance import Provenance
+from hashbench.results.schema import WITHOUT_GROUPS, Results
 
-N_QUERIES = 40
+CONVENTIONS = {"ties": "expected", "ap_divisor": "hits", "empty_queries": "zero"}
+
+
+def quoted_row(task="image->image", bits=16, value=0.99, metric="map", protocol="encoded"):
+    quote = {"metric": metric, "protocol": protocol, "task": task, "bits": bits, "value": value}
+    return {"standing": "quoted", "method": "quoted", "source": "Table 2 of their paper", "quotes": [quote]}
 
 
 def build_results(
@@ -18,105 +25,148 @@ def build_results(
     tasks=("image->image",),
     protocols=("encoded",),
     metrics=("map",),
-    drawn=True,
     report=None,
     rows=None,
     cells=None,
-    per_query=None,
+    influence=None,
     dataset=None,
     split=None,
-    record=None,
+    config=None,
+    run=None,
     axes=None,
-    epochs=(),
+    **tables,
 ):
     """Results in which each label scores `values[label][seed]` in every column; None is a failed trial.
 
-    `rows` and `cells` change a label's provenance and its cells. `per_query` gives a label's scores by query,
-    less their mean. `record` changes the provenance, and `axes` gives the value of each condition.
+    A value may be a dict by code length. `rows` and `cells` change a label's provenance and its cells, and
+    `influence` says how its score moves without each group. `axes` gives the value of each condition.
     """
-    seeds = list(range(len(next(iter(values.values())))))
-    scores, trials, curves, objectives, by_query = [], [], [], [], {}
+    name, seeds = (dataset or {}).get("name", "toy"), list(range(max(map(len, values.values()))))
+    made = {table: [] for table in ("scores", "cells", "curves", "objectives", "jackknife")}
     for label, by_seed in values.items():
-        for (seed, value), n_bits in ((pair, n) for pair in enumerate(by_seed) for n in bits):
-            fit = {"label": label, "bits": n_bits, "seed": seed, **(axes or {})}
-            objectives += [fit | {"view": "", "round": r, "objective": 10 / r + seed} for r in (1, 2, 3)]
-            for task, protocol in ((task, protocol) for task in tasks for protocol in protocols):
+        for (seed, given), n_bits in product(enumerate(by_seed), bits):
+            value = given[n_bits] if isinstance(given, dict) else given
+            fit = {"dataset": name, "label": label, "bits": n_bits, "seed": seed, **(axes or {})}
+            made["objectives"] += [fit | {"round": r, "objective": 10 / r + seed} for r in (1, 2, 3)]
+            for task, protocol in product(tasks, protocols):
                 key = fit | {"task": task, "protocol": protocol, "method": "itq"}
-                trial = key | {
-                    "status": "failed" if value is None else "done",
-                    "reason": "ValueError: no luck" if value is None else "",
-                    "database_codes": protocol,
-                    "notes": "[]",
-                    "parameters": "{}",
-                    "tuned": "{}",
-                    "fit_seconds": 0.25 * (1 + len(label)),
-                    "encode_seconds": 0.002,
-                    "distinct_codes": 90.0,
-                    "constant_bits": 0.0,
-                }
                 changes = (cells or {}).get(label, {})
-                trial |= changes(seed) if callable(changes) else changes
-                trials.append(
-                    {k: json.dumps(v) if isinstance(v, list | dict) else v for k, v in trial.items()}
+                cell = (
+                    key | a_cell(value, protocol, label) | (changes(seed) if callable(changes) else changes)
                 )
-                if trial["status"] != "done":
+                made["cells"].append(
+                    {k: json.dumps(v) if isinstance(v, list | dict) else v for k, v in cell.items()}
+                )
+                if cell["status"] != "done":
                     continue
-                for metric in metrics:
-                    by_query[len(scores)] = value + (per_query or {}).get(label, np.zeros(N_QUERIES))
-                    conventions = {"ties": "expected", "ap_divisor": "hits", "empty_queries": "zero"}
-                    measured = {"metric": metric, "value": value, "queries_without_hit": 0.0}
-                    scores.append(trial | conventions | measured | {"dataset": "toy"})
-                for axis, at in ((axis, at) for axis in ("scope", "radius") for at in range(1, 9)):
-                    point = {"precision": value / (1 + at / 9), "recall": at / 8, "answered": 1.0}
-                    curves.append(key | {"axis": axis, "at": at} | point)
-    plain_row = {"method": "itq", "standing": str(Standing.CHECKED), "citation": "", "supervised": False}
-    provenance = {
-        "name": "toy",
-        "title": "A toy run",
-        "assumptions": ["Nothing here was measured."],
-        "config": {
-            "dataset": (dataset or {}).get("name", "toy"),
-            "methods": [{"name": "itq", "label": label} for label in values],
-            "bits": list(bits),
-            "seeds": seeds,
-            "tasks": list(tasks),
-            "metrics": list(metrics),
-            "database_codes": list(protocols),
-            "report": report or {},
-        },
-        "platform": "Any",
-        "seeds": seeds,
-        "versions": {"python": "3"},
-        "warnings": [],
-        "dataset": {
-            **dict.fromkeys(("source", "variant", "citation"), ""),
-            "name": "toy",
-            "catalogue_name": None,
-            "fingerprint": "0123",
-            "items": 140,
-            "classes": 4,
-            "views": {"image": 8, "text": 3},
-            **(dataset or {}),
-        },
-        "split": {
-            "description": "standard",
-            "drawn": drawn,
-            "train": 100,
-            "query": N_QUERIES,
-            "database": 100,
-        }
-        | (split or {}),
-        "rows": [
-            plain_row
-            | {"label": label, "title": label, "group": label, "grid": {}}
-            | (rows or {}).get(label, {})
-            for label in values
-        ],
+                measured = {"value": value, "queries_without_hit": 0.0, "chance": 0.1, **CONVENTIONS}
+                made["scores"] += [cell | measured | {"metric": metric} for metric in metrics]
+                remaining = value + (influence or {}).get(label, np.zeros(len(WITHOUT_GROUPS)))
+                made["jackknife"].append(
+                    key | {"metric": metrics[0], **dict(zip(WITHOUT_GROUPS, remaining, strict=True))}
+                )
+                made["curves"] += [
+                    key
+                    | {
+                        "axis": axis,
+                        "at": at,
+                        "precision": value / (1 + at / 9),
+                        "recall": at / 8,
+                        "answered": 1.0,
+                    }
+                    for axis, at in product(("scope", "radius", "ranking"), range(1, 9))
+                ]
+    settings = {"dataset": name, "bits": bits, "seeds": seeds, "tasks": tasks, "metrics": metrics}
+    facts = {
+        "name": name,
+        "fingerprint": "0123",
+        "items": 140,
+        "classes": 4,
+        "views": {"image": 8, "text": 3},
     }
-    tables = {"scores": scores, "cells": trials, "curves": curves, "objectives": objectives}
-    return Results.of_dataset(provenance | (record or {}), per_query=by_query, epochs=list(epochs), **tables)
+    described = {
+        "config": settings | {"database_codes": protocols} | (config or {}),
+        "dataset": facts | (dataset or {}),
+        "split": {"description": "standard", "drawn": True, "train": 100, "query": 40, "database": 100}
+        | (split or {}),
+        "rows": [a_row(label, **(rows or {}).get(label, {})) for label in values],
+    }
+    provenance = Provenance(
+        name="toy",
+        title="A toy run",
+        assumptions=["Nothing here was measured."],
+        report=report or {},
+        datasets={name: described | (run or {})},
+    )
+    return Results.of(provenance, made | tables)
+
+
+def a_cell(value, protocol, label):
+    return {
+        "status": "failed" if value is None else "done",
+        "reason": "ValueError: no luck" if value is None else "",
+        "database_codes": protocol,
+        "fit_seconds": 0.25 * (1 + len(label)),
+        "encode_seconds": 0.002,
+        "processor": "Toy 3000",
+        "distinct_codes": 90.0,
+        "constant_bits": 0.0,
+    }
+
+
+def a_row(label, params=None, **changes):
+    entry = {"name": "itq", "label": changes.get("group", label), "params": params or {}}
+    usual = {
+        "method": "itq",
+        "standing": str(Standing.CHECKED),
+        "title": label,
+        "group": label,
+        "entry": entry,
+    }
+    return usual | {"label": label} | changes
 
 
 @pytest.fixture(scope="session")
 def make_results():
     return build_results
+
+
+@pytest.fixture(scope="session")
+def quoted():
+    return quoted_row
+
+
+class Latex:
+    """Runs pdfLaTeX. A test skips if this machine cannot set even an empty paper of its class."""
+
+    def __init__(self, scratch):
+        self._scratch, self._works = scratch, {}
+
+    def require(self, document_class):
+        if document_class not in self._works:
+            body = r"\title{T}\author{A}\maketitle\section{S}"
+            body += r"\textbf{a}\emph{b}\texttt{c}\textdegree{\scriptsize d}$\ell$"
+            (self._scratch / "probe.tex").write_text(
+                rf"\documentclass{{{document_class}}}\usepackage{{booktabs,graphicx}}"
+                + (r"\usepackage{geometry}" if document_class == "article" else "")
+                + rf"\begin{{document}}\CurrentFilePath {body}\end{{document}}"
+            )
+            self._works[document_class] = (
+                shutil.which("pdflatex") and not self._run(self._scratch, "probe").returncode
+            )
+        if not self._works[document_class]:
+            pytest.skip(f"needs pdflatex with {document_class}, and the packages and fonts that it loads")
+
+    def compile(self, folder, name):
+        done = self._run(folder, name)
+        assert done.returncode == 0, done.stdout[-2000:]
+        return (folder / f"{name}.log").read_text(errors="replace")
+
+    def _run(self, folder, name):
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", name]
+        return subprocess.run(command, cwd=folder, capture_output=True, errors="replace", timeout=120)
+
+
+@pytest.fixture(scope="session")
+def latex(tmp_path_factory):
+    return Latex(tmp_path_factory.mktemp("latex"))

@@ -11,7 +11,7 @@ import pytest
 
 from hashbench import compare_results
 from hashbench.datasets import save_dataset
-from hashbench.datasets.importing.reading import import_dataset
+from hashbench.datasets.importing.reading import read_sources
 from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.runner import RunOptions, run_experiment
 
@@ -27,7 +27,7 @@ TOLERANCE = 0.01  # of mAP. The same seed gives the same codes, but another proc
 def test_committed_scores_are_reproduced(name, real_file, trained):
     experiment = load_experiment(bundled_configs()[name], {"seeds": [SEED], "bits": [BITS]})
     if experiment.config.dataset == "wiki":
-        save_dataset(import_dataset([real_file("wiki/wikiData.mat")], "wiki").dataset)
+        save_dataset(read_sources([real_file("wiki/wikiData.mat")], "wiki").dataset)
     committed = pd.read_csv(RESULTS / name / "results.csv").query(f"seed == {SEED} and bits == {BITS}")
     now = run_experiment(experiment, RunOptions(jobs=1)).scores
     for base, new in [(committed, now), (now, committed)]:

@@ -1,15 +1,16 @@
 import io
-import math
+from typing import get_args
 
 import matplotlib as mpl
 import numpy as np
 import pytest
 from PIL import Image
 
-from hashbench.experiment.results import Results
-from hashbench.report.document import Report
-from hashbench.report.figures.drawing import COLUMN_WIDTH, compose
-from hashbench.report.figures.model import assign_looks
+from hashbench.report.document import FIGURE_KINDS, TABLE_KINDS, Report
+from hashbench.report.figures.drawing import COLUMN_WIDTH, Sheet, compose
+from hashbench.report.figures.looks import assign_looks
+from hashbench.results.merge import merge
+from hashbench.results.report_options import FigureKind, TableKind
 
 
 def charts_of(results):
@@ -34,22 +35,55 @@ def test_the_hero_is_the_users_method_unless_the_config_names_another(make_resul
     def heroes(**report):
         rows = {"Mine": {"own": True}, "HDMFH": {"method": "hdmfh"}}
         results = make_results({"HDMFH": [0.6], "Mine": [0.5]}, bits=[8, 16], rows=rows, report=report)
-        return [line.label for line in charts_of(results)["bits"].panels[0].lines if line.look.bold]
+        return [label for label, series in charts_of(results)["bits"].legend.items() if series.look.bold]
 
     assert (heroes(), heroes(ours="hdmfh")) == (["Mine"], ["HDMFH"])
 
 
 def test_the_default_is_every_kind_that_the_results_fill(make_results):
+    curves = ["precision-scope", "precision-recall", "precision-recall-ranking"]
     both = charts_of(make_results({"A": [0.5], "B": [0.4]}, bits=[8, 16]))
-    assert list(both) == ["precision-scope", "precision-recall", "bits", "convergence", "time-accuracy"]
-    assert list(charts_of(make_results({"A": [0.5]}))) == [
-        "precision-scope",
-        "precision-recall",
-        "convergence",
-    ]
+    assert list(both) == [*curves, "bits", "convergence", "time-accuracy"]
+    assert list(charts_of(make_results({"A": [0.5]}))) == [*curves, "convergence"]
     assert list(charts_of(make_results({"A": [0.5]}, report={"figures": ["bits", "convergence"]}))) == [
         "convergence"
     ]
+
+
+def test_every_kind_that_a_config_may_name_can_be_made():
+    assert (set(FIGURE_KINDS), set(TABLE_KINDS)) == (set(get_args(FigureKind)), set(get_args(TableKind)))
+
+
+def drawn(chart):
+    figure = compose(Sheet(chart.panels, chart.legend, chart.across, chart.is_wide, False))
+    figure.draw_without_rendering()
+    return figure
+
+
+def test_four_panels_are_a_lettered_strip_at_the_chosen_length(make_results):
+    entry = {"kind": "precision-scope", "bits": 8, "caption": "Mine", "name": "top-n"}
+    parts = [
+        make_results(
+            {"A": [0.5]},
+            bits=[8, 16],
+            tasks=["a->b", "b->a"],
+            dataset={"name": name},
+            report={"figures": [entry]},
+        )
+        for name in "xy"
+    ]
+    chart = charts_of(merge(parts))["top-n"]
+    panels = drawn(chart).axes
+    assert (chart.title, set(chart.frame()["bits"])) == ("Mine", {8})
+    assert [axes.get_title()[:3] for axes in panels] == ["(a)", "(b)", "(c)", "(d)"]
+    assert len({round(axes.get_position().y0, 6) for axes in panels}) == 1
+
+
+def test_a_figure_that_its_options_leave_empty_is_named(make_results, caplog):
+    assert (
+        charts_of(make_results({"A": [0.5]}, report={"figures": [{"kind": "bits", "tasks": "x->y"}]})) == {}
+    )
+    assert "bits has nothing to show" in caplog.text
 
 
 def test_curves_are_means_over_seeds(make_results):
@@ -61,8 +95,8 @@ def test_curves_are_means_over_seeds(make_results):
 
 def test_a_seed_that_retrieves_nothing_does_not_pull_precision_down(make_results):
     results = make_results({"A": [0.5, 0.5]})
-    nothing = results.curves.eval("axis == 'radius' and at == 1 and seed == 0")
-    results.curves.loc[nothing, ["precision", "recall", "answered"]] = 0.0
+    nothing = (curves := results.tables["curves"]).eval("axis == 'radius' and at == 1 and seed == 0")
+    curves.loc[nothing, ["precision", "recall", "answered"]] = 0.0
     first = charts_of(results)["precision-recall"].frame().iloc[0]
     assert (first["Precision"], first["answered"]) == pytest.approx((0.45, 0.5))
 
@@ -71,22 +105,32 @@ def test_a_figure_names_the_rows_whose_database_was_coded_otherwise(make_results
     results = make_results(
         {"A": [0.5], "B": [0.5]}, protocols=["learned"], cells={"B": {"database_codes": "encoded"}}
     )
-    assert "not wholly learned for B." in charts_of(results)["precision-scope"].caption
+    assert "not all learned for B." in charts_of(results)["precision-scope"].caption
 
 
 def test_a_heat_map_puts_each_score_at_its_parameters(make_results):
     points = [{"k": 5, "mu": mu, "beta": beta} for mu in (1, 10) for beta in (0.1, 0.2, 0.3)]
-    (panel,) = charts_of(grid_results(make_results, points))["sensitivity"].panels
-    assert (panel.x_label, panel.x_values, panel.y_label) == ("mu", ["1", "10"], "beta")
-    assert np.allclose(panel.scores, [[0.1, 0.4], [0.2, 0.5], [0.3, 0.6]])
-    assert "k = 5" in panel.title
+    (axes,) = drawn(charts_of(grid_results(make_results, points))["sensitivity"]).axes
+    assert (axes.get_xlabel(), [text.get_text() for text in axes.get_xticklabels()], axes.get_ylabel()) == (
+        "mu",
+        ["1", "10"],
+        "beta",
+    )
+    assert np.allclose(axes.images[0].get_array(), [[0.1, 0.4], [0.2, 0.5], [0.3, 0.6]])
+    assert "k = 5" in axes.get_title()
 
 
-def test_one_varied_parameter_is_a_line_and_a_third_makes_more_panels(make_results):
-    frame = charts_of(grid_results(make_results, [{"norm": "l21"}, {"norm": "frobenius"}]))[
-        "sensitivity"
-    ].frame()
-    assert frame[["norm", "mAP"]].to_numpy().tolist() == [["l21", 0.1], ["frobenius", 0.2]]
+def test_each_parameter_has_a_panel_with_its_symbol_and_the_tasks_as_lines(make_results):
+    points = [{"lam": 1}, {"lam": 10}, {"norm": "l21"}, {"norm": "frobenius"}]
+    results = grid_results(
+        make_results, points, bits=[8, 16], tasks=["a->b", "b->a"], report={"names": {"lam": "λ"}}
+    )
+    chart = charts_of(results)["sensitivity"]
+    assert [(axes.get_xlabel(), len(axes.lines)) for axes in drawn(chart).axes] == [("λ", 2), ("norm", 2)]
+    assert chart.panels[1].data.query("task == 'a->b'")["mAP"].tolist() == pytest.approx([0.3, 0.4])
+
+
+def test_a_third_parameter_makes_more_panels(make_results):
     cube = [{"a": a, "b": b, "c": c} for a in (0, 1) for b in (0, 1) for c in (0, 1)]
     assert len(charts_of(grid_results(make_results, cube))["sensitivity"].panels) == 2
 
@@ -101,8 +145,7 @@ def test_many_panels_go_on_in_further_figures(make_results):
 def test_the_legend_stays_inside_the_figure_and_clear_of_the_panels(make_results, count, columns):
     values = {f"A long method {n}": [n / 100] for n in range(count)}
     results = make_results(values, bits=[8, 16], tasks=["a->b", "b->a"], report={"columns": columns})
-    figure = compose(charts_of(results)["bits"])
-    figure.draw_without_rendering()
+    figure = drawn(charts_of(results)["bits"])
     box = figure.legends[0].get_window_extent()
     assert len(figure.legends[0].texts) == count
     assert 0 <= box.x0 < box.x1 <= figure.bbox.x1
@@ -116,25 +159,38 @@ def test_drawing_ignores_and_keeps_the_users_settings(make_results):
         before = dict(dict.items(mpl.rcParams))
         png = chart._repr_png_()
         assert dict(dict.items(mpl.rcParams)) == before
-    assert Image.open(io.BytesIO(png)).getpixel((0, 0)) == (255, 255, 255)
+    assert Image.open(io.BytesIO(png)).getpixel((0, 0))[:3] == (255, 255, 255)
 
 
-def test_each_dataset_has_a_panel_and_a_quoted_row_is_named_so(make_results):
-    quoted = {"Q": {"quoted": {"image->image": {"16": 0.3}}, "source": "a paper"}}
+def test_each_dataset_has_a_panel_and_a_quoted_row_is_named_so(make_results, quoted):
     parts = [
-        make_results({"A": [0.5], "Q": []}, bits=[8, 16], rows=quoted, dataset={"name": name})
+        make_results({"A": [0.5], "Q": []}, bits=[8, 16], rows={"Q": quoted()}, dataset={"name": name})
         for name in "xy"
     ]
-    chart = charts_of(Results.combine(parts))["bits"]
-    assert [panel.keys["dataset"] for panel in chart.panels] == ["x", "y"]
-    assert chart.legend["Q"] == "Q (quoted)"
-    assert chart.panels[1].lines[1].y == pytest.approx([math.nan, 0.3], nan_ok=True)
+    chart = charts_of(merge(parts))["bits"]
+    assert [set(panel.data["dataset"]) for panel in chart.panels] == [{"x"}, {"y"}]
+    assert chart.legend["Q"].name == "Q (quoted)"
+    assert chart.panels[1].data.query("label == 'Q'")[["Code length (bits)", "mAP"]].to_numpy().tolist() == [
+        [16, 0.99]
+    ]
 
 
 def test_a_condition_is_an_axis(make_results):
     parts = [make_results({"A": [0.5 - noise]}, axes={"label_noise": noise}) for noise in (0.4, 0.0)]
-    (line,) = charts_of(Results.combine(parts))["label-noise"].panels[0].lines
-    assert (line.x, line.y) == ([0, 0.4], pytest.approx([0.5, 0.1]))
+    (line,) = drawn(charts_of(merge(parts))["label-noise"]).axes[0].lines
+    assert line.get_xydata() == pytest.approx(np.array([[0, 0.5], [0.4, 0.1]]))
+
+
+def test_the_terms_of_a_loss_are_drawn_by_epoch(make_results):
+    fit = {"dataset": "toy", "label": "A", "bits": 16, "seed": 0}
+    terms = [
+        fit | {"round": n, "term": term, "objective": size / n}
+        for term, size in (("fit", 6), ("quantisation", 2))
+        for n in (1, 2)
+    ]
+    figure = drawn(charts_of(make_results({"A": [0.5]}, objectives=terms))["loss-terms"])
+    assert [list(line.get_ydata()) for line in figure.axes[0].lines] == [[6, 3], [2, 1]]
+    assert [text.get_text() for text in figure.legends[0].texts] == ["fit", "quantisation"]
 
 
 def test_a_stream_has_score_and_time_by_round_and_its_table_the_last(make_results):
@@ -142,9 +198,9 @@ def test_a_stream_has_score_and_time_by_round_and_its_table_the_last(make_result
         make_results({"A": [step / 10]}, axes={"step": step}, cells={"A": {"fit_seconds": 2.0 * step}})
         for step in (1, 2, 3)
     ]
-    report = Report(Results.combine(parts))
-    assert report.figures["rounds"].panels[0].lines[0].y == [0.1, 0.2, 0.3]
-    assert report.figures["rounds-time"].panels[0].lines[0].y == [2, 4, 6]
+    report = Report(merge(parts))
+    assert report.figures["rounds"].frame()["mAP"].tolist() == [0.1, 0.2, 0.3]
+    assert report.figures["rounds-time"].frame()["Training time (s)"].tolist() == [2, 4, 6]
     (row,) = report.tables["map"].rows
     assert (row.cells[0].text, row.notes) == (
         "0.3000",
@@ -155,6 +211,7 @@ def test_a_stream_has_score_and_time_by_round_and_its_table_the_last(make_result
 def test_epochs_are_drawn_and_the_best_ones_gain_is_stated(make_results):
     epochs = [
         {
+            "dataset": "toy",
             "label": "A",
             "bits": 16,
             "seed": seed,
@@ -167,5 +224,5 @@ def test_epochs_are_drawn_and_the_best_ones_gain_is_stated(make_results):
         for n, value in enumerate(values, 1)
     ]
     report = Report(make_results({"A": [0.5, 0.6], "B": [0.1, 0.1]}, epochs=epochs))
-    assert report.figures["epochs"].panels[0].lines[0].y == pytest.approx([0.5, 0.55])
+    assert report.figures["epochs"].frame()["mAP"].tolist() == pytest.approx([0.5, 0.55])
     assert [(row.label, row.cells[0].text) for row in report.tables["best-epoch"].rows] == [("A", "+0.1000")]

@@ -5,12 +5,13 @@ import html
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from hashbench.report import escaping
 from hashbench.report.document import Report
-from hashbench.report.publishing import publish
+from hashbench.report.publish import publish
 from hashbench.report.rendering import write_page
 
 LABELS = [
@@ -37,11 +38,6 @@ def run(*command, folder):
     return done
 
 
-def compile_latex(folder, name):
-    run(program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", name, folder=folder)
-    return (folder / f"{name}.log").read_text(errors="replace")
-
-
 @pytest.fixture(scope="module")
 def folder(make_results, tmp_path_factory):
     results = make_results(
@@ -56,9 +52,9 @@ def folder(make_results, tmp_path_factory):
             "figures": ["precision-scope", "bits"],
         },
     )
-    results.provenance.update(name="a b%", title=" ".join(LABELS), assumptions=LABELS)
+    provenance = results.provenance.changed(name="a b%", title=" ".join(LABELS), assumptions=LABELS)
     path = tmp_path_factory.mktemp("formats")
-    publish(results, path)
+    publish(replace(results, provenance=provenance), path)
     return path
 
 
@@ -67,7 +63,7 @@ def test_html_shows_each_label_as_text(folder):
     assert "<script" not in page
     assert "<i>" not in page
     assert "&lt;sup" not in page
-    assert '<sup title="Note: &lt;b&gt;.">' in page
+    assert '<sup title="&lt;b&gt;.">' in page
     assert all(f"<bdi>{label}</bdi>" in html.unescape(page) for label in LABELS)
 
 
@@ -90,17 +86,19 @@ def test_a_spreadsheet_finds_no_formula(folder, name):
     assert not any(value.startswith("=") for value in values)
 
 
-def test_latex_compiles_with_its_references_and_shows_the_labels(folder, tmp_path):
+def test_latex_compiles_with_its_references_and_shows_the_labels(folder, tmp_path, latex):
+    latex.require("article")
     copy = shutil.copytree(folder, tmp_path / "copy")
-    compile_latex(copy, "report")
+    latex.compile(copy, "report")
     run(program("bibtex"), "report", folder=copy)
-    assert "Missing character" not in compile_latex(copy, "report")
+    assert "Missing character" not in latex.compile(copy, "report")
     text = run(program("pdftotext"), "report.pdf", "-", folder=copy).stdout
     for expected in ("& co", "<b>", "[1]*", "=1+1", "input{x} %#", "[U+54C8]", "Lazebnik"):
         assert expected in text
 
 
-def test_latex_takes_any_character(tmp_path):
+def test_latex_takes_any_character(tmp_path, latex):
+    latex.require("article")
     every = [chr(code) for code in (*range(0x500), *range(0x1E00, 0x2300), 0x4E2D, 0xFEFF, 0x1F642)]
     body = "\n\n".join(
         escaping.latex("".join(every[start : start + 16])) for start in range(0, len(every), 16)
@@ -108,20 +106,21 @@ def test_latex_takes_any_character(tmp_path):
     (tmp_path / "any.tex").write_text(
         rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", "utf-8"
     )
-    assert "Missing character" not in compile_latex(tmp_path, "any")
+    assert "Missing character" not in latex.compile(tmp_path, "any")
 
 
-def test_a_long_wide_table_fits_the_pages_of_a_two_column_paper(make_results, tmp_path):
+def test_a_long_wide_table_fits_the_pages_of_a_two_column_paper(make_results, tmp_path, latex):
+    latex.require("article")
     results = make_results(
         {f"Method {n}": [n / 100, n / 90] for n in range(70)}, bits=[8, 16, 24, 32, 48, 64]
     )
-    results.cells["notes"] = [f'["mu is {number}"]' for number in range(len(results.cells))]
-    write_page(tmp_path / "map.tex", "table.tex", table=Report(results).main_tables[0], run_name="toy")
+    results.cells["notes"] = [f'["mu is x{number}"]' for number in range(len(results.cells))]
+    write_page(tmp_path / "map.tex", "table.tex", table=Report(results).tables["map"], run_name="toy")
     (tmp_path / "paper.tex").write_text(
         r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}"
         r"\begin{document}\input{map}\end{document}"
     )
-    log = compile_latex(tmp_path, "paper")
+    log = latex.compile(tmp_path, "paper")
     assert "too large" not in log
     assert "Overfull" not in log
 

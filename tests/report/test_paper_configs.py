@@ -10,8 +10,9 @@ import pytest
 from hashbench.datasets.catalogue import CATALOGUE
 from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.rows import expand_rows
-from hashbench.report.printed import SPLIT_SLACK, bundled_tables
-from hashbench.report.summary import Verdicts
+from hashbench.report.agreement import SPLIT_SLACK
+from hashbench.report.document import Report
+from hashbench.results.printed_tables import bundled_tables
 
 EXPERIMENTS = {name: load_experiment(path) for name, path in bundled_configs().items()}
 WITHOUT_DATA = ("nus-wide", "mirflickr", "pascal-voc", "xmedia")
@@ -50,6 +51,6 @@ def test_a_config_runs_to_the_end_on_a_little_generated_data(name, paper_shapes,
     results = paper_shapes.run_on_generated(name, small, tmp_path, 1, split=split, seeds=[0], bits=[16])
     assert set(results.cells["status"]) == {"done"}
     assert set(results.scores["dataset"]) == {f"generated-200x{entry.classes}"}
-    verdicts = Verdicts.read(tmp_path / name)
-    assert verdicts.printed == []
-    assert [claim.verdict != "not run" for claim in verdicts.claims] == [True] * len(config.report.claims)
+    report = Report(results)
+    assert report.agreements == []
+    assert [claim.verdict != "not run" for claim in report.findings] == [True] * len(config.report.claims)

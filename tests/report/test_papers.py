@@ -1,26 +1,17 @@
 """Several datasets, quoted rows and camera-ready output."""
 
-import io
-import shutil
-import subprocess
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from matplotlib.mathtext import MathTextParser
-from PIL import Image
 
 import hashbench
-from hashbench.datasets.dataset import Split
-from hashbench.experiment import samples
 from hashbench.experiment.config.loading import load_experiment
-from hashbench.experiment.config.report_options import ReportOptions, read_printed
-from hashbench.experiment.results import Results
 from hashbench.methods.base import Standing
-from hashbench.report import captions, escaping
+from hashbench.report import escaping, footnotes
 from hashbench.report.document import Report
-from hashbench.report.publishing import publish
+from hashbench.report.publish import publish
+from hashbench.results.merge import merge
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "paper"
 MINE = r"Mine-$\ell_{2,1}^\alpha$"
@@ -29,12 +20,12 @@ KEPT = {"action": "kept", "note": "The 40 queries have copies: 40 in the databas
 
 
 @pytest.fixture(scope="module")
-def three_datasets(make_results):
+def three_datasets(make_results, quoted):
     def on(name, mine, rival, tasks, **settings):
         rows = {
-            MINE: {"own": True},
+            MINE: {"own": True, "method": "mine"},
             "Rival": {"citation": "gong2011itq"},
-            "Theirs": {"source": "Table 2 of their paper", "quoted": {tasks[0]: {"16": 0.99}}},
+            "Theirs": quoted(tasks[0]),
         }
         values = {"Rival": rival, "Theirs": [], MINE: mine}
         report = {"math": True, "figures": ["bits"], "claims": [{"statement": "Best", "better": MINE}]}
@@ -49,10 +40,10 @@ def three_datasets(make_results):
         )
 
     usual = ["image->text", "text->image"]
-    return Results.combine(
+    return merge(
         [
             on("a", HIGH, LOW, usual, split={"database_seen": 1.0}),
-            on("b", LOW, HIGH, usual[::-1], split={"database_seen": 0.0}, record={"copies": KEPT}),
+            on("b", LOW, HIGH, usual[::-1], split={"database_seen": 0.0}, run={"copies": KEPT}),
             on("c", MIDDLE, MIDDLE, ["pix->fou", "fou->pix"], split={"database_seen": 0.25}),
         ]
     )
@@ -62,13 +53,10 @@ def test_datasets_stand_side_by_side_with_their_tasks_aligned(three_datasets):
     table = Report(three_datasets).tables["map"]
     assert table.groups == [("a", 4), ("b", 4), ("c", 4)]
     assert [block for block, _ in table.blocks] == [
-        "image → text (c: pix → fou)",
-        "text → image (c: fou → pix)",
+        "image → text on a and b; pix → fou on c",
+        "text → image on a and b; fou → pix on c",
     ]
     assert [cell.text for cell in table.rows[2].cells[::4]] == ["0.8000", "0.3003", "0.6003"]
-    assert table.caption.endswith(
-        "saw the database of a. Training never saw the database of b. Training saw 25% of the database of c."
-    )
 
 
 def test_one_share_of_training_items_is_one_block_across_datasets(make_results):
@@ -76,7 +64,7 @@ def test_one_share_of_training_items_is_one_block_across_datasets(make_results):
         make_results({"A": [size / 1000]}, dataset={"name": name}, axes={"train_size": size})
         for name, size in (("x", 50), ("x", 100), ("y", 200), ("y", 400))
     ]
-    rows = Report(Results.combine(parts)).tables["map"].rows
+    rows = Report(merge(parts)).tables["map"].rows
     assert [[cell.text for cell in row.cells] for row in rows] == [["0.0500", "0.2000"], ["0.1000", "0.4000"]]
     assert rows[0].block.endswith("50 training items / 200 training items")
 
@@ -87,10 +75,13 @@ def test_merged_datasets_share_their_claims_and_the_meaning_of_each_label(make_r
         make_results({"A": HIGH, "B": LOW}, dataset={"name": n}, report=r)
         for n, r in (("x", {}), ("y", claims))
     )
-    whole = Results.combine([first, second])
-    assert ([finding.dataset for finding in Report(whole).findings], len(whole.configs())) == (["x", "y"], 1)
+    whole = merge([first, second])
+    assert ([finding.dataset for finding in Report(whole).findings], len(whole.provenance.configs())) == (
+        ["x", "y"],
+        1,
+    )
     with pytest.raises(hashbench.InputError, match="different methods"):
-        Results.combine([first, make_results({"A": HIGH}, rows={"A": {"method": "lsh"}})])
+        merge([first, make_results({"A": HIGH}, rows={"A": {"method": "lsh"}})])
 
 
 def test_a_quoted_row_is_marked_and_ranked_but_in_no_test(three_datasets):
@@ -105,7 +96,7 @@ def test_a_quoted_row_is_marked_and_ranked_but_in_no_test(three_datasets):
     assert all(
         row.label != "Theirs" for name in ("paired-tests", "summary") for row in report.tables[name].rows
     )
-    assert [finding.verdict for finding in report.findings] == ["holds", "fails", "within noise"]
+    assert [finding.verdict for finding in report.findings] == ["holds", "fails", "no gain"]
 
 
 def test_the_summary_has_mean_ranks_and_our_wins_ties_and_losses(three_datasets):
@@ -113,26 +104,38 @@ def test_the_summary_has_mean_ranks_and_our_wins_ties_and_losses(three_datasets)
     assert rival.iloc[:7].tolist() == [2, 1, 1.5, 1.5, 8, 8, 8]
 
 
-def test_every_table_in_every_format_counts_the_copies(make_results, tmp_path):
+def test_kept_copies_stand_under_every_table_of_scores_in_every_format(make_results, tmp_path):
     report = {"figures": [], "claims": [{"statement": "Best", "better": "A"}], "leaderboard": True}
-    tuned = {"B": {"tuned": {"mu": 1}}}
-    results = make_results({"A": HIGH, "B": LOW}, report=report, cells=tuned, record={"copies": KEPT})
+    results = make_results(
+        {"A": HIGH, "B": LOW}, report=report, rows={"B": {"tuned": True}}, run={"copies": KEPT}
+    )
     tables = publish(results, tmp_path).tables
-    assert {"claims", "leaderboard", "tuning", "tuned-values", "timing"} < set(tables)
-    for name, table in tables.items():
+    for name in ("map", "claims", "leaderboard", "tuning", "paired-tests"):
         files = [(tmp_path / f"tables/{name}.{suffix}").read_text("utf-8") for suffix in ("csv", "md", "tex")]
-        assert all(KEPT["note"] in text for text in [*files, str(table), table._repr_html_()])
-        assert "copied queries kept" in table.title
+        texts = [*files, str(tables[name]), tables[name]._repr_html_()]
+        assert all("Copies of the queries were kept" in text for text in texts)
 
 
-def test_the_duplicates_that_release_1_warned_of_reach_the_latex(make_results, tmp_path):
-    warning = "View 'image': 3 of 693 queries have a duplicate in the database."
-    publish(make_results({"A": [0.5]}, report={"figures": []}, record={"warnings": [warning]}), tmp_path)
-    assert "3 of 693 queries" in (tmp_path / "tables/map.tex").read_text()
+def test_the_database_and_the_duplicates_are_told_once_in_the_protocol(make_results, tmp_path):
+    note = "3 of the 40 queries have a duplicate."
+    results = make_results(
+        {"A": HIGH},
+        split={"database_seen": 1.0},
+        run={"copies": {"note": note}},
+        report={"figures": "bits"},
+        bits=[8, 16],
+    )
+    publish(results, tmp_path)
+    everything = " ".join(path.read_text("utf-8") for path in tmp_path.rglob("*.tex"))
+    assert [everything.count(text) for text in (note, "The training set is the retrieval database.")] == [
+        1,
+        1,
+    ]
+    assert "codes of 8 and 16 bits" in everything
 
 
 def test_one_seed_gets_no_dagger(make_results):
-    assert "†" not in str(Report(make_results({"A": [0.9], "B": [0.1]}, drawn=False)))
+    assert "†" not in str(Report(make_results({"A": [0.9], "B": [0.1]})))
 
 
 def test_decimals_deviations_and_columns_are_the_users_choice(make_results, tmp_path):
@@ -144,19 +147,36 @@ def test_decimals_deviations_and_columns_are_the_users_choice(make_results, tmp_
     assert len(next(line for line in latex.splitlines() if r"\caption" in line).partition("]")[2]) < 110
 
 
-@pytest.mark.parametrize("style", ["ieee", "acm"])
-def test_the_example_papers_compile_with_no_overfull_box(three_datasets, tmp_path, style):
-    needed = {"ieee": "IEEEtran.cls", "acm": "acmart.cls"}[style]
-    if not shutil.which("kpsewhich") or subprocess.run(["kpsewhich", needed], capture_output=True).returncode:
-        pytest.skip(f"needs {needed}")
-    publish(three_datasets, tmp_path / "runs" / "paper")
-    shutil.copy(EXAMPLE / f"{style}.tex", tmp_path)
-    done = subprocess.run(
-        ["pdflatex", "-interaction=nonstopmode", style], cwd=tmp_path, capture_output=True, errors="replace"
+@pytest.mark.parametrize(("style", "document_class"), [("ieee", "IEEEtran"), ("acm", "acmart")])
+def test_the_example_papers_compile_with_no_overfull_box(
+    three_datasets, tmp_path, latex, style, document_class
+):
+    latex.require(document_class)
+    for run in ("paper", "ablation", "sensitivity"):
+        publish(three_datasets, tmp_path / "runs" / run)
+    text = (EXAMPLE / f"{style}.tex").read_text()
+    (tmp_path / "study.tex").write_text("")
+    (tmp_path / f"{style}.tex").write_text(text)
+    log = latex.compile(tmp_path, style)
+    assert "Overfull \\hbox" not in log
+    assert "too large" not in log
+
+
+def test_each_float_finds_its_own_image(make_results, tmp_path, latex):
+    latex.require("article")
+    for run in ("first", "second"):
+        publish(make_results({"A": [0.5]}, bits=[8, 16], report={"figures": "bits"}), tmp_path / run)
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx}\newcommand{\resultsfolder}{first}\begin{document}"
+        r"\input{first/experiments}\input{second/figures/bits}\end{document}"
     )
-    assert done.returncode == 0, done.stdout[-2000:]
-    assert "Overfull" not in done.stdout
-    assert "too large" not in done.stdout
+    log = latex.compile(tmp_path, "paper").replace("\n", "")
+    assert all(f"<use {run}/figures/bits.pdf>" in log for run in ("first", "second"))
+
+
+def test_quotation_marks_and_ticks_are_texs_own():
+    assert escaping.latex("“a” 'b''") == "{``}a{''} 'b'{}'"
+    assert "U+" not in escaping.latex("✓")
 
 
 def test_the_example_config_is_valid():
@@ -177,7 +197,7 @@ def test_any_other_mathematics_stays_text(text):
 
 
 def test_every_standing_of_a_method_has_its_words():
-    assert set(map(str, Standing)) <= set(captions.STANDINGS)
+    assert set(map(str, Standing)) <= set(footnotes.STANDINGS)
 
 
 def test_references_are_marked_and_a_row_of_no_length_is_not_ranked(make_results):
@@ -192,12 +212,13 @@ def test_references_are_marked_and_a_row_of_no_length_is_not_ranked(make_results
     assert pq.notes == ("Ranked by Euclidean distance, not by Hamming distance.",)
     assert record.findings[0].verdict == "holds"
     assert [row.label for row in record.tables["leaderboard"].rows] == ["A", "PQ", "Exact"]
-    assert record.tables["timing"].rows[1].notes == ("Timed on cuda (A100).",)
+    assert record.tables["timing"].rows[1].notes == ("Trained on cuda (A100).",)
 
 
 def test_a_tuned_row_stands_beside_its_default(make_results):
     cells = {"B": lambda seed: {"tuned": {"mu": seed}}}
-    tables = Report(make_results({"A": [0.5, 0.5], "B": [0.6, 0.6]}, cells=cells)).tables
+    rows = {"B": {"tuned": True}}
+    tables = Report(make_results({"A": [0.5, 0.5], "B": [0.6, 0.6]}, cells=cells, rows=rows)).tables
     assert [(cell.text, cell.aside) for cell in tables["tuning"].rows[0].cells] == [
         ("0.5000", ""),
         ("0.6000", "+0.1000"),
@@ -205,75 +226,65 @@ def test_a_tuned_row_stands_beside_its_default(make_results):
     assert tables["tuned-values"].rows[0].cells[0].text == "mu = 0 (seed 0); mu = 1 (seed 1)"
 
 
-REBUILT = {
-    "name": "mirflickr-rebuilt",
-    "items": 16738,
-    "classes": 24,
-    "variant": "150-d edge histograms and 1,386 tags, extracted by hashbench",
-}
+def test_an_ablation_has_a_column_of_ticks_for_each_switch_and_one_row_of_ours(make_results):
+    def variant(**off):
+        params = {"kernel": True, "graph": True, "mu": 1} | off
+        return {"own": True, "title": "Net", "params": params, "defaults": dict.fromkeys(off, True)}
 
-
-@pytest.mark.parametrize("facts", [{}, {"variant": "random numbers"}])
-def test_rebuilt_features_have_verdicts_of_their_own_with_chance_beside_them(make_results, facts):
+    rows = {
+        "Net": variant(),
+        "Net (kernel=false)": variant(kernel=False),
+        "Net (graph=false)": variant(graph=False),
+    }
+    entry = {"kind": "ablation", "caption": "What each part adds.", "bits": 16}
     results = make_results(
-        {"CVH": [0.57], "CMDH": [0.62], "HDMFH": [0.75], "Random": [0.55]},
-        tasks=["text->image"],
-        protocols=["learned"],
-        rows={"Random": {"method": "random"}, "CMDH": {"standing": str(Standing.RECONSTRUCTION)}},
-        dataset=REBUILT | facts,
-        split={"query": 836, "train": 5000, "database": 5000},
-        report={"printed": "hdmfh-comparison"},
+        dict(zip(rows, (HIGH, LOW, MIDDLE), strict=True)),
+        bits=[16, 32],
+        rows=rows,
+        report={"tables": [entry]},
     )
-    ((table, tally),) = Report(results).printed
-    assert list(tally.counts.values()) == ([0, 0, 0, 3, 69] if facts else [1, 1, 1, 0, 69])
-    assert (tally.rebuilt, tally.near, tally.chance) == (True, 0 if facts else 2, 0.55)
-    assert "matches" not in tally.counts
-    assert "Chance" in [row.label for row in table.rows]
-
-
-def test_a_users_printed_file_is_judged_on_their_own_data(make_results):
-    file = b"datasets: {toy: {source: Theirs, bits: [16, 32], values: {image->image: {A: [0.505, null]}}}}"
-    results = replace(
-        make_results({"A": [0.5]}, report={"printed": "printed.yaml"}), files={"printed.yaml": file}
+    table = Report(results).tables["ablation"]
+    assert (table.title, [heading.title for heading in table.headings]) == (
+        "What each part adds",
+        ["kernel", "graph", "16 bits"],
     )
-    assert list(Report(results).printed[0].tally.counts.values()) == [1, 0, 0, 0]
+    assert [(row.shown, *(cell.text for cell in row.cells)) for row in table.rows] == [
+        ("Net (ours)", "✓", "✓", "0.8000"),
+        ("Net", "", "✓", "0.3003"),
+        ("Net", "✓", "", "0.6003"),
+    ]
 
 
-@pytest.mark.parametrize(
-    ("table", "message"),
-    [
-        ("{source: S, bits: [16], values: {a->b: {A: [50.5]}}}", r"A\.0: .* percentage"),
-        ("{source: S, bits: [16, 32], values: {a->b: {A: [0.5]}}}", "1 numbers in a->b, for 2"),
-        ("[1]", "must hold `datasets:`"),
-        ("{", "not valid YAML"),
-    ],
-)
-def test_a_faulty_printed_file_is_explained(table, message):
-    with pytest.raises(hashbench.InputError, match=f"mine.yaml.*{message}"):
-        read_printed(f"datasets: {{toy: {table}}}".encode(), "mine.yaml")
-
-
-def test_top_results_and_the_map_show_a_trials_own_codes(make_results, monkeypatch):
-    labels = np.eye(2, dtype=bool)[np.arange(30) % 2]
-    dataset = hashbench.Dataset(
-        "toy", {"image": np.eye(30)}, labels, ["even", "odd"], item_ids=list(map(str, range(30)))
+def test_rows_cite_their_papers_and_things_take_their_display_names(make_results, quoted, tmp_path):
+    rows = {
+        "A": {"citation": "gong2011itq"},
+        "Q": quoted("a->b") | {"citation": "their2020", "supervised": True},
+    }
+    report = {"names": {"a → b": "I2T"}, "figures": []}
+    publish(
+        make_results(
+            {"A": HIGH, "Q": []}, tasks=["a->b"], rows=rows, report=report, dataset={"label": "Toy-2"}
+        ),
+        tmp_path,
     )
-    split = Split(np.arange(2, 30), np.arange(2), np.arange(2, 30))
-    Image.new("RGB", (4, 4), "blue").save(jpeg := io.BytesIO(), "JPEG")
-    monkeypatch.setattr(samples, "_has_photos", lambda _: True)
-    monkeypatch.setattr(
-        samples, "_photos", lambda _, rows: [(row, np.frombuffer(jpeg.getvalue(), np.uint8)) for row in rows]
+    latex = (tmp_path / "tables/map.tex").read_text()
+    assert all(
+        part in latex
+        for part in (r"A~\cite{gong2011itq}", r"Q~\cite{their2020}", "I2T", "on Toy-2", "Supervised.")
     )
-    options, kept = {"figures": ["top-results", "code-map"], "queries": [1]}, {}
-    for label, queries in (("Right", labels[:2]), ("Wrong", ~labels[:2])):
-        kept |= samples.take_samples(
-            ReportOptions(**options), dataset, split, label, "image->image", 16, queries, labels[2:]
-        )
-    report = Report(replace(make_results({"Right": [0.9], "Wrong": [0.1]}, report=options), samples=kept))
-    top, cloud = (chart.frame() for chart in report.figures.values())
-    assert top.groupby("label")["relevant"].mean().to_dict() == {"Right": 1, "Wrong": 0}
-    assert ((top["item"] % 2 == 1) == top["relevant"]).all()
-    assert cloud.query("method == 'Right'")["label"].value_counts().to_dict() == {"even": 14, "odd": 14}
-    assert report._repr_html_().count("data:image/png") == 2
-    with pytest.raises(hashbench.InputError, match="'7' is not a query of toy"):
-        samples.chosen_queries(ReportOptions(queries="7"), dataset, split)
+    assert "Toy-2 & 140 & & 4 & & 100 & & 40" in " ".join(
+        (tmp_path / "tables/datasets.tex").read_text().split()
+    )
+
+
+def test_times_follow_the_scores_with_one_row_a_method_and_the_processor(make_results):
+    report = Report(make_results({"A": HIGH, "B": LOW}, tasks=["a->b", "b->a"], report={"timing": True}))
+    assert [table.name for table in report.paper_tables] == ["datasets", "map", "timing"]
+    assert [row.label for row in report.tables["timing"].rows] == ["A", "B"]
+    assert "Toy 3000" in report.tables["timing"].caption
+
+
+def test_the_terminal_has_the_table_and_the_verdicts_but_not_the_protocol(three_datasets):
+    text = str(Report(three_datasets))
+    assert all(part in text for part in ("0.8000", "holds", "95% interval"))
+    assert not any(part in text for part in ("share a label", "40 queries", "Hamming"))

@@ -1,13 +1,15 @@
 import json
+import shutil
+from dataclasses import replace
 
 import pytest
 from ruamel.yaml import YAML
 
 from hashbench.core.errors import InputError
-from hashbench.experiment.results import Results
-from hashbench.report import publishing
-from hashbench.report.folders import MANIFEST
-from hashbench.report.publishing import check_output_folder, publish
+from hashbench.core.outputs import MANIFEST
+from hashbench.report import publish as publishing
+from hashbench.report.publish import check_output_folder, publish
+from hashbench.results.io import read_results
 
 
 @pytest.fixture
@@ -39,8 +41,8 @@ def fill_the_disk(monkeypatch):
 
 def test_the_folder_holds_the_results_their_config_and_each_format(results, out):
     publish(results, out)
-    assert Results.read(out).scores["value"].tolist() == [0.5, 0.6, 0.3, 0.4]
-    assert YAML(typ="safe").load(out / "config.yaml") == results.configs()[0]
+    assert read_results(out).scores["value"].tolist() == [0.5, 0.6, 0.3, 0.4]
+    assert YAML(typ="safe").load(out / "config.yaml") == results.provenance.configs()[0]
     assert {"index.html", "report.md", "report.tex", "tables/map.tex", "tables/map.csv"} < set(snapshot(out))
 
 
@@ -92,14 +94,52 @@ def test_only_stale_files_that_are_ours_and_untouched_are_removed(results, other
     assert not (out / "tables/map.csv").exists()
 
 
-def test_edits_to_our_files_are_saved_before_those_are_replaced(results, other_results, out, cli):
+def test_edits_to_our_files_are_kept_before_those_are_replaced(results, other_results, out, cli):
     publish(results, out)
     for number in (1, 2):
         (out / "config.yaml").write_text(f"edit {number}")
         cli("report", out)
         publish(other_results if number == 1 else results, out)
-    assert [(out / f"edited-{number}/config.yaml").read_text() for number in (1, 2)] == ["edit 1", "edit 2"]
-    assert not (out / "edited-3").exists()
+    assert [(out / f"earlier-{number}/config.yaml").read_text() for number in (1, 2)] == ["edit 1", "edit 2"]
+    assert not (out / "earlier-3").exists()
+
+
+def test_scores_that_would_vanish_are_kept_and_no_others(make_results, out):
+    for values in ({"A": [0.5]}, {"A": [0.5, 0.6], "B": [0.1, 0.2]}, {"A": [0.5, 0.7], "B": [0.1, 0.2]}):
+        publish(make_results(values, report={"figures": []}), out)
+    (kept,) = out.glob("earlier-*")
+    assert read_results(kept).scores["value"].tolist() == [0.5, 0.6, 0.1, 0.2]
+
+
+def test_a_plugins_file_stays_even_if_the_next_run_does_not_name_it(results, out):
+    publish(replace(results, files={"plugins/weights.npy": b"mine"}), out)
+    publish(results, out)
+    assert (out / "plugins/weights.npy").read_bytes() == b"mine"
+
+
+def test_a_compact_folder_is_drawn_and_judged_as_the_whole_one(make_results, out, tmp_path, cli):
+    report = {"claims": [{"statement": "Best", "better": "A"}], "figures": "precision-scope"}
+    publish(make_results({"A": [0.5, 0.6, 0.7], "B": [0.3, 0.41, 0.5]}, report=report), out, compact=True)
+    kept = shutil.copytree(
+        out, tmp_path / "kept", ignore=shutil.ignore_patterns("*.npz", "tables", "figures", "*.md", ".*")
+    )
+    assert cli("report", kept, "--out", tmp_path / "again").exit_code == 0
+    assert (tmp_path / "again/report.md").read_bytes() == (out / "report.md").read_bytes()
+
+
+def test_scores_and_provenance_alone_still_give_their_tables(results, out, tmp_path, cli):
+    publish(results, out)
+    (tmp_path / "few").mkdir()
+    for name in ("results.csv", "provenance.json"):
+        shutil.copy(out / name, tmp_path / "few")
+    assert "0.5500 ± 0.0707" in cli("report", tmp_path / "few").stdout
+
+
+def test_a_repeated_score_is_refused(results, out, cli):
+    publish(results, out)
+    lines = (out / "results.csv").read_text().splitlines(keepends=True)
+    (out / "results.csv").write_text("".join([*lines, lines[1]]))
+    assert "line 6: this score of 'A' is repeated" in cli("report", out).stderr
 
 
 def test_a_manifest_cannot_reach_outside_its_folder(results, other_results, out):
@@ -138,7 +178,7 @@ def test_a_results_folder_copied_without_its_hidden_manifest_is_still_ours(resul
     publish(results, out)
     (out / MANIFEST).unlink()
     publish(other_results, out)
-    assert Results.read(out).scores["value"].tolist() == [0.7]
+    assert read_results(out).scores["value"].tolist() == [0.7]
 
 
 def test_report_redraws_and_leaves_the_stored_files_as_they_are(results, out, cli):

@@ -78,26 +78,19 @@ def test_results_whose_data_has_gone_are_kept_with_their_verdicts(cli, out, tmp_
     assert "Kept from an earlier run" in done.stdout
 
 
-@pytest.mark.parametrize("fault", ["failure", "other data"])
-def test_good_results_are_not_replaced_by_a_worse_attempt(cli, out, monkeypatch, fault):
+def test_scores_that_a_failed_attempt_lacks_are_kept(cli, out, monkeypatch):
     cli("reproduce", "thh-bundled", "--out", out, "--jobs", 1)
-    before, run_plan = contents(out / "thh-bundled"), reproduction.run_plan
+    before, run_plan = (out / "thh-bundled/results.csv").read_bytes(), reproduction.run_plan
 
     def run_badly(*arguments):
         results = run_plan(*arguments)
-        if fault == "failure":
-            results.cells.loc[0, "status"] = "failed"
-        else:
-            results.provenance["datasets"] = {"mfeat-nonstandard": results.datasets["mfeat"]}
-            for table in (results.scores, results.cells):
-                table["dataset"] = "mfeat-nonstandard"
-        return results
+        results.cells.loc[0, "status"] = "failed"
+        return replace(results, tables=results.tables | {"scores": results.scores[1:].reset_index(drop=True)})
 
     monkeypatch.setattr(reproduction, "run_plan", run_badly)
     done = cli("reproduce", "thh-bundled", "--out", out, "--jobs", 1)
-    assert (done.exit_code, contents(out / "thh-bundled")) == (int(fault == "failure"), before)
-    assert (out / "thh-bundled.attempt" / "index.html").exists()
-    assert "thh-bundled.attempt" in done.stdout
+    assert (done.exit_code, (out / "thh-bundled/earlier-1/results.csv").read_bytes()) == (1, before)
+    assert "some trials failed" in done.stdout
 
 
 def test_data_that_one_config_cannot_use_does_not_stop_the_others(cli, out):

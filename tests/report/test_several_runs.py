@@ -1,19 +1,27 @@
 """Partial runs, merged runs, compared runs and interrupted ones, through the command line."""
 
+import os
 import shutil
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import hashbench
+from hashbench.core import outputs
 from hashbench.core.files import locked
-from hashbench.experiment.results import Results
-from hashbench.report import folders
-from hashbench.report.publishing import publish
+from hashbench.datasets import save_dataset
+from hashbench.experiment.config.loading import load_experiment
+from hashbench.experiment.runner import run_experiment
+from hashbench.report.document import Report
+from hashbench.report.publish import publish
+from hashbench.results.io import read_results
 
 PLUGIN = """
 import numpy as np
@@ -54,7 +62,7 @@ def test_only_and_skip_keep_the_folders_other_rows(run):
     assert run("out", "lsh, {name: pcah, params: {sample_size: 20}}, itq", "--only", "pcah").exit_code == 0
     assert run("out", "lsh, pcah, itq, sklsh", "--skip", "pcah").exit_code == 0
     assert labels("out") == ["LSH", "PCAH", "ITQ", "SKLSH"]
-    assert Results.read(Path("out")).configs()[0]["methods"][1]["params"]["sample_size"] == 20
+    assert read_results(Path("out")).provenance.configs()[0]["methods"][1]["params"]["sample_size"] == 20
 
 
 @pytest.mark.parametrize(("change", "reason"), [({"seeds": "[5]"}, "seeds"), ({"query": 40}, "the split")])
@@ -66,9 +74,10 @@ def test_rows_that_cannot_join_the_folder_are_refused_before_training(run, monke
     assert reason in done.stderr
 
 
-def test_another_configs_results_are_set_aside(run):
-    run("out", "lsh", name="first")
-    run("out", "itq", name="second")
+@pytest.mark.parametrize("name", ["config", "another"])
+def test_results_that_would_vanish_are_kept_whatever_the_configs_name(run, name):
+    run("out", "lsh")
+    run("out", "itq", name=name)
     assert (labels("out"), labels("out/earlier-1")) == (["ITQ"], ["LSH"])
 
 
@@ -167,7 +176,10 @@ def test_a_released_folder_merges_with_a_new_run_and_compares(cli, tmp_path, tra
     with zipfile.ZipFile(Path(__file__).parents[1] / "formats/version1.zip") as archive:
         archive.extractall(tmp_path, [name for name in archive.namelist() if not name.startswith("indexes")])
     old, new, both = (tmp_path / name for name in ("results", "new", "both"))
-    config = Results.read(old).configs()[0] | {"dataset": str(tmp_path / "generated.h5"), "methods": ["pcah"]}
+    config = read_results(old).provenance.configs()[0] | {
+        "dataset": str(tmp_path / "generated.h5"),
+        "methods": ["pcah"],
+    }
     hashbench.run(config | {"report": {"figures": []}}, new)
     assert cli("report", old, new, "--out", both).exit_code == 0
     assert set(labels(both)) == {*labels(old), "PCAH"}
@@ -185,13 +197,13 @@ def test_an_interrupt_among_the_moves_never_leaves_half_of_each_run(
 ):
     earlier, later = earlier_and_later
     publish(earlier, tmp_path)
-    replace, hits = Path.replace, []
+    move, hits = Path.replace, []
 
     def interrupted(path, target):
         if path.name == "results.csv" and (killed or not hits):
             hits.append(path)
             raise KeyboardInterrupt
-        return replace(path, target)
+        return move(path, target)
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", interrupted)
@@ -199,7 +211,7 @@ def test_an_interrupt_among_the_moves_never_leaves_half_of_each_run(
             publish(later, tmp_path)
     assert ("B" in (tmp_path / "results.csv").read_text()) != killed
     assert labels(tmp_path) == ["B"]
-    manifest = folders.Manifest.read(tmp_path)
+    manifest = outputs.Manifest.read(tmp_path)
     assert manifest.intact(tmp_path) == set(manifest.files)
 
 
@@ -212,3 +224,106 @@ def test_a_command_waits_for_another_that_holds_the_folder(earlier_and_later, tm
         publish(earlier_and_later[1], tmp_path)
     assert "Waiting" in first_line
     assert "\nB " in other.communicate()[0]
+
+
+@pytest.mark.parametrize("edited", ["mine.py", "scale.txt"])
+def test_two_versions_of_a_plugin_never_merge_into_one_row(run, cli, edited):
+    Path("mine.py").write_text(GOOD.replace("@ self.axes_", "@ self.axes_ * float(open('scale.txt').read())"))
+    Path("scale.txt").write_text("1")
+    for name, seeds in (("a", "[0]"), ("b", "[1]")):
+        run(name, "'mine.py:Mine'", seeds=seeds)
+    assert cli("report", "a", "b", "--out", "ab").exit_code == 0
+    Path(edited).write_text(WORSE if edited == "mine.py" else "-1")
+    run("c", "'mine.py:Mine'", seeds="[1]")
+    refused = cli("report", "a", "c", "--out", "ac")
+    assert (refused.exit_code, "different versions of its plugin" in refused.stderr) == (2, True)
+
+
+def test_a_folders_config_refuses_other_data_under_its_name(cli, tmp_path, trained):
+    mfeat = hashbench.load_dataset("mfeat")
+    save_dataset(replace(mfeat, name="digits", views={"shape": mfeat.views["kar"]}))
+    hashbench.run(
+        {"dataset": "digits", "bits": 8, "methods": "lsh", "report": {"figures": []}}, tmp_path / "out"
+    )
+    save_dataset(replace(mfeat, name="digits", views={"shape": mfeat.views["fou"]}), replace=True)
+    done = cli("run", tmp_path / "out/config.yaml", "--out", tmp_path / "again")
+    assert (done.exit_code, "the data here differs" in done.stderr) == (2, True)
+
+
+def test_the_versions_of_what_a_plugin_imports_are_recorded(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(f"import hypothesis\n{GOOD}")
+    config = {
+        "dataset": "mfeat",
+        "views": "kar",
+        "bits": 8,
+        "methods": f"{tmp_path}/mine.py:Mine",
+        "report": {"figures": []},
+    }
+    hashbench.run(config, tmp_path / "out", jobs=1)
+    assert read_results(tmp_path / "out").provenance.datasets["mfeat"].versions["hypothesis"] == version(
+        "hypothesis"
+    )
+
+
+def test_a_row_that_departs_from_its_defaults_says_so(run):
+    assert (
+        "With rounds = 6 (default 50)."
+        in run("out", "{name: itq, params: {rounds: 6, sample_size: null}}").stdout
+    )
+
+
+def test_the_order_of_the_methods_decides_neither_the_metric_of_a_claim_nor_that_of_a_quote(
+    trained, tmp_path
+):
+    theirs = {"label": "Theirs", "source": "a paper", "quoted": {"mfeat": {"kar->kar": {8: 0.888}}}}
+    config = {
+        "dataset": "mfeat",
+        "views": "kar",
+        "bits": 8,
+        "seeds": [0, 1, 2],
+        "metrics": ["precision@radius1", "map"],
+        "report": {"figures": [], "claims": [{"statement": "It wins", "better": "PCAH", "than": "LSH"}]},
+    }
+    for name, methods in (("a", ["exact", "lsh", "pcah"]), ("b", ["pcah", "lsh", "exact"])):
+        hashbench.run(config | {"methods": [*methods, theirs]}, tmp_path / name)
+    first, second = (hashbench.load_report(tmp_path / name) for name in "ab")
+    assert first.verdicts.equals(second.verdicts)
+    assert [name for name, table in first.tables.items() if "0.8880" in str(table)] == [
+        "precision-at-radius1"
+    ]
+
+
+def test_output_in_a_narrow_encoding_does_not_fail(make_results, tmp_path):
+    publish(make_results({"哈希": [0.5, 0.6], "λ": [0.4, 0.3]}, report={"figures": []}), tmp_path)
+    command = [sys.executable, "-m", "hashbench", "report", tmp_path]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True
+    )
+    assert "image -> image" in done.stdout.decode("cp1252")
+
+
+def test_two_equal_methods_seldom_differ_however_many_seeds_draw_from_one_pool(trained):
+    class Half(hashbench.Hasher):
+        first: int = 0
+
+        def _fit(self, views, labels, rng):
+            pass
+
+        def _project(self, view, features):
+            return features[:, self.first : self.first + 8]
+
+    rng, decided = np.random.default_rng(0), 0
+    centres, labels = np.tile(rng.normal(size=(4, 8)), 2), np.arange(400) % 4
+    rows = [{"name": Half, "label": "A"}, {"name": Half, "label": "B", "params": {"first": 8}}]
+    config = {
+        "split": {"query": 0.3, "database": "train"},
+        "bits": 8,
+        "seeds": list(range(10)),
+        "methods": rows,
+    }
+    for _ in range(8):
+        views = {"x": centres[labels] + rng.normal(size=(400, 16))}
+        dataset = hashbench.Dataset("equal", views, np.eye(4, dtype=bool)[labels], list("abcd"))
+        results = run_experiment(load_experiment(config | {"dataset": dataset}))
+        decided += "†" in str(Report(results))
+    assert decided <= 1

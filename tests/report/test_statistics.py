@@ -1,4 +1,4 @@
-from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -6,25 +6,42 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from hashbench.core.errors import InputError
-from hashbench.report.scoreboard import Scoreboard
-from hashbench.report.statistics import describe_test, holm, paired_p_value, paired_tests
+from hashbench.report.statistics import Gap, decide, holm, seeds_to_settle
 
 
-def first_test(results):
-    board = Scoreboard(results)
-    return paired_tests(board, "A", ["B"], board.columns(board.measures[0], "toy"))[0]
+def gap(mean, own=1e-6, shared=0.0, n_seeds=5):
+    return Gap(mean, own, shared, n_seeds, 20)
 
 
 @given(st.integers(0, 10_000), st.integers(2, 30))
-def test_p_value_is_that_of_scipys_paired_test(seed, size):
-    first, second = np.random.default_rng(seed).random((2, size))
-    assert paired_p_value(first - second) == pytest.approx(stats.ttest_rel(first, second).pvalue)
+def test_with_nothing_shared_it_is_scipys_paired_test(seed, n_seeds):
+    first, second = np.random.default_rng(seed).random((2, n_seeds))
+    found, expected = Gap.of(first - second, np.zeros((n_seeds, 20))), stats.ttest_rel(first, second)
+    assert (found.p_value, *found.interval) == pytest.approx(
+        (expected.pvalue, *expected.confidence_interval())
+    )
+    assert found.p_value_below(0.1) == pytest.approx(
+        stats.ttest_1samp(first - second, 0.1, alternative="less").pvalue
+    )
 
 
-@pytest.mark.parametrize("differences", [[], [0.3], [0, 0, 0], [1e-16] * 5, [np.nan, 0.2, np.nan]])
-def test_no_evidence_gives_a_p_value_of_one(differences):
-    assert paired_p_value(np.array(differences, dtype=float)) == 1
+@given(st.integers(0, 10_000), st.integers(2, 6))
+def test_shared_is_the_mean_jackknife_covariance_of_two_seeds(seed, n_seeds):
+    rng = np.random.default_rng(seed)
+    differences, without = rng.normal(size=n_seeds), rng.normal(size=20) + 2 * rng.normal(size=(n_seeds, 20))
+    covariances = [19 * np.cov(one, other, bias=True)[0, 1] for one, other in permutations(without, 2)]
+    own, shared = np.var(differences, ddof=1) / n_seeds, max(0, np.mean(covariances))
+    freedom = min((own + shared) ** 2 / (own**2 / (n_seeds - 1) + shared**2 / 19), 2 * (n_seeds - 1))
+    found = Gap.of(differences, without)
+    assert found.interval == pytest.approx(
+        stats.t.interval(0.95, freedom, differences.mean(), np.sqrt(own + shared))
+    )
+
+
+@pytest.mark.parametrize("difference", [0, 1e-16])
+def test_equal_rankings_show_no_gain(difference):
+    found = Gap.of(np.full(5, difference), np.zeros((5, 20)))
+    assert (found.p_value, found.outcome, decide([found], 0.01)) == (1, 0, "no gain")
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=12), st.floats(0.001, 0.5))
@@ -37,47 +54,27 @@ def test_holm_rejects_what_the_step_down_procedure_rejects(p_values, level):
     assert {index for index, adjusted in enumerate(holm(p_values)) if adjusted <= level} == rejected
 
 
-def test_drawn_splits_are_paired_by_seed(make_results):
-    first, second = [0.3, 0.5, 0.7, 0.9], [0.29, 0.488, 0.691, 0.889]
-    results = make_results({"A": first, "B": second})
-    assert first_test(results).p_value == pytest.approx(stats.ttest_rel(first, second).pvalue)
-    assert "the unit is the seed" in describe_test(Scoreboard(results), "them")
+@pytest.mark.parametrize(
+    ("rivals", "cells", "verdict"),
+    [
+        ([gap(0.003)] * 12, [], "holds"),  # p = 0.04 each, and no correction
+        ([gap(-0.003)], [], "fails"),
+        ([gap(-0.003), gap(0.0, 1e-2)], [], "no gain"),  # the same gap, after Holm's correction
+        ([gap(0.05)], [gap(0.11), gap(-0.01)], "fails"),
+        ([gap(0.05)], [gap(0.1, 1e-2), gap(-0.003)], "holds"),
+        ([gap(0.05), gap(0.001)], [], "no gain"),
+        ([gap(0.05), gap(0.008, 1e-4)], [], "undecided"),
+    ],
+)
+def test_the_first_verdict_that_applies_is_given(rivals, cells, verdict):
+    assert decide(rivals, 0.01, cells) == verdict
 
 
-@pytest.mark.parametrize("drawn", [True, False])
-def test_a_single_seed_is_not_tested_however_clear_its_queries_are(make_results, drawn):
-    assert first_test(make_results({"A": [0.9], "B": [0.1]}, drawn=drawn)).p_value is None
+def test_the_seeds_that_would_settle_a_claim_do_so_four_times_in_five():
+    needed = seeds_to_settle([gap(0.02, own=0.03**2 / 3, n_seeds=3)], 0.01)
+    runs = np.random.default_rng(0).normal(0.02, 0.03, (2000, needed))
+    assert np.mean(stats.ttest_1samp(runs, 0, axis=1).pvalue < 0.05) == pytest.approx(0.8, abs=0.04)
 
 
-def test_one_file_of_outside_codes_is_one_run_under_any_number_of_seeds(make_results):
-    rows = {"A": {"standing": "codes made elsewhere"}}
-    assert first_test(make_results({"A": [0.9] * 3, "B": [0.1] * 3}, drawn=False, rows=rows)).p_value is None
-    assert (
-        first_test(make_results({"A": [0.9, 0.91, 0.92], "B": [0.1] * 3}, drawn=False, rows=rows)).outcome
-        == 1
-    )
-
-
-def test_on_a_fixed_split_repeating_deterministic_methods_proves_nothing(make_results):
-    noise = {"A": np.tile([0.2, -0.2], 20)}
-    assert not first_test(
-        make_results({"A": [0.501] * 5, "B": [0.5] * 5}, drawn=False, per_query=noise)
-    ).outcome
-    assert first_test(make_results({"A": [0.7] * 5, "B": [0.5] * 5}, drawn=False, per_query=noise)).outcome
-
-
-def test_on_a_fixed_split_one_lucky_seed_proves_nothing(make_results):
-    assert not first_test(make_results({"A": [0.8, 0.5, 0.49], "B": [0.5] * 3}, drawn=False)).outcome
-
-
-def test_the_family_is_corrected_as_a_whole(make_results):
-    values = {"A": [0.5, 0.6, 0.7], "B": [0.45, 0.53, 0.64]}
-    alone, among_four = (first_test(make_results(values, bits=bits)) for bits in ([8], [8, 16, 32, 64]))
-    assert among_four.p_value == pytest.approx(4 * alone.p_value)
-
-
-def test_a_sorted_results_file_is_refused_rather_than_paired_wrongly(make_results):
-    results = make_results({"A": [0.7, 0.8], "B": [0.5, 0.6]}, drawn=False)
-    results = replace(results, scores=results.scores.sort_values("value"))
-    with pytest.raises(InputError, match="sorted or edited"):
-        first_test(results)
+def test_no_number_of_seeds_removes_what_they_share():
+    assert seeds_to_settle([gap(0.008, shared=0.01**2)], 0.01) is None

@@ -1,11 +1,9 @@
-from dataclasses import replace
-
-import pandas as pd
 import pytest
 
-from hashbench.core.errors import InputError
 from hashbench.methods.base import Standing
 from hashbench.report.document import Report
+from hashbench.report.protocol import protocol_paragraphs
+from hashbench.results.merge import merge
 
 
 def printed_text(results):
@@ -13,11 +11,11 @@ def printed_text(results):
 
 
 def first_cells(results):
-    return {row.label: row.cells[0] for row in Report(results).main_tables[0].rows}
+    return {row.label: row.cells[0] for row in Report(results).tables["map"].rows}
 
 
 def all_notes(results, label):
-    row = next(row for row in Report(results).main_tables[0].rows if row.label == label)
+    row = next(row for row in Report(results).tables["map"].rows if row.label == label)
     return " ".join(row.all_notes)
 
 
@@ -33,10 +31,9 @@ def test_seeds_that_agree_show_no_deviation_of_zero(make_results):
     assert first_cells(make_results({"A": [0.1] * 3}))["A"].aside == ""
 
 
-@pytest.mark.parametrize("drawn", [True, False])
 @pytest.mark.parametrize("values", [[0.5], [0.5, 0.6, 0.7]])
-def test_identical_methods_get_no_significance_mark(make_results, drawn, values):
-    assert "†" not in printed_text(make_results({"A": values, "B": values}, drawn=drawn))
+def test_identical_methods_get_no_significance_mark(make_results, values):
+    assert "†" not in printed_text(make_results({"A": values, "B": values}))
 
 
 def test_the_mark_needs_a_lead_over_every_row(make_results):
@@ -92,47 +89,61 @@ def test_rows_carry_their_standing(make_results):
 def test_metrics_and_protocols_never_share_a_table(make_results):
     results = make_results({"A": [0.5]}, metrics=["map", "map@50"], protocols=["learned", "encoded"])
     names = {table.name for table in Report(results).main_tables}
-    assert names == {"map-learned", "map-encoded", "map-at-50-learned", "map-at-50-encoded"}
+    assert names == {"datasets", "map-learned", "map-encoded", "map-at-50-learned", "map-at-50-encoded"}
 
 
-def test_merged_conventions_never_share_a_table(make_results):
-    results = make_results({"A": [0.5], "B": [0.6]})
-    results.scores.loc[1, "ties"] = "index"
-    expected, by_index = Report(results).main_tables
-    assert expected.name != by_index.name
-    assert "averaged over all their orders" in expected.details
-    assert "database order" in by_index.details
-    assert [row.label for row in by_index.rows] == ["B"]
-
-
-def test_a_repeated_score_is_refused(make_results):
-    results = make_results({"A": [0.5]})
-    with pytest.raises(InputError, match="line 3"):
-        Report(replace(results, scores=pd.concat([results.scores] * 2)))
-
-
-def test_the_caption_states_every_convention(make_results):
-    results = make_results({"A": [0.5, 0.6]}, metrics=["map@50"], protocols=["learned"])
-    results.scores[["ties", "ap_divisor", "empty_queries", "queries_without_hit"]] = (
-        "pessimistic",
-        "min",
-        "skip",
-        3.0,
-    )
-    results.datasets["toy"]["config"]["preprocess"] = {"image": ["l2", {"pca": 4}]}
-    table = Report(results).main_tables[0]
-    caption = table.caption + table.details
+def test_the_protocol_states_every_convention(make_results):
+    config = {
+        "ties": "pessimistic",
+        "ap_divisor": "min",
+        "empty_queries": "skip",
+        "preprocess": {"image": ["l2", {"pca": 4}]},
+    }
+    results = make_results({"A": [0.5, 0.6]}, metrics=["map@50"], protocols=["learned"], config=config)
+    text = " ".join(protocol_paragraphs(Report(results).tests, ".md").values())
     for part in (
-        "relevant items last",
+        "come last",
         "smaller of 50",
         "is left out",
-        "at most 3",
-        "codes learned",
-        "2 seeds",
+        "codes that were learned",
+        "2 runs",
+        "40 queries",
     ):
-        assert part in caption
-    assert "image: l2, pca = 4" in caption
-    assert "40 queries" in caption
+        assert part in text
+    assert "scaled to unit length and reduced to 4 principal components" in text
+
+
+def test_a_row_says_how_it_departs_from_its_defaults(make_results):
+    rows = {"A": {"params": {"epochs": 6, "rate": 0.1}, "defaults": {"epochs": 100}}}
+    assert all_notes(make_results({"A": [0.5]}, rows=rows), "A") == "With epochs = 6 (default 100)."
+
+
+def test_notes_that_differ_only_in_their_numbers_are_one_note_for_the_row(make_results):
+    results = make_results({"A": [0.5]}, bits=[16, 32, 64])
+    results.cells["notes"] = [
+        f'["{bits - 9} of the {bits} bits are constant"]' for bits in results.cells["bits"]
+    ]
+    table = Report(results).tables["map"]
+    assert list(table.footnotes) == list(table.rows[0].notes) == ["7–55 of the 16–64 bits are constant."]
+
+
+def test_a_quoted_score_stays_with_its_metric_protocol_and_condition(make_results, quoted):
+    rows = {"Q": quoted(metric="map@100", protocol="learned")}
+    settings = {"protocols": ["encoded", "learned"], "axes": {"train_size": 50, "label_noise": 1.0}}
+    parts = [
+        make_results({"A": [0.5]}, **settings),
+        make_results({"B": [0.5], "Q": []}, metrics=["map@100"], rows=rows, **settings),
+    ]
+    tables = Report(merge(parts)).tables
+    assert [name for name, table in tables.items() if "0.9900" in str(table)] == ["map-at-100-learned"]
+    table = tables["map-at-100-learned"]
+    row = next(row for row in table.rows if row.label == "Q")
+    filled = [
+        heading.group
+        for heading, cell in zip(table.headings, row.cells, strict=True)
+        if cell.text == "0.9900"
+    ]
+    assert (row.block, filled) == ("image → image, 100 training items", ["label noise 0"])
 
 
 def test_details_give_times_codes_and_misses(make_results):
@@ -147,7 +158,7 @@ def test_details_give_times_codes_and_misses(make_results):
 
 
 def test_the_frame_has_unrounded_numbers(make_results):
-    frame = Report(make_results({"A": [0.123456789] * 2, "B": [None] * 2})).main_tables[0].frame()
+    frame = Report(make_results({"A": [0.123456789] * 2, "B": [None] * 2})).tables["map"].frame()
     assert list(frame.columns) == ["task", "method", "16 bits", "16 bits deviation", "notes"]
     assert frame["16 bits"][0] == 0.123456789
     assert "no luck" in frame["notes"][1]

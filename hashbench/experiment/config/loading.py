@@ -13,12 +13,13 @@ from hashbench.core.files import configs_folder
 from hashbench.core.validation import Keys, explain
 from hashbench.datasets import Dataset
 from hashbench.datasets.split_specs import DrawnSplit
-from hashbench.experiment.config.report_options import ReportOptions
 from hashbench.experiment.config.schema import Conditions, Config, MethodEntry, Neighbours, Stream
 from hashbench.experiment.config.yaml_source import YamlSource, read_yaml
+from hashbench.results.provenance import SET_BY_A_DATASET
+from hashbench.results.report_options import Claim, Entry, ReportOptions
 
 # What an entry of `dataset` may set for itself, besides its `name`.
-DATASET_KEYS = ("split", "copies", "views", "tasks", "preprocess")
+DATASET_KEYS = (*SET_BY_A_DATASET, "fingerprint")
 
 _KEYS_UNDER = {
     (): [*Config.model_fields, "extends"],
@@ -28,6 +29,9 @@ _KEYS_UNDER = {
     ("stream",): list(Stream.model_fields),
     ("relevance",): list(Neighbours.model_fields),
     ("report",): list(ReportOptions.model_fields),
+    ("report", "claims"): list(Claim.model_fields),
+    ("report", "tables"): list(Entry.model_fields),
+    ("report", "figures"): list(Entry.model_fields),
 }
 
 

@@ -17,13 +17,14 @@ from pydantic import (
     model_validator,
 )
 
+from hashbench.core.arrays import VectorDistance
 from hashbench.core.limits import MAX_BITS
 from hashbench.datasets.preprocessing import Step
 from hashbench.datasets.split_specs import DrawnSplit
-from hashbench.experiment.config.report_options import ReportOptions
 from hashbench.metrics import Conventions, parse_metric
 from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Ties
 from hashbench.metrics.copies import Copies
+from hashbench.results.report_options import ReportOptions, task_name
 
 T = TypeVar("T")
 Word = TypeVar("Word")
@@ -41,7 +42,7 @@ class Task(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Task":
         """From `image->text`."""
-        views = [view.strip() for view in re.split("-+>|→", text)]
+        views = task_name(text).split("->")
         if len(views) != 2 or not all(views):
             raise ValueError(f"{text!r} is not a task. Write the query's view, `->` and the database's.")
         return cls(*views)
@@ -104,6 +105,12 @@ def _share(value: float) -> float:
     return value
 
 
+def _bibtex_key(key: str) -> str:
+    if not re.fullmatch(r"[\w:./+-]+", key, flags=re.ASCII):
+        raise ValueError(f"{key!r} is not a BibTeX key. Write the key alone, as in `cite: gong2011itq`.")
+    return key
+
+
 def _word_or_mapping(value: Any) -> str:
     return "<word>" if isinstance(value, str) else "<mapping>"
 
@@ -123,6 +130,7 @@ Text = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 Share = Annotated[
     float, BeforeValidator(_not_boolean), BeforeValidator(_from_percent), AfterValidator(_share)
 ]
+BibtexKey = Annotated[str, AfterValidator(_bibtex_key)]
 Protocol = Literal["encoded", "learned"]
 WordOr = Annotated[
     Annotated[Word, Tag("<word>")] | Annotated[T, Tag("<mapping>")], Discriminator(_word_or_mapping)
@@ -152,6 +160,8 @@ class MethodEntry(_Section):
     read: Named[Any] = {}  # how to read the files of `codes`
     quoted: dict[str, dict[TaskName, dict[Bits, Share]]] | None = None  # by dataset, task and length
     source: Text = ""  # of `quoted`
+    supervised: bool = False  # of `codes` or `quoted`; a method says so itself
+    cite: Annotated[list[BibtexKey], BeforeValidator(_as_list_at_commas)] = []
 
     @model_validator(mode="before")
     @classmethod
@@ -171,6 +181,8 @@ class MethodEntry(_Section):
                 raise ValueError("a row of `codes` needs a `label`, and takes no params, grid or tune.")
         elif self.read or not self.name:
             raise ValueError("give a method's `name`, or a `label` and the files of its `codes`.")
+        elif self.supervised:
+            raise ValueError("`supervised` is for `quoted` rows and `codes`. A method says so itself.")
         _without_repeats([*self.params, *self.grid, *self.tuned_values])
         return self
 
@@ -186,6 +198,7 @@ class Conditions(_Section):
     train_size: Distinct[Annotated[int | float, BeforeValidator(_training_size)]] | None = None
     label_noise: Distinct[Share] | None = None
     missing: Distinct[Share] | None = None
+    pair_noise: Distinct[Share] | None = None
 
 
 class Stream(_Section):
@@ -196,9 +209,10 @@ class Stream(_Section):
 
 
 class Neighbours(_Section):
-    """The items relevant to a query are its nearest ones, by Euclidean distance."""
+    """The items relevant to a query are its nearest ones."""
 
     neighbours: Count
+    distance: Keyword[VectorDistance] | None = None  # by default the dataset's own, or else Euclidean
 
 
 class Config(_Section):
@@ -207,6 +221,8 @@ class Config(_Section):
     title: Text = ""
     assumptions: Listed[Text] = []
     dataset: str
+    label: Text = ""  # what tables call the dataset
+    fingerprint: str = ""  # that the dataset must have
     split: SplitChoice | None = None
     copies: Keyword[Copies] = "refuse"
     views: Distinct[str] | None = None
@@ -217,6 +233,7 @@ class Config(_Section):
     conditions: Annotated[Conditions, BeforeValidator(_empty_if_blank)] = Conditions()
     stream: Stream | None = None
     relevance: WordOr[Keyword[Literal["labels"]], Neighbours] = "labels"
+    shared_space: bool = False
     database_codes: Distinct[Keyword[Protocol]] = ["encoded"]
     metrics: Distinct[MetricName] = ["map"]
     scopes: Annotated[list[Count], BeforeValidator(_as_list_at_commas)] | None = None

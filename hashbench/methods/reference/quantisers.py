@@ -71,6 +71,7 @@ class PQ(Hasher):
     standing = Standing.PAPER
     citation = "pq"
     ranked_by = "euclidean"
+    keeps_geometry = True
     single_precision = True
 
     sample_size: SampleSize = 65_536  # as many as faiss uses

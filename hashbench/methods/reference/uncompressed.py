@@ -11,13 +11,14 @@ from hashbench.methods.blocks.thresholds import constant_bits_note
 
 
 class Exact(Hasher):
-    """Exhaustive search of the features themselves, as float32, by Euclidean distance.
+    """Exhaustive search of the features themselves, as float32.
 
-    For cosine similarity, scale the rows to length 1 with the preprocessing step `l2`.
+    It ranks by the distance of the config's `relevance`, or else the dataset's own, or else Euclidean.
     """
 
     standing = Standing.OWN
     ranked_by = "euclidean"
+    keeps_geometry = True
     has_length = False
     single_precision = True
 

@@ -1,35 +1,29 @@
-"""From the figure model to PDF and PNG.
-
-A figure is drawn at the size that it is printed, so its text is as large as it says. Margins are set in
-inches, and ticks are plain texts at matplotlib's places: its automatic layouts and its Axis objects would
-double the time that a report takes.
-"""
+"""From panels to PDF and PNG. A figure is drawn at its printed size, so its text is as large as it says."""
 
 import io
 import logging
 import math
 import textwrap
 import warnings
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
+from itertools import zip_longest
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager, rc_context, rcParamsDefault, ticker
+import pandas as pd
+from matplotlib import font_manager, style, ticker
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.markers import TICKDOWN
-from matplotlib.text import Text
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.patches import Patch
 from PIL import Image, ImageOps
 
 from hashbench.report.escaping import mathtext, plain
-from hashbench.report.figures.model import Chart, HeatMap, LinePanel, Look, PhotoPanel
+from hashbench.report.figures.looks import Look
+from hashbench.report.figures.panels import Panel, Series
 
 logger = logging.getLogger(__name__)
 
@@ -37,14 +31,14 @@ COLUMN_WIDTH, PAGE_WIDTH = 3.3, 7.0  # inches, which fit both IEEE's and ACM's p
 POINTS = 8.5
 DOTS_PER_INCH = 200
 LEAST_SPAN = 0.01  # of an axis of scores, so that noise is not blown up into a trend
-MARKERS_ON_A_CURVE = 5
 
-# In inches: a line of text, an average character, and the room around a panel.
-_LINE, _CHARACTER = 0.135, 0.053
-_NUMBERS, _LABEL, _GAP = 0.36, 0.17, 0.1
-_LONGEST_NAME = 22  # characters, beside a row of photos
+_LINE, _CHARACTER = 0.15, 0.057  # in inches: a line of text, and an average character
+_NARROWEST_ENTRY = 0.6  # of a legend, in inches
+_MARKER_SPACING = 0.25  # along a curve, as a share of the panel's diagonal
 _GOLDEN_RATIO = 0.618  # its multiples spread evenly, however many there are
 _MARKER_SCALES = {"*": 1.7, "P": 1.15, "X": 1.15, "s": 0.85, "D": 0.8}  # so that all look alike in size
+_VIEW_MARKERS = "ox^+sv"
+_HATCHES = ("", "////", "....", "xxxx")
 _RIGHT, _WRONG = "#009E73", "#D55E00"
 # The first two come with matplotlib. STIX suits the journals' Times, and embeds four times as fast.
 _FONTS = (
@@ -57,46 +51,88 @@ _FONTS = (
     "WenQuanYi Zen Hei",
     "Arial Unicode MS",
 )
-_SETTINGS: dict[Any, Any] = {
+_STYLE = {
     "font.size": POINTS,
     "mathtext.fontset": "stix",
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
-    "axes.titley": 1.0,
-    "axes.titlepad": 4,
     "axes.titlesize": POINTS,
+    "axes.titlepad": 4,
+    "axes.titley": 1.0,
+    "axes.labelpad": 2,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.use_mathtext": True,
+    "grid.color": "#E0E0E0",
+    "grid.linewidth": 0.5,
+    "hatch.linewidth": 0.4,
+    "legend.frameon": False,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1,
+    "legend.labelspacing": 0.25,
+    "legend.borderpad": 0,
+    **{
+        f"{axis}tick.{key}": value
+        for axis in "xy"
+        for key, value in {
+            "labelsize": POINTS - 0.5,
+            "major.size": 2,
+            "major.width": 0.6,
+            "major.pad": 2,
+        }.items()
+    },
 }
 
-_Ticks = Mapping[float, str]
+
+@dataclass(frozen=True)
+class Sheet:
+    """All that is drawn in one figure."""
+
+    panels: Sequence[Panel]
+    legend: Mapping[str, Series]
+    across: int
+    is_wide: bool
+    math: bool
+
+    @property
+    def width(self) -> float:
+        """In inches."""
+        return PAGE_WIDTH if self.is_wide else COLUMN_WIDTH
+
+    def text(self, words: object, characters: float = 99) -> str:
+        """Make users' words safe for matplotlib, on at most three lines. The CSV file has them whole."""
+        if self.math and "$" in str(words):
+            return mathtext(str(words), math=True)
+        lines = textwrap.wrap(
+            plain(str(words)), max(8, int(characters)), max_lines=3, placeholder="…", break_on_hyphens=False
+        )
+        return "\n".join(map(mathtext, lines))
+
+    def series(self, panel: Panel) -> Iterator[tuple[Series, pd.DataFrame]]:
+        """Yield each series of a panel with its rows, in the legend's order."""
+        by_name = dict(iter(panel.data.groupby(panel.series)))
+        return ((series, by_name[name]) for name, series in self.legend.items() if name in by_name)
 
 
-def draw(chart: Chart, formats: Iterable[str]) -> dict[str, bytes]:
-    """The bytes of a file in each format. The user's own settings neither reach it nor are changed."""
-    defaults = {key: rcParamsDefault[key] for key in rcParamsDefault if not key.startswith("backend")}
+def draw(sheet: Sheet, formats: Iterable[str]) -> dict[str, bytes]:
+    """Return the bytes of a file in each format. The user's own settings neither reach it nor are changed."""
+    files = {}
     with (
-        rc_context(defaults | _SETTINGS | {"font.family": _installed_fonts()}),
+        style.context(["default", _STYLE | {"font.family": _installed_fonts()}]),
         warnings.catch_warnings(record=True) as caught,
     ):
         warnings.simplefilter("always")
-        figure = compose(chart)
-        files = {kind: _saved(figure, kind) for kind in formats}
+        figure = compose(sheet)
+        for kind in formats:
+            undated = {"CreationDate": None} if kind == "pdf" else None
+            figure.savefig(stream := io.BytesIO(), format=kind, metadata=undated)
+            files[kind] = stream.getvalue()
+            figure.set_layout_engine("none")  # the first format's layout serves the others
     if any("missing from font" in str(warning.message) for warning in caught):
-        logger.warning(
-            "The figure %s shows boxes for characters that no font here has. Install Noto Sans CJK.",
-            chart.name,
-        )
+        logger.warning("A figure shows boxes for characters that no font here has. Install Noto Sans CJK.")
     return files
-
-
-def _saved(figure: Figure, kind: str) -> bytes:
-    stream = io.BytesIO()
-    if kind == "png":  # savefig would also store and compress an alpha channel
-        canvas = FigureCanvasAgg(figure)
-        canvas.draw()
-        picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-        picture.save(stream, kind, dpi=(DOTS_PER_INCH, DOTS_PER_INCH), compress_level=3)
-    else:
-        figure.savefig(stream, format=kind, metadata={"CreationDate": None} if kind == "pdf" else None)
-    return stream.getvalue()
 
 
 @cache
@@ -105,308 +141,238 @@ def _installed_fonts() -> list[str]:
     return [family for family in _FONTS if family in installed]
 
 
-class _Grid:
-    """Where the panels go, in inches, and what those of a row or a column can share."""
-
-    def __init__(self, chart: Chart, page_width: float) -> None:
-        panels, first, self.across = chart.panels, chart.panels[0], chart.across
-        with_leaders = [(panel, panels[index - index % self.across]) for index, panel in enumerate(panels)]
-        self.one_x_label = len({panel.x_label for panel in panels}) == 1
-        self.one_y_label = all(panel.y_label == leader.y_label for panel, leader in with_leaders)
-        self.one_scale = all(
-            isinstance(panel, LinePanel) and panel.scale and panel.scale == leader.scale
-            for panel, leader in with_leaders
+def compose(sheet: Sheet) -> Figure:
+    """Lay out the panels in rows, lettered if there are several, with the legend below them."""
+    panels, first = sheet.panels, sheet.panels[0]
+    width, n_rows = sheet.width / sheet.across, math.ceil(len(panels) / sheet.across)
+    height = min(max(0.72 * width, 1.2), 2.0) + 3 * _LINE
+    if first.kind == "photos":
+        height = (
+            0.85 * width * first.data[first.series].nunique() / (1 + first.data["rank"].max()) + 2 * _LINE
         )
-        self.left, self.gap, self.below, foot = _GAP, _GAP, _GAP / 2, 0.0
-        if isinstance(first, PhotoPanel):
-            self.left += _CHARACTER * min(_LONGEST_NAME, max(map(len, first.found)) + 2)
-        elif isinstance(first, HeatMap) or first.kind != "cloud":
-            self.left = _NUMBERS + _LABEL
-            self.below, foot = (_LABEL, _LABEL) if self.one_x_label else (2 * _LABEL, 0.0)
-            self.gap += _GAP / 2 if self.one_scale else _NUMBERS if self.one_y_label else self.left
-        self.width = (page_width - self.left - _GAP - self.gap * (self.across - 1)) / self.across
-        self.height = min(max(0.72 * self.width, 1.15), 2.1)
-        if isinstance(first, PhotoPanel):
-            self.height = self.width * len(first.found) / (1 + max(map(len, first.found.values())))
-        characters = (self.width + min(self.gap, 3 * _GAP)) / _CHARACTER
-        self.titles = [_wrapped(chart, panel.title, characters) for panel in panels]
-        above = 0.12 + _LINE * max(len(title.splitlines()) for title in self.titles)
-        self.pitch = above + self.height + self.below
-        self.total_height = math.ceil(len(panels) / self.across) * self.pitch + foot
-
-    def bounds(self, index: int, figure: Figure) -> tuple[float, float, float, float]:
-        """Of a panel, as shares of the figure."""
-        (row, column), (page_width, page_height) = divmod(index, self.across), figure.get_size_inches()
-        x, y = self.left + column * (self.width + self.gap), page_height - (row + 1) * self.pitch + self.below
-        return x / page_width, y / page_height, self.width / page_width, self.height / page_height
-
-
-def compose(chart: Chart) -> Figure:
-    """The panels in rows, with the legend below them."""
-    page_width = PAGE_WIDTH if chart.is_wide else COLUMN_WIDTH
-    figure, grid = Figure((page_width, 1), dpi=DOTS_PER_INCH), _Grid(chart, page_width)
-    figure.set_size_inches(page_width, grid.total_height + _add_legend(figure, chart))
-    limits = _limits(chart)
-    for index, panel in enumerate(chart.panels):
-        axes = figure.add_axes(grid.bounds(index, figure))
-        axes.set_axis_off()
-        axes.set_title(grid.titles[index])
-        is_first, is_lowest = index % grid.across == 0, index + grid.across >= len(chart.panels)
-        if isinstance(panel, PhotoPanel):
-            _draw_photos(axes, chart, panel, with_names=is_first)
-            continue
-        if isinstance(panel, HeatMap):
-            _draw_heat_map(axes, panel, limits[panel.scale], grid.width)
-        else:
-            _draw_lines(axes, panel, limits.get(panel.scale))
-            if panel.kind == "cloud":
-                continue
-            _draw_frame(axes, panel, grid.width, with_numbers=is_first or not grid.one_scale)
-        if is_lowest or not grid.one_x_label:
-            _write(axes, 0.5, -_LABEL / grid.height, _wrapped(chart, panel.x_label, 99), va="top")
-        if is_first or not grid.one_y_label:
-            _write(
-                axes,
-                -_NUMBERS / grid.width,
-                0.5,
-                _wrapped(chart, panel.y_label, 99),
-                ha="right",
-                va="center",
-                rotation=90,
-            )
+    figure = Figure((sheet.width, n_rows * height), dpi=DOTS_PER_INCH, layout="constrained")
+    figure.set_figheight(n_rows * height + _add_legend(figure, sheet))
+    scales: dict[str, Axes] = {}
+    for number, panel in enumerate(panels):
+        shared = scales.get(panel.scale) if panel.kind != "heat" else None
+        axes = figure.add_subplot(n_rows, sheet.across, number + 1, sharey=shared)
+        if panel.scale and panel.kind != "heat":
+            scales.setdefault(panel.scale, axes)
+        letter = f"({ascii_lowercase[number]}) " if len(panels) > 1 else ""
+        axes.set_title(sheet.text(letter + panel.title, (width - 0.2) / _CHARACTER))
+        _DRAW_BY_KIND.get(panel.kind, _draw_lines)(axes, panel, sheet)
+        if panel.kind not in ("cloud", "photos"):
+            axes.set_xlabel(sheet.text(panel.axis_names.get(panel.x, panel.x), width / _CHARACTER))
+            if number % sheet.across == 0 or panel.y != panels[number - 1].y:
+                axes.set_ylabel(sheet.text(panel.axis_names.get(panel.y, panel.y)))
+    for axes in scales.values():
+        low, high = axes.get_ylim()
+        padding = max(0, LEAST_SPAN - (high - low)) / 2
+        axes.set_ylim(low - padding, high + padding)
     return figure
 
 
-def _write(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
-    """At a place that is given in shares of the panel, unless the style has another transform."""
-    usual: dict[str, Any] = {"ha": "center", "transform": axes.transAxes, "clip_on": False}
-    axes.add_artist(Text(x, y, text, **usual | style))
-
-
-def _wrapped(chart: Chart, text: str, characters: float) -> str:
-    """On at most three lines. The tables and the CSV file have the whole text."""
-    if chart.options.math and "$" in text:
-        return mathtext(text, math=True)
-    width, phrases = max(8, int(characters)), plain(text).split(", ")
-    if max(map(len, phrases)) < width:  # then lines break only at commas
-        phrases = [phrase.replace(" ", "\N{NO-BREAK SPACE}") for phrase in phrases]
-    lines = textwrap.wrap(", ".join(phrases), width, max_lines=3, placeholder="…", break_on_hyphens=False)
-    return "\n".join(mathtext(line.replace("\N{NO-BREAK SPACE}", " ")) for line in lines)
-
-
-def _add_legend(figure: Figure, chart: Chart) -> float:
-    """In as few rows as fit. Returns its height in inches."""
-    panels = [panel for panel in chart.panels if isinstance(panel, LinePanel)]
-    looks = {line.label: line.look for panel in panels for line in panel.lines}
-    labels = [label for label in chart.legend if label in looks]
-    if not labels:
+def _add_legend(figure: Figure, sheet: Sheet) -> float:
+    """Add the legend in as few rows as fit, and return the inches that it takes."""
+    first = sheet.panels[0]
+    if first.kind in ("heat", "photos") or (first.kind == "plain" and len(sheet.legend) == 1):
         return 0
-    page_width, joined = figure.get_figwidth(), panels[0].kind == "marked"
-    handles = [Line2D([], [], **_pen(looks[label], joined)) for label in labels]
-    renderer = FigureCanvasAgg(figure).get_renderer()
-    columns = min(len(labels), int(page_width / 0.6))
+    drawn = {name for panel in sheet.panels for name in panel.data[panel.series].unique()}
+    entries = [
+        (number, series) for number, (name, series) in enumerate(sheet.legend.items()) if name in drawn
+    ]
+    names = [sheet.text(series.name, 36) for _, series in entries]
+    handles: list[Any] = [
+        Patch(**_fill(series.look, number))
+        if first.kind == "bars"
+        else Line2D([], [], **_pen(series.look, first.kind))
+        for number, series in entries
+    ]
+    if first.kind == "cloud" and len(views := _view_markers(sheet)) > 1:
+        names += [sheet.text(first.axis_names.get(view, view), 36) for view in views]
+        handles += [Line2D([], [], **_pen(Look("#555555", marker), "cloud")) for marker in views.values()]
+    handle_length = 2.4 if first.kind in ("lines", "curves", "plain") else 1
+    n_rows = math.ceil(len(names) / int(sheet.width / _NARROWEST_ENTRY))
     while True:
+        n_columns = math.ceil(len(names) / n_rows)
         legend = figure.legend(
             handles,
-            ["name"] * len(labels),
-            loc="lower center",
-            ncols=math.ceil(len(labels) / math.ceil(len(labels) / columns)),
-            frameon=False,
-            handlelength=2.6 if joined else 1,
-            handletextpad=0.4,
-            columnspacing=1,
-            labelspacing=0.25,
-            borderaxespad=0,
+            ["name"] * len(names),
+            loc="outside lower center",
+            ncols=n_columns,
+            handlelength=handle_length,
         )
-        for text, label in zip(legend.get_texts(), labels, strict=True):
-            # Given at the start, a name with a leading underscore would be dropped.
-            text.set(
-                text=_wrapped(chart, chart.legend[label], 36),
-                weight="bold" if looks[label].bold else "normal",
-            )
-        box = legend.get_window_extent(renderer)
-        width = box.width / figure.dpi
-        if width <= page_width or columns == 1:
-            return box.height / figure.dpi
+        # Given at the start, a name with a leading underscore would be dropped.
+        for text, name, is_bold in zip_longest(
+            legend.get_texts(), names, [series.look.bold for _, series in entries]
+        ):
+            text.set(text=name, fontweight="bold" if is_bold else "normal")
+        width, height = (dots / figure.dpi for dots in legend.get_window_extent().size)
+        if width <= sheet.width or n_columns == 1:
+            return height
         legend.remove()
-        columns = max(1, min(columns - 1, int(columns * page_width / width)))
+        n_rows = max(n_rows + 1, int(n_rows * width / sheet.width))
 
 
-def _limits(chart: Chart) -> dict[str, tuple[float, float]]:
-    """The range of each named scale."""
-    values: dict[str, list[float]] = defaultdict(list)
-    for panel in chart.panels:
-        if panel.scale:
-            values[panel.scale] += [value for value in panel.values() if math.isfinite(value)]
-    limits = {}
-    for scale, found in values.items():
-        low, high = min(found, default=0), max(found, default=0)
-        padding = max(0, LEAST_SPAN - (high - low)) / 2
-        limits[scale] = low - padding, high + padding
-    return limits
-
-
-def _pen(look: Look, joined: bool) -> dict[str, Any]:
+def _pen(look: Look, kind: str) -> dict[str, Any]:
+    is_joined = kind in ("lines", "curves", "plain")
     dashes = (0, look.dashes) if look.dashes else "-"
     return {
         "color": look.colour,
-        "linestyle": dashes if joined else "none",
+        "linestyle": dashes if is_joined else "none",
         "linewidth": 1.6 if look.bold else 0.9,
-        "marker": look.marker,
-        "markersize": (3.6 if joined else 5) * _MARKER_SCALES.get(look.marker, 1),
+        "marker": "none" if kind == "plain" else look.marker,
+        "markersize": (3.6 if is_joined else 5) * _MARKER_SCALES.get(look.marker, 1),
         "markeredgewidth": 0.7,
         "markerfacecolor": "white" if look.hollow else look.colour,
         "zorder": 4 if look.bold else 3,
     }
 
 
-def _draw_lines(axes: Axes, panel: LinePanel, limits: tuple[float, float] | None) -> None:
-    bars, bar_colours = [], []
-    for number, line in enumerate(panel.lines):
-        pen = _pen(line.look, joined=panel.kind in ("marked", "plain"))
-        if panel.kind == "plain":
-            pen |= {"marker": "none", "linestyle": "-"}
-        elif panel.kind == "cloud":
-            pen |= {"markersize": 2.2, "markeredgewidth": 0.4}
-        elif not panel.x_ticks and len(line.x) > MARKERS_ON_A_CURVE:
-            pen["markevery"] = _staggered(line.x, (_GOLDEN_RATIO * number) % 1)
-        axes.add_line(Line2D(line.x, line.y, **pen))
-        for x, y, reach in zip(line.x, line.y, line.deviation or [], strict=False):
-            if reach > 0 and not panel.log_y:
-                bars.append([(x, y - reach), (x, y + reach)])
-                bar_colours.append(line.look.colour)
-    if bars:
-        axes.add_collection(
-            LineCollection(bars, colors=bar_colours, linewidths=0.7, alpha=0.5), autolim=False
-        )
-    if panel.log_x:
-        axes.set_xscale("log")
-    if panel.log_y:
-        axes.set_yscale("log")
-    axes.autoscale_view()
-    if limits:
-        margin = 0.07 * (limits[1] - limits[0])
-        axes.set_ylim(limits[0] - margin, limits[1] + margin)
+def _fill(look: Look, number: int) -> dict[str, Any]:
+    hatch = "" if look.bold else _HATCHES[number % len(_HATCHES)]
+    return {"facecolor": look.colour, "edgecolor": "white", "linewidth": 0, "hatch": hatch}
 
 
-def _draw_frame(axes: Axes, panel: LinePanel, width: float, with_numbers: bool) -> None:
-    """The two axes with their ticks, and a faint line at each level."""
-    x = panel.lines[0].x
-    is_counted = len(x) > 1 and all(float(value).is_integer() for value in x)
-    places = panel.x_ticks or _round_numbers(axes.xaxis, int(1.3 * width) + 3, is_counted)
-    levels = _round_numbers(axes.yaxis, 6, whole=False)
-    pen: dict[str, Any] = {
-        "color": "#555555",
-        "linewidth": 0.6,
-        "markeredgewidth": 0.6,
-        "markersize": 2,
-        "clip_on": False,
-    }
-    ticks: dict[str, Any] = pen | {"marker": TICKDOWN}
-    across, up = axes.get_xaxis_transform(), axes.get_yaxis_transform()
-    rules = [(end, level) for level in levels for end in (0, 1, math.nan)]
-    for line in (
-        Line2D([0, 0, 1], [1, 0, 0], transform=axes.transAxes, **pen),
-        Line2D(list(places), [0] * len(places), linestyle="none", transform=across, **ticks),
-        Line2D(*np.reshape(rules, (-1, 2)).T, color="#E0E0E0", linewidth=0.5, zorder=0, transform=up),
+def _draw_lines(axes: Axes, panel: Panel, sheet: Sheet) -> None:
+    values = list(panel.data[panel.x].unique())
+    is_named = not pd.api.types.is_numeric_dtype(panel.data[panel.x])
+    for number, (series, rows) in enumerate(sheet.series(panel)):
+        x = rows[panel.x].map(values.index) if is_named else rows[panel.x]
+        pen = _pen(series.look, panel.kind)
+        if panel.kind == "curves" and len(rows) > 1 / _MARKER_SPACING + 1:
+            # Each curve has its markers at other places, so that close curves do not hide one another's.
+            pen["markevery"] = (_MARKER_SPACING * (_GOLDEN_RATIO * number % 1), _MARKER_SPACING)
+        axes.plot(x, rows[panel.y], **pen)
+        if "deviation" in rows and rows["deviation"].gt(0).any() and not panel.log_y:
+            axes.errorbar(
+                x,
+                rows[panel.y],
+                rows["deviation"],
+                fmt="none",
+                ecolor=series.look.colour,
+                elinewidth=0.7,
+                alpha=0.5,
+            )
+    axes.grid(axis="y")
+    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    for is_log, axis, set_scale in (
+        (panel.log_x, axes.xaxis, axes.set_xscale),
+        (panel.log_y, axes.yaxis, axes.set_yscale),
     ):
-        axes.add_artist(line)
-    _write_ticks(axes, places, levels if with_numbers else {}, POINTS - 0.5)
+        if is_log:
+            set_scale("log")
+            low, high = axis.get_view_interval()
+            axis.set_major_locator(
+                ticker.LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5), numticks=6)
+            )
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_locator(ticker.NullLocator())
+    if is_named:
+        _name_ticks(axes, values, panel, sheet)
+    elif panel.kind == "lines":
+        axes.set_xticks(values, [f"{value:g}" for value in values])
+    elif pd.api.types.is_integer_dtype(panel.data[panel.x]):
+        axes.locator_params("x", integer=True, nbins=4)
 
 
-def _write_ticks(axes: Axes, places: _Ticks, levels: _Ticks, points: float) -> None:
-    inches = axes.figure.dpi_scale_trans
-    below = axes.get_xaxis_transform() + ScaledTranslation(0, -0.05, inches)
-    beside = axes.get_yaxis_transform() + ScaledTranslation(-0.04, 0, inches)
-    for place, label in places.items():
-        _write(axes, place, 0, mathtext(label), va="top", size=points, transform=below)
-    for level, label in levels.items():
-        _write(
-            axes, 0, level, mathtext(label), ha="right", va="center_baseline", size=points, transform=beside
+def _name_ticks(axes: Axes, values: Sequence[str], panel: Panel, sheet: Sheet) -> None:
+    names = [sheet.text(panel.axis_names.get(value, value)) for value in values]
+    is_crowded = (1 + max(map(len, names))) * len(names) * _CHARACTER > sheet.width / sheet.across - 0.5
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+    axes.set_xticks(range(len(names)), names, **slant)
+
+
+def _draw_bars(axes: Axes, panel: Panel, sheet: Sheet) -> None:
+    values, drawn = list(panel.data[panel.x].unique()), list(sheet.series(panel))
+    width, numbers = 0.8 / len(drawn), list(sheet.legend.values())
+    for place, (series, rows) in enumerate(drawn):
+        x = rows[panel.x].map(values.index) + width * (place + 0.5) - 0.4
+        errors = rows["deviation"].fillna(0) if "deviation" in rows else None
+        axes.bar(
+            x,
+            rows[panel.y],
+            width,
+            yerr=errors,
+            error_kw={"elinewidth": 0.5},
+            **_fill(series.look, numbers.index(series)),
         )
+    axes.grid(axis="y")
+    axes.margins(x=0.02)
+    _name_ticks(axes, values, panel, sheet)
 
 
-def _round_numbers(axis: Axis, most: int, whole: bool) -> dict[float, str]:
-    """The places of ticks, and their labels."""
-    low, high = axis.get_view_interval()
-    if axis.get_scale() == "log":
-        places = ticker.LogLocator(
-            subs=(1,) if high > 100 * low else (1, 2, 5), numticks=most + 1
-        ).tick_values(low, high)
-        if sum(low <= place <= high for place in places) < 2:
-            places = ticker.MaxNLocator(3).tick_values(low, high)
-    else:
-        places = ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
-    inside = [float(place) for place in places if low <= place <= high]
-    if max(map(abs, inside), default=0) >= 1e5:
-        return dict(zip(inside, map(ticker.EngFormatter(sep=""), inside), strict=True))
-    if axis.get_scale() == "log":
-        return {place: f"{place:g}" for place in inside}
-    decimals = max((len(f"{place:.10f}".rstrip("0").partition(".")[2]) for place in inside), default=0)
-    return {place: f"{place:z.{decimals}f}".replace("-", "−") for place in inside}
-
-
-def _staggered(x: Sequence[float], phase: float) -> list[int]:
-    """Each curve has its markers at other places, so that close curves do not hide one another's."""
-    places = x[0] + (x[-1] - x[0]) * (np.arange(MARKERS_ON_A_CURVE) + phase) / MARKERS_ON_A_CURVE
-    return list(np.unique(np.abs(np.subtract.outer(places, x)).argmin(axis=1)).tolist())
-
-
-def _draw_heat_map(axes: Axes, panel: HeatMap, limits: tuple[float, float], width: float) -> None:
-    axes.pcolormesh(
-        np.ma.masked_invalid(panel.scores), cmap="Blues", clim=limits, edgecolors="white", linewidth=0.5
+def _draw_heat_map(axes: Axes, panel: Panel, sheet: Sheet) -> None:
+    across, up = (list(panel.data[name].unique()) for name in (panel.x, panel.y))
+    scores = panel.data.pivot(index=panel.y, columns=panel.x, values=panel.value).loc[up, across].to_numpy()
+    alike = pd.concat(
+        other.data[other.value]
+        for other in sheet.panels
+        if other.kind == "heat" and other.scale == panel.scale
     )
-
-    def points_to_fit(characters: int) -> float:
-        return min(POINTS - 0.5, POINTS * width / len(panel.x_values) / (1.2 * _CHARACTER * characters))
-
-    for (row, column), value in np.ndenumerate(panel.scores):
-        colour = "white" if value > 0.4 * limits[0] + 0.6 * limits[1] else "black"
+    low, high = alike.min(), max(alike.max(), alike.min() + LEAST_SPAN)
+    axes.imshow(
+        scores, cmap="Blues", vmin=low, vmax=high, origin="lower", aspect="auto", interpolation="none"
+    )
+    points = min(POINTS - 0.5, POINTS * (sheet.width / sheet.across - 0.6) / len(across) / (4.5 * _CHARACTER))
+    for (row, column), value in np.ndenumerate(scores):
+        colour = "white" if value > 0.4 * low + 0.6 * high else "black"
         text = f"{value:.3f}".removeprefix("0") if math.isfinite(value) else "–"
-        style = {"va": "center_baseline", "size": points_to_fit(4), "color": colour}
-        _write(axes, column + 0.5, row + 0.5, text, transform=axes.transData, **style)
-    places, levels = (
-        {n + 0.5: value for n, value in enumerate(side)} for side in (panel.x_values, panel.y_values)
-    )
-    _write_ticks(axes, places, levels, points_to_fit(max(map(len, panel.x_values))))
+        axes.text(column, row, text, ha="center", va="center_baseline", size=points, color=colour)
+    _name_ticks(axes, across, panel, sheet)
+    axes.set_yticks(range(len(up)), [sheet.text(value) for value in up])
 
 
-def _draw_photos(axes: Axes, chart: Chart, panel: PhotoPanel, with_names: bool) -> None:
-    """As one picture, which is far quicker to draw than an image for each photo."""
-    side, frame = 96, 5
-    n_columns, n_rows = 1 + max(map(len, panel.found.values())), len(panel.found)
-    mosaic = Image.new("RGB", (side * n_columns, side * n_rows), "white")
-    marks = defaultdict(list)
-    for row, (name, results) in enumerate(panel.found.items()):
-        tiles = [
-            (panel.query, "white"),
-            *((item, _RIGHT if relevant else _WRONG) for item, relevant in results),
-        ]
-        for column, (item, colour) in enumerate(tiles):
+def _view_markers(sheet: Sheet) -> dict[str, str]:
+    views = dict.fromkeys(view for panel in sheet.panels for view in panel.data["view"].unique())
+    return {view: _VIEW_MARKERS[number % len(_VIEW_MARKERS)] for number, view in enumerate(views)}
+
+
+def _draw_cloud(axes: Axes, panel: Panel, sheet: Sheet) -> None:
+    markers = _view_markers(sheet)
+    for series, rows in sheet.series(panel):
+        for view, items in rows.groupby("view"):
+            axes.scatter(
+                items[panel.x], items[panel.y], 6, series.look.colour, marker=markers[view], linewidths=0.5
+            )
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set(visible=True, color="#BBBBBB")
+
+
+def _draw_photos(axes: Axes, panel: Panel, sheet: Sheet) -> None:
+    """The photos are pasted into one picture, which is far quicker to draw than an image for each."""
+    side, border, drawn = 96, 5, list(sheet.series(panel))
+    n_columns = 1 + int(panel.data["rank"].max())
+    mosaic = Image.new("RGB", (side * n_columns, side * len(drawn)), "white")
+    for row, (_, found) in enumerate(drawn):
+        colours = ["white", *(_RIGHT if relevant else _WRONG for relevant in found["relevant"])]
+        for column, (item, colour) in enumerate(
+            zip([found["query"].iloc[0], *found["item"]], colours, strict=True)
+        ):
             photo = (
                 Image.open(io.BytesIO(panel.photos[item]))
                 if item in panel.photos
                 else Image.new("RGB", (1, 1), "#DDDDDD")
             )
-            framed = ImageOps.expand(photo.resize((side - 2 * frame - 6,) * 2), frame, colour)
+            framed = ImageOps.expand(photo.resize((side - 2 * border - 6,) * 2), border, colour)
             mosaic.paste(framed, (side * column + 3, side * row + 3))
-            marks[colour].append((column + 0.78, row + 0.78))
-        if with_names:
-            weight = "bold" if name.endswith("(ours)") else "normal"
-            axes.text(
-                -0.1, row + 0.5, _wrapped(chart, name, _LONGEST_NAME), ha="right", va="center", weight=weight
-            )
-    axes.imshow(mosaic, extent=(0, n_columns, n_rows, 0), interpolation="none", aspect="auto")
-    for colour, sign in ((_RIGHT, r"$\checkmark$"), (_WRONG, "x")):
-        places = np.reshape(marks[colour], (-1, 2)).T
-        for marker, shade, size in (("s", colour, 6.0), (sign, "white", 4.0)):
-            axes.add_artist(
-                Line2D(
-                    *places,
+        for relevant, colour, sign in ((True, _RIGHT, r"$\checkmark$"), (False, _WRONG, "x")):
+            x = found.loc[found["relevant"] == relevant, "rank"] + 0.78
+            for marker, shade, size in (("s", colour, 6.0), (sign, "white", 4.0)):
+                axes.plot(
+                    x,
+                    [row + 0.78] * len(x),
                     linestyle="none",
                     marker=marker,
                     color=shade,
                     markersize=size,
                     markeredgewidth=0.7,
                 )
-            )
+    axes.imshow(mosaic, extent=(0, n_columns, len(drawn), 0), interpolation="none")
+    axes.set_xticks([])
+    axes.set_yticks(np.arange(len(drawn)) + 0.5, [sheet.text(series.name, 16) for series, _ in drawn])
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+_DRAW_BY_KIND = {"bars": _draw_bars, "heat": _draw_heat_map, "cloud": _draw_cloud, "photos": _draw_photos}

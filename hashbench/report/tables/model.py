@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count, groupby, product
 from string import ascii_lowercase
 
 import pandas as pd
 
-from hashbench.experiment.config.report_options import ReportOptions
-from hashbench.report import rendering
+from hashbench.report import escaping, rendering
+from hashbench.report.tables.terminal import TextColumn, grid_lines, wrapped
+from hashbench.results.report_options import ReportOptions
 
 LINES_IN_A_FLOAT = 46  # leaves room on a page for the caption
 CHARACTERS_IN_A_COLUMN = 66  # of a two-column page, in a table's type
 _SMALL_TYPE = 0.8  # the width of an aside's characters
+_RANKS_IN_TEXT = {0: "", 1: " **", 2: " *"}
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,15 @@ class TableRow:
     cells: Sequence[TableCell]
     block: str = ""  # rows of one block, such as a task, stand together under its name
     notes: tuple[str, ...] = ()
-    emphasised: str = ""  # if the row is ours, its label as shown
+    name: str = ""  # as shown, if that is not the label
+    emphasised: bool = False
+    citation: str = ""  # a BibTeX key
     link: str = ""  # the folder of a report, for formats that can link to it
 
     @property
     def shown(self) -> str:
         """The label, as every format but CSV has it."""
-        return self.emphasised or self.label
+        return self.name or self.label
 
     @property
     def all_notes(self) -> tuple[str, ...]:
@@ -61,6 +65,9 @@ class Heading:
     title: str
     group: str = ""  # spans the neighbouring columns that share it
     prose: bool = False  # words, which are set flush left
+    wraps: bool = False  # and may take several lines
+    position: float = 0  # orders the headings of one group
+    column: str = ""  # of the CSV file, if that is not the group and the title
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,22 +78,50 @@ class Table:
     title: str
     headings: Sequence[Heading]
     rows: Sequence[TableRow]
-    caption: str = ""  # short: a paper prints it after the title
-    details: str = ""  # what a paper says in its text
+    caption: str = ""  # follows the title
+    introduction: str = ""  # for a paper's text, after "Table I"
     caveats: Sequence[str] = ()  # stand under the table in every format
     stub: str = "Method"  # heads the labels
     block_kind: str = "task"
+    ranked_within: str = "column"
     options: ReportOptions = field(default_factory=ReportOptions)
 
     def __repr__(self) -> str:
-        return rendering.as_text(self)
+        shown = partial(escaping.terminal, math=self.options.math)
+
+        def marks(part: TableRow | TableCell) -> str:
+            return f" ({self.marks(part)})" if self.marks(part) else ""
+
+        columns = []
+        for position, heading in enumerate(self.headings):
+            cells = [row.cells[position] for row in self.rows]
+            texts = [shown(cell.text) for cell in cells]
+            tails = [
+                shown(cell.aside and f" {cell.aside}") + _RANKS_IN_TEXT[cell.rank] + marks(cell)
+                for cell in cells
+            ]
+            columns.append(
+                TextColumn(shown(heading.group), shown(heading.title), texts, tails, heading.prose)
+            )
+        labels = [shown(row.shown) + marks(row) for row in self.rows]
+        lines = [
+            shown(self.title),
+            *grid_lines(self.stub, labels, [shown(row.block) for row in self.rows], columns),
+        ]
+        prose = [f"{self.caption} {self.legend('**', '*')}".strip(), *self.caveats]
+        lines += [wrapped(shown(text)) for text in prose if text]
+        lines += [wrapped(shown(note), f"({mark}) ") for note, mark in self.footnotes.items()]
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         return rendering.render("notebook.html", self.options.math, tables=[self], charts=[])
 
     def frame(self) -> pd.DataFrame:
         """As in the CSV file: unrounded numbers, and each row's notes in full."""
-        records, headings = [], self.flat_headings
+        records = []
+        headings = [
+            heading.column or flat for heading, flat in zip(self.headings, self.flat_headings, strict=True)
+        ]
         for row in self.rows:
             record: dict[str, object] = {self.block_kind: row.block.replace(" → ", "->")} if row.block else {}
             record[self.stub.lower()] = row.label
@@ -136,11 +171,12 @@ class Table:
         cells = [cell for row in self.rows for cell in row.cells]
         ranks, parts = {cell.rank for cell in cells}, []
         if 1 in ranks:
-            parts.append(
-                f"{best} marks the best of a column{f', {second} the second' if 2 in ranks else ''}."
-            )
+            runner_up = f", and {second} the second best" if 2 in ranks else ""
+            parts.append(f"{best} marks the best of a {self.ranked_within}{runner_up}.")
         if any(cell.significant for cell in cells):
-            parts.append("† is significantly above every other row that was run.")
+            parts.append(
+                "† marks a score that is significantly above those of all other methods that were run."
+            )
         return " ".join(parts)
 
     @cached_property
@@ -148,6 +184,8 @@ class Table:
         """Whether it takes both columns of a two-column page."""
         if self.options.columns:
             return self.options.columns == 2
+        if any(heading.wraps for heading in self.headings):
+            return False
         width = max(len(row.shown) + 2.0 for row in self.rows)
         for position, heading in enumerate(self.headings):
             cells = [row.cells[position] for row in self.rows]
@@ -170,15 +208,6 @@ class Table:
     def _lines(self, rows: list[TableRow]) -> float:
         notes = {note for row in rows for note in row.all_notes}.union(self.caveats)
         return len(rows) + len({row.block for row in rows}) + sum(map(len, notes)) / CHARACTERS_IN_A_COLUMN
-
-
-def lift_shared_notes(cells: Sequence[TableCell]) -> tuple[tuple[str, ...], list[TableCell]]:
-    """The notes that every cell has, which belong on the row's label, and the cells without them."""
-    filled = [cell for cell in cells if cell != MISSING] or [MISSING]
-    shared = tuple(note for note in filled[0].notes if all(note in cell.notes for cell in filled))
-    if not shared:
-        return (), list(cells)
-    return shared, [replace(cell, notes=tuple(n for n in cell.notes if n not in shared)) for cell in cells]
 
 
 def _letters() -> Iterator[str]:

@@ -1,8 +1,11 @@
-"""Writing a folder of output without harming what is there.
+"""The one rule for overwriting.
 
-Files are made in a hidden staging folder, which one rename marks as ready. Only then are they moved in, and
-whoever next opens the folder finishes moves that were cut short. A manifest lists the files, so that a later
-run knows which are its own.
+A file that hashbench did not write is never touched: the command is refused. One that it wrote is replaced,
+but whatever could not be made again, such as an edit or a score, is first copied to `earlier-N`.
+
+A folder's files are made in a hidden staging folder, which one rename marks as ready. Only then are they
+moved in, and whoever next opens the folder finishes moves that were cut short. A manifest lists the files, so
+that a later run knows which are its own.
 """
 
 import json
@@ -90,10 +93,13 @@ def claimed(folder: Path) -> Iterator[None]:
                 path.rmdir()
 
 
-def update_folder(folder: Path, fingerprint: str, write: Callable[[Path], None], adopt: bool = False) -> None:
+def update_folder(
+    folder: Path, fingerprint: str, write: Callable[[Path], list[str]], *, adopt: bool = False
+) -> None:
     """Have `write` fill a staging folder, unless the same files are there already.
 
-    `adopt` says that files of the same names are ours, should the manifest have been lost.
+    `write` returns the names of those files of the folder that could not be made again. `adopt` says that
+    files of the same names are ours, should the manifest have been lost.
     """
     with claimed(folder):
         earlier = Manifest.read(folder)
@@ -104,14 +110,14 @@ def update_folder(folder: Path, fingerprint: str, write: Callable[[Path], None],
         shutil.rmtree(staging, ignore_errors=True)  # a killed run's
         try:
             staging.mkdir()
-            write(staging)
+            irreplaceable = write(staging)
             files = {name: file_digest(staging / name) for name in _names_in(staging)}
             check_folder(folder, files, adopt)
             edited = [
                 name for name in files if name in set(earlier.files) - intact and (folder / name).exists()
             ]
             unchanged = [name for name in edited if file_digest(folder / name) == files[name]]
-            _save_edits(folder, [name for name in edited if name not in unchanged])
+            _set_aside(folder, [*irreplaceable, *(name for name in edited if name not in unchanged)])
             # Those that stay are still the user's edits, for a later run to save.
             files |= {name: earlier.files[name] for name in unchanged}
             manifest = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint, "files": files}
@@ -141,19 +147,16 @@ def _names_in(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
 
 
-def unused_subfolder(folder: Path, stem: str) -> Path:
-    """The first of STEM-1, STEM-2 and so on that is not there."""
-    return next(path for number in count(1) if not (path := folder / f"{stem}-{number}").exists())
-
-
-def _save_edits(folder: Path, names: list[str]) -> None:
-    """Copy files that the user has changed, and that are about to be replaced."""
-    copies = unused_subfolder(folder, "edited")
+def _set_aside(folder: Path, names: list[str]) -> None:
+    """Copy files that are about to be replaced to earlier-1, or to the next such name that is free."""
+    copies = next(path for number in count(1) if not (path := folder / f"earlier-{number}").exists())
     for name in names:
         (copies / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(folder / name, copies / name)
     if names:
-        logger.warning("%s had been edited. Your version is saved in %s.", ", ".join(names), copies)
+        logger.info(
+            "%s held results or edits that would have been lost. They are kept in %s.", folder, copies
+        )
 
 
 def _stays_inside(name: str) -> bool:

@@ -1,95 +1,22 @@
-"""A config's `report:` section. Nothing in it changes a score, so editing it never retrains."""
+"""Files of the numbers that a paper printed: the bundled ones, and a user's own."""
 
-from collections.abc import Collection
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from hashbench.core.errors import InputError, suggest
+from hashbench.core.errors import InputError
 from hashbench.core.files import configs_folder
 
-FigureKind = Literal[
-    "precision-scope",
-    "precision-recall",
-    "bits",
-    "conditions",
-    "rounds",
-    "epochs",
-    "sensitivity",
-    "convergence",
-    "time-accuracy",
-    "top-results",
-    "code-map",
-]
-# These need a trial's codes, so a run keeps what they draw only if they are asked for.
-SAMPLED_FIGURES = ("top-results", "code-map")
-
 _PRINTED_KEYS = ("datasets", "shared")
-_ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
-_Names = Annotated[list[str], _ONE_OR_MORE]
 _Score = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-
-class Claim(_Section):
-    """That one row scores above some others, at every code length and in every task."""
-
-    statement: str
-    better: str  # a row's label
-    than: _Names = []  # by default, every other row that was run at the table's code lengths
-
-
-class ReportOptions(_Section):
-    """What a report holds, and how it looks."""
-
-    ours: _Names = []  # labels or method names to emphasise; by default, the user's own methods
-    printed: str | None = None  # a bundled name or a YAML file; shown beside ours, where it has the dataset
-    claims: list[Claim] = []
-    require_claims: bool | Literal["strictly"] = False
-    figures: Annotated[list[FigureKind], _ONE_OR_MORE] | None = None
-    queries: Annotated[_Names, Field(max_length=8)] = []  # the item ids that `top-results` shows
-    timing: bool = False  # the table of times comes first, and is printed too
-    leaderboard: bool = False  # so does a table of scores beside training times, best row first
-    decimals: Annotated[int, Field(ge=1, le=8)] = 4  # as both papers print
-    deviations: bool = True
-    columns: Literal[1, 2] | None = None  # of a two-column page; by default, as many as each needs
-    math: bool = False  # whether $...$ in a label is mathematics
-
-    @field_validator("printed")
-    @classmethod
-    def _is_bundled_or_a_file(cls, name: str | None) -> str | None:
-        if name is not None and not name.lower().endswith((".yaml", ".yml")) and name not in printed_files():
-            raise ValueError(
-                f"there is no printed table {name!r}. {suggest(name, printed_files())} "
-                "A file of your own ends in .yaml."
-            )
-        return name
-
-    @property
-    def wants_samples(self) -> bool:
-        """Whether a figure needs what `experiment.samples` keeps of a trial's codes."""
-        return any(kind in SAMPLED_FIGURES for kind in self.figures or [])
-
-    def check_labels(self, names: Collection[str]) -> None:
-        """Raise InputError unless `ours` is among these labels, groups and method names of a run's rows."""
-        known = {name.casefold() for name in names}
-        for name in self.ours:
-            if name.casefold() not in known:
-                raise InputError(f"ours: no row is called {name!r}. {suggest(name, names)}")
 
 
 class RebuiltDataset(_Section):
@@ -129,6 +56,22 @@ class PrintedTable(_Section):
                         "Write null where the paper has none"
                     )
         return self
+
+    def cells(self) -> list[dict[str, Any]]:
+        """Return each printed number as a task, a label, a code length and a value."""
+        return [
+            {"task": task, "label": label, "bits": bits, "value": value}
+            for task, by_label in self.values.items()
+            for label, values in by_label.items()
+            for bits, value in zip(self.bits, values, strict=True)
+            if value is not None
+        ]
+
+
+@cache
+def bundled_tables(name: str) -> dict[str, PrintedTable]:
+    """Return the tables of a bundled file, by dataset. Any other name has none."""
+    return read_printed(printed_files()[name].read_bytes(), name) if name in printed_files() else {}
 
 
 def printed_files() -> dict[str, Path]:

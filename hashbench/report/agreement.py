@@ -1,0 +1,169 @@
+"""How near a run comes to the numbers that a paper printed: cell by cell, and over the whole table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hashbench.report.frame import AT_THE_END, PLACE, Frame, condition_name, records, where
+from hashbench.results.printed_tables import PrintedTable, printed_files
+from hashbench.results.provenance import RECONSTRUCTION
+
+TOLERANCE = 0.01
+NEAR = 0.02
+NEAR_CHANCE = 0.08  # a printed number so close to chance is easy to meet
+SPLIT_SLACK = 0.02  # papers round their shares, and count a few items differently
+_ROUNDING = 1e-9
+
+VERDICTS = ("matches", "differs", "not comparable", "not run")
+REBUILT_VERDICTS = (f"within {TOLERANCE:g}", f"within {NEAR:g}", "further", "not comparable", "not run")
+
+
+@dataclass(frozen=True)
+class NearCells:
+    """How many of some cells are within NEAR of the print, and how many the best constant would be."""
+
+    cells: int
+    near: int
+    by_a_constant: int
+
+    @classmethod
+    def of(cls, cells: pd.DataFrame) -> "NearCells":
+        """Count them in a frame with `printed` and `gap`."""
+        printed = np.sort(cells["printed"].to_numpy())
+        covered = np.searchsorted(printed, printed + 2 * NEAR + _ROUNDING, side="right") - np.arange(
+            len(printed)
+        )
+        return cls(
+            len(cells), int((cells["gap"].abs() <= NEAR + _ROUNDING).sum()), int(covered.max(initial=0))
+        )
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """How the cells of one printed table fared. All but `counts` is of the cells that are comparable."""
+
+    source: str
+    dataset: str
+    rebuilt: bool  # whether the features were made again by the paper's recipe
+    counts: dict[str, int]  # of cells, by verdict
+    reasons: list[str]  # why some are not comparable
+    every_cell: NearCells
+    above_chance: NearCells | None  # of the cells printed more than NEAR_CHANCE above it, if chance is known
+    chance: float | None
+    rank_correlation: float | None  # Spearman's
+
+    @classmethod
+    def of(cls, printed: PrintedTable, dataset: str, cells: pd.DataFrame) -> "Agreement":
+        """Sum up what `judged_cells` gives."""
+        rebuilt = _is_rebuilt(printed, dataset)
+        compared = cells[~cells["verdict"].isin(["not comparable", "not run"])]
+        knows_chance = len(compared) and compared["chance"].notna().all()
+        well_above = compared[compared["printed"] > compared["chance"] + NEAR_CHANCE]
+        is_varied = len(compared) > 2 and compared[["printed", "mean"]].nunique().min() > 1
+        return cls(
+            source=printed.source,
+            dataset=dataset,
+            rebuilt=rebuilt,
+            counts={
+                name: int((cells["verdict"] == name).sum())
+                for name in (REBUILT_VERDICTS if rebuilt else VERDICTS)
+            },
+            reasons=list(dict.fromkeys(reason for reasons in cells["obstacles"] for reason in reasons)),
+            every_cell=NearCells.of(compared),
+            above_chance=NearCells.of(well_above) if knows_chance else None,
+            chance=float(compared["chance"].mean()) if knows_chance else None,
+            rank_correlation=float(compared["printed"].rank().corr(compared["mean"].rank()))
+            if is_varied
+            else None,
+        )
+
+
+def judged_cells(frame: Frame, dataset: str) -> pd.DataFrame:
+    """Return each printed number of a dataset, with our `mean`, the `gap`, `chance`, and a `verdict`."""
+    printed, name = frame.printed_tables[dataset], [*PLACE, "label"]
+    means = where(frame.means, dataset=dataset, metric=printed.metric, step=AT_THE_END)
+    theirs = where(means, origin="printed")[[*name, "mean"]].rename(columns={"mean": "printed"})
+    ours = where(means, origin="run", quantity="score", complete=True)[[*name, "mean", "deviation"]]
+    chance = where(means, quantity="chance").groupby(PLACE, as_index=False).agg(chance=("mean", "mean"))
+    as_printed = pd.DataFrame(printed.cells(), columns=["task", "label", "bits"])
+    cells = as_printed.merge(theirs).merge(ours, "left").merge(chance, "left")
+    cells["gap"] = cells["mean"] - cells["printed"]
+    rebuilt, shared = _is_rebuilt(printed, dataset), _data_obstacles(frame, dataset)
+    cells["obstacles"] = [
+        () if pd.isna(cell["mean"]) else (*shared, *_cell_obstacles(frame, cell, rebuilt))
+        for cell in records(cells)
+    ]
+    return cells.assign(verdict=[_verdict(cell, rebuilt) for cell in records(cells)])
+
+
+def unrun_cells(printed: PrintedTable) -> pd.DataFrame:
+    """Return what `judged_cells` would, for a table that has no run beside it."""
+    cells = pd.DataFrame(printed.cells()).rename(columns={"value": "printed"})
+    unknown = dict.fromkeys(("mean", "deviation", "gap", "chance"), np.nan)
+    return cells.assign(**unknown, obstacles=[()] * len(cells), verdict="not run")
+
+
+def _is_rebuilt(printed: PrintedTable, dataset: str) -> bool:
+    return printed.rebuilt is not None and printed.rebuilt.name == dataset
+
+
+def _verdict(cell: dict[str, Any], rebuilt: bool) -> str:
+    if pd.isna(cell["mean"]):
+        return "not run"
+    if cell["obstacles"]:
+        return "not comparable"
+    distance = abs(cell["gap"]) - _ROUNDING
+    if rebuilt:
+        return REBUILT_VERDICTS[(distance > TOLERANCE) + (distance > NEAR)]
+    return "matches" if distance <= TOLERANCE or distance <= 2 * cell["deviation"] else "differs"
+
+
+def _cell_obstacles(frame: Frame, cell: dict[str, Any], rebuilt: bool) -> list[str]:
+    printed, settings = frame.printed_tables[cell["dataset"]], frame.settings
+    other_ap = (
+        ("@" in printed.metric and settings.ap_divisor != "hits")
+        or settings.empty_queries != "zero"
+        or settings.ties not in ("expected", "index")
+    )
+    is_clean = cell["condition"] == condition_name(frame.clean_condition(cell["dataset"]))
+    obstacles = {
+        f"the paper's database is taken to be {printed.database_codes}, not {cell['protocol']}": (
+            cell["protocol"] != printed.database_codes
+        ),
+        "AP is computed under other conventions": other_ap,
+        "relevance is not by labels": settings.relevance != "labels",
+        "training saw other data": frame.streams or not is_clean,
+        "copies of the queries were kept": frame.runs[cell["dataset"]].copies.action == "kept",
+        # On rebuilt features no cell is said to match, and these cells are the evidence on a reconstruction.
+        "our method is a reconstruction": frame.rows[cell["label"]].standing == RECONSTRUCTION
+        and not rebuilt,
+    }
+    return [obstacle for obstacle, applies in obstacles.items() if applies]
+
+
+def _data_obstacles(frame: Frame, name: str) -> list[str]:
+    printed, dataset, split = frame.printed_tables[name], frame.runs[name].dataset, frame.runs[name].split
+    obstacles = []
+    if printed.rebuilt and _is_rebuilt(printed, name):
+        if any(getattr(dataset, fact) != expected for fact, expected in printed.rebuilt):
+            obstacles.append(f"this data was not made by the recipe for {name}")
+    else:
+        if frame.options.printed in printed_files() and not dataset.catalogue_name:
+            obstacles.append(f"this data does not match the catalogue's {name}")
+        other_views = [
+            f"{view} has {size} dimensions in the paper and {dataset.views.get(view, 'none')} here"
+            for view, size in printed.views.items()
+            if dataset.views.get(view) != size
+        ]
+        if other_views:
+            obstacles.append(f"other features ({'; '.join(other_views)})")
+    other_counts = [
+        f"{part} {size:,} in the paper and {getattr(split, part):,} here"
+        for part, size in printed.split.items()
+        if abs(getattr(split, part) - size) > SPLIT_SLACK * size
+    ]
+    if other_counts:
+        obstacles.append(f"another split ({'; '.join(other_counts)})")
+    return obstacles

@@ -1,0 +1,85 @@
+"""From a long frame of points to a figure: which panel each point goes in, and which page each panel."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from hashbench.report import wording
+from hashbench.report.figures.looks import assign_looks
+from hashbench.report.figures.model import Chart
+from hashbench.report.figures.panels import Panel, PanelKind, Series
+from hashbench.report.frame import Frame, records, where
+from hashbench.results.report_options import Entry
+
+MOST_ACROSS, MOST_DOWN = 4, 4  # panels in one figure, which then fits a page
+MOST_GRID_CURVES = 16  # in a run of more rows, the points of grids are drawn only as sensitivity
+
+
+def shown_rows(frame: Frame, table: pd.DataFrame, entry: Entry) -> pd.DataFrame:
+    """Return the entry's part of a table, without the points of grids if they would crowd the figure."""
+    if len(frame.rows) > MOST_GRID_CURVES and not entry.rows:
+        table = where(table, label=[label for label, row in frame.rows.items() if not row.grid])
+    return frame.chosen(table, entry)
+
+
+def rows_legend(frame: Frame) -> dict[str, Series]:
+    """Return each row's name and look, which are the same in every figure."""
+    chance = [label for label, row in frame.rows.items() if row.method == "random"]
+    looks = assign_looks(list(frame.rows), frame.ours, chance)
+    legend = {}
+    for label, row in frame.rows.items():
+        remark = "(quoted)" if row.is_quoted else "(not Hamming)" if row.distance != "hamming" else ""
+        legend[label] = Series(wording.joined(wording.row_name(frame, label), remark), looks[label])
+    return legend
+
+
+def panels_of(
+    frame: Frame,
+    kind: PanelKind,
+    points: pd.DataFrame,
+    x: str,
+    y: str,
+    extra: Sequence[str] = (),
+    **style: Any,
+) -> list[Panel]:
+    """Make a panel for each dataset, task and code length. One that would compare nothing is left out."""
+    by = [name for name in ("dataset", "task", "bits") if name in points]
+    extra = [*extra, "deviation"] if kind in ("lines", "bars") else extra
+    names = ["dataset", *frame.conditions, "task", "bits", "label", x, y, *extra]
+    columns = [name for name in names if name in points and (name != "deviation" or frame.options.deviations)]
+    panels = []
+    for _, held in frame.in_order(points.dropna(subset=y)).groupby(by, sort=False):
+        if held["label" if kind == "points" else x].nunique() > 1:
+            first = records(held.head(1))[0]
+            scale = f"{first['dataset']} {first['task']}"
+            panels.append(
+                Panel(kind, wording.place_name(frame, first), held[columns], x, y, scale=scale, **style)
+            )
+    if (
+        len(panels) > MOST_ACROSS and points["dataset"].nunique() > 1
+    ):  # then datasets go across, and tasks down
+        panels.sort(
+            key=lambda panel: frame.task_slots[panel.data["dataset"].iloc[0], panel.data["task"].iloc[0]]
+        )
+    return panels
+
+
+def pages(chart: Chart) -> Iterator[Chart]:
+    """Cut a figure into as many as fit a page each. A few panels stand in one strip."""
+    n_panels, most = len(chart.panels), 2 if chart.options.columns == 1 else MOST_ACROSS
+    if n_panels and chart.panels[0].kind in ("photos", "bars"):
+        most //= 2
+    across = (
+        n_panels
+        if n_panels <= most
+        else chart.across
+        if 2 <= chart.across <= most
+        else min(most, 4 if n_panels % 4 == 0 else 3)
+    )
+    starts = range(0, n_panels, max(1, across * MOST_DOWN))
+    for number, start in enumerate(starts, 1):
+        panels = chart.panels[start : start + across * MOST_DOWN]
+        title = f"{chart.title} ({number} of {len(starts)})" if len(starts) > 1 else chart.title
+        yield replace(chart, title=title, panels=panels, across=min(across, len(panels)))

@@ -1,0 +1,139 @@
+"""What a reader must know about a row or a cell before trusting its number."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from hashbench.report import wording
+from hashbench.report.frame import PLACE, Frame, records
+from hashbench.results.provenance import OUTSIDE_STANDING, RECONSTRUCTION
+
+# By the value of each of the methods' standings. Those that need no footnote have none.
+STANDINGS = {
+    "checked against the original code": "",
+    "written from the paper": "Written from the paper, with no original code to check it against.",
+    RECONSTRUCTION: "A reconstruction, which may differ from the published method.",
+    "its original loss on frozen features": "Its original loss on frozen features, not trained end to end.",
+    "defined by hashbench": "Defined by hashbench, and not a published method.",
+    "supplied by the user": "",
+    OUTSIDE_STANDING: "Codes made by another program.",
+}
+_OTHER_CODES = {
+    "encoded": "The database is encoded here, since there are no learned codes for it.",
+    "learned": "The database has learned codes here, and was not encoded.",
+    "learned+encoded": "Database items that the method did not train on are encoded.",
+}
+_NUMBER = re.compile(r"(?<![\w.])(\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?)(?!\w)")
+
+
+def row_notes(frame: Frame, label: str, datasets: Iterable[str]) -> tuple[str, ...]:
+    """Return the notes that hold for a row wherever it stands."""
+    row = frame.rows[label]
+    is_refitted = frame.streams and not (row.online or row.is_quoted or row.standing == OUTSIDE_STANDING)
+    notes = {
+        "Supervised.": row.supervised,
+        f"Quoted from {row.source.rstrip('.')}; not run here, and in no test.": row.is_quoted,
+        STANDINGS.get(row.standing, _sentence(row.standing)): not row.is_quoted,
+        departures(frame, label, datasets): True,
+        f"Ranked by {wording.DISTANCES.get(row.distance)}, not by Hamming distance.": row.distance
+        != "hamming",
+        "A reference whose size does not follow the code length, so it is not ranked.": not row.has_length,
+        "Not online: refitted on all items so far at each round.": is_refitted,
+    }
+    return tuple(note for note, applies in notes.items() if note and applies)
+
+
+def departures(frame: Frame, label: str, datasets: Iterable[str]) -> str:
+    """Say which parameters a row sets otherwise than its method's defaults. A grid's are in its label."""
+    names, by_setting = list(dict.fromkeys(datasets)), defaultdict(list)
+    for dataset in names:
+        for row in (row for row in frame.runs[dataset].rows if row.label == label):
+            changes = [
+                f"{wording.settings(frame, {name: row.parameters[name]})} (default {wording.setting(usual)})"
+                for name, usual in row.defaults.items()
+                if name not in row.grid
+            ]
+            by_setting[wording.listed(changes)].append(dataset)
+    return " ".join(
+        f"With {changes}." if len(by_setting) == 1 else f"With {changes} {wording.on_datasets(frame, held)}."
+        for changes, held in by_setting.items()
+        if changes
+    )
+
+
+def cell_notes(frame: Frame, cells: pd.DataFrame) -> list[tuple[str, ...]]:
+    """Return the notes of each row of `cells`, which names a place and a label."""
+    name = [*PLACE, "label"]
+    trials = records(frame.trials.merge(cells[name].drop_duplicates()))
+    said: dict[str, list[str]] = defaultdict(list)
+    by_cell = defaultdict(list)
+    for trial in trials:
+        trial["notes"] = json.loads(trial["notes"] or "[]")
+        said[trial["label"]] += [*trial["notes"], trial["reason"]]
+        by_cell[tuple(trial[column] for column in name)].append(trial)
+    as_one = {label: _with_ranges(texts) for label, texts in said.items()}
+    return [
+        _of_seeds(frame, by_cell[cell], as_one.get(cell[-1], {}))
+        for cell in zip(*(cells[column].tolist() for column in name), strict=True)
+    ]
+
+
+def seed_list(seeds: Sequence[int]) -> str:
+    """Write `seed 1` or `seeds 1, 2`."""
+    return f"seed{'s' if len(seeds) > 1 else ''} {', '.join(map(str, seeds))}"
+
+
+def _of_seeds(frame: Frame, trials: list[dict[str, Any]], as_one: dict[str, str]) -> tuple[str, ...]:
+    """Each remark once. One about a missing score names its seeds, unless it holds for all."""
+    absent, remarks = defaultdict(list), []
+    for trial in trials:
+        if trial["status"] != "done":
+            absent[f"{trial['status'].capitalize()}: {as_one[trial['reason']]}"].append(trial["seed"])
+            continue
+        parameters = frame.rows[trial["label"]].parameters
+        remarks += [_sentence(as_one[note], parameters) for note in trial["notes"]]
+        if trial["tuned"] not in ("", "{}"):
+            remarks.append("Tuned on held-out training items.")
+        if trial["database_codes"] != trial["protocol"]:
+            remarks.append(_OTHER_CODES[trial["database_codes"]])
+        if trial["distinct_codes"] == 1:
+            remarks.append("Every database item has the same code.")
+    notes = [
+        _sentence(cause if len(seeds) == len(trials) else f"{cause.rstrip('.')} ({seed_list(seeds)})")
+        for cause, seeds in absent.items()
+    ]
+    if 0 < (n_done := len(trials) - sum(map(len, absent.values()))) < len(trials):
+        notes.append(f"From only {n_done} of {len(trials)} seeds, and so not ranked.")
+    return tuple(dict.fromkeys([*notes, *remarks]))
+
+
+def _with_ranges(texts: Iterable[str]) -> dict[str, str]:
+    """Word texts that differ only in their numbers as one: `7–55 of the 16–64 bits are constant`."""
+    alike = defaultdict(list)
+    for text in dict.fromkeys(texts):
+        parts = _NUMBER.split(text)  # words and numbers take turns
+        alike[tuple(parts[::2])].append(parts)
+    merged: dict[str, str] = {}
+    for group in alike.values():
+        pieces = []
+        for position, versions in enumerate(zip(*group, strict=True)):
+            ordered = (
+                sorted(set(versions), key=lambda number: float(number.replace(",", "")))
+                if position % 2
+                else versions[:1]
+            )
+            pieces.append(ordered[0] if len(ordered) == 1 else f"{ordered[0]}–{ordered[-1]}")
+        merged |= {"".join(parts): "".join(pieces) for parts in group}
+    return merged
+
+
+def _sentence(text: str, parameters: Iterable[str] = ()) -> str:
+    """Give a text its capital and its full stop. A parameter's name keeps its case."""
+    first = text.partition(" ")[0]
+    if first.isalpha() and first.islower() and first not in parameters:
+        text = text[0].upper() + text[1:]
+    return text if text.endswith((".", "?", "!")) or not text else f"{text}."

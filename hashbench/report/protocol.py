@@ -1,0 +1,74 @@
+"""A paper's paragraphs on its datasets, methods and evaluation. The templates have the sentences."""
+
+from typing import Any
+
+from jinja2.runtime import LoopContext
+from markupsafe import Markup
+
+from hashbench.metrics.conventions import parse_metric
+from hashbench.metrics.jackknife import N_GROUPS
+from hashbench.report import rendering, wording
+from hashbench.report.verdicts import Finding, Tests
+from hashbench.results.bibliography import dataset_references
+from hashbench.results.migrations import EARLIER_DIGEST
+
+_STEPS = {
+    "l1": "scaled to unit sum",
+    "l2": "scaled to unit length",
+    "centre": "centred",
+    "standardise": "standardised",
+    "sqrt": "replaced by their square roots",
+    "tf-idf": "weighted by tf-idf",
+    "binary": "binarised",
+}
+
+
+def protocol_paragraphs(tests: Tests, suffix: str) -> dict[str, Markup]:
+    """Return each paragraph by its heading, escaped for a page with this suffix."""
+    frame = tests.frame
+
+    def cite(keys: str) -> Markup:
+        return Markup(f"~\\cite{{{keys}}}" if keys and suffix == ".tex" and frame.options.citations else "")
+
+    values = {
+        "frame": frame,
+        "wording": wording,
+        "cite": cite,
+        "comma": _comma,
+        "step_name": _step_name,
+        "percent": lambda share: f"{share if share == 1 else min(max(share, 0.01), 0.99):.0%}",
+        "dataset_keys": {name: ",".join(dataset_references(run.dataset)) for name, run in frame.runs.items()},
+        "lengths": sorted(frame.trials["bits"].unique()),
+        "metrics": [parse_metric(name) for name in frame.metrics],
+        "knows_defaults": not any(
+            row.source_digest.startswith(EARLIER_DIGEST) for row in frame.rows.values()
+        ),
+        "is_tested": any(gap for gaps in tests.to_best.values() for gap in gaps.values()),
+        "n_groups": N_GROUPS,
+    }
+    return {
+        heading: Markup(
+            rendering.sentences(f"protocol-{heading.lower()}.txt", suffix, frame.options.math, **values)
+        )
+        for heading in ("Datasets", "Methods", "Evaluation")
+    }
+
+
+def conclusion(tests: Tests, finding: Finding) -> str:
+    """State a tested claim's gap and interval, for a paper's text."""
+    frame = tests.frame
+    place = wording.on_datasets(frame, [finding.dataset], finding.protocol)
+    tasks = [wording.task_name(frame, task) for task in finding.claim.tasks]
+    values = {"finding": finding, "claim": finding.claim, "place": f"O{place[1:]}", "tasks": tasks}
+    return rendering.sentences("conclusion.txt", frame=frame, wording=wording, **values)
+
+
+def _comma(loop: LoopContext) -> str:
+    """What stands before an element of a list in a sentence."""
+    return "" if loop.first else " and " if loop.last else ", "
+
+
+def _step_name(step: str | dict[str, Any]) -> str:
+    if isinstance(step, dict):
+        return f"reduced to {step['pca']:,} principal components"
+    return _STEPS.get(step, f"transformed by {step}")
