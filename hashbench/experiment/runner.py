@@ -97,7 +97,7 @@ def _run_trials(plan: Plan, options: RunOptions, cache: Cache) -> Outcomes:
     if not unscored:
         return outcomes
 
-    trials = _Trials(unscored, cache, on_cluster=bool(options.scheduler))
+    trials = _Trials(unscored, untrained, cache, on_cluster=bool(options.scheduler))
     with (
         _executor(plan, untrained, options) as executor,
         PlainLines() if options.debug else Bar(len(unscored)) as display,
@@ -139,8 +139,11 @@ def _never_sharing_a_file(executor: Executor, jobs: list[Job], show: ShowStep) -
 class _Trials:
     """The trials that the cache lacks, as jobs, and what is done with each one's reply."""
 
-    def __init__(self, unscored: list[PlannedTrial], cache: Cache, *, on_cluster: bool) -> None:
+    def __init__(
+        self, unscored: list[PlannedTrial], untrained: list[PlannedTrial], cache: Cache, *, on_cluster: bool
+    ) -> None:
         self._cache, self._on_cluster = cache, on_cluster
+        self._untrained = {planned.scores_key for planned in untrained}
         self.planned = {self._job(planned): planned for planned in unscored}
         # A worker is started again for each plugin, so each plugin's jobs stand together.
         plugins = list(dict.fromkeys(job.plugin for job in self.planned))
@@ -156,10 +159,9 @@ class _Trials:
             protocols = tuple(config.database_codes)
             return TrialJob(planned.trial, planned.tasks, protocols, config.conventions, snapshots)
 
-        method = planned.trial.method
-        return Job(
-            str(planned), make_work, method.plugin, planned.parameter_texts(), _folder(planned) / "files"
-        )
+        # Scoring cached codes runs none of the plugin's code, and must leave the trial's files alone.
+        plugin = planned.trial.method.plugin if planned.scores_key in self._untrained else None
+        return Job(str(planned), make_work, plugin, planned.parameter_texts(), _folder(planned) / "files")
 
     def outcome(self, job: Job, reply: Reply) -> Outcome | Failure:
         """Keep a trial's log, cache its result, and return it."""

@@ -1,5 +1,6 @@
 """What a trial depended on. Its cached result holds for as long as all of that is unchanged."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -36,12 +37,18 @@ class Footprint:
     shared_file: str = ""  # one that it wrote and read where a trial beside it could do so too
 
     def plugin_files(self) -> dict[str, str]:
-        """Return the stamps of the plugin's code and data, by names that are the same on every machine."""
-        home = Path(self.home)
-        return {
-            relative(Path(name), home) if Path(name).is_absolute() else name: stamp
-            for name, stamp in self.read.items()
-        }
+        """Return the stamps of the plugin's code and data, by names that are the same on every machine.
+
+        The system's programs are left out, and so are hidden files, such as the caches of libraries.
+        """
+        home, files = Path(self.home), {}
+        for name, stamp in self.read.items():
+            path = Path(name)
+            is_systems = name.startswith(("/usr/", "/bin/", "/lib")) and not path.is_relative_to(home)
+            short = relative(path, home) if path.is_absolute() else name
+            if not is_systems and not re.search(r"(^|/)\.[^./]", short):
+                files[short] = stamp
+        return files
 
     def paths_read(self, folder: Path) -> set[Path]:
         """Return where the files that it read are on this machine, given the plugin's folder here."""

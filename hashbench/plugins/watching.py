@@ -28,7 +28,9 @@ from hashbench.plugins.footprint import Footprint, folder_listings
 from hashbench.plugins.load import Plugin
 from hashbench.plugins.working_folder import WorkingFolder
 
-_NEVER_INPUTS = re.compile(r"^/(dev|proc|sys)/|\.(egg|dist)-info|__pycache__|\.nb[ic]$|\.(dir)?lock$")
+_NEVER_INPUTS = re.compile(
+    r"^/(dev/(?!shm/)|proc/|sys/|etc/)|\.(egg|dist)-info|__pycache__|\.nb[ic]$|\.(dir)?lock$"
+)
 _FILE_NAME = re.compile(r"[^\n\0]{1,250}\.[A-Za-z]\w{0,11}")
 _COMMAND_ARGUMENT = {"subprocess.Popen": 1, "os.system": 0, "os.posix_spawn": 1, "os.spawn": 2}  # by event
 _HEARD = {
@@ -41,7 +43,7 @@ _HEARD = {
     "ctypes.dlopen",
     *_COMMAND_ARGUMENT,
 }
-_SCRIPTS = (".m", ".sh", ".r", ".jl")
+_MATLAB = re.compile("matlab|octave", re.IGNORECASE)  # which finds its functions' files by itself
 
 
 class Watcher:
@@ -225,7 +227,8 @@ class Watcher:
         self._ran_program = True
         parts = [os.fsdecode(part) for part in (command if isinstance(command, list | tuple) else [command])]
         words = {*parts, *re.findall(r"[\w./\\~-]+", " ".join(parts))} - {sys.executable}
-        scripts = [str(path) for path in self._at_start if path.suffix.lower() in _SCRIPTS]
+        is_matlab = any(map(_MATLAB.search, parts))
+        scripts = [str(path) for path in self._at_start if is_matlab and path.suffix == ".m"]
         for name in [*(name for word in words for name in self._spellings(word)), *scripts]:
             real = self._real(name)
             if os.path.isfile(real) and real not in self._written and not self._is_private(real):
@@ -243,15 +246,16 @@ class Watcher:
                     texts += [
                         node.value for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Constant)
                     ]
-        for text in texts:
-            if isinstance(text, str) and _FILE_NAME.fullmatch(text) and not text.endswith(".py"):
-                for name in self._spellings(text):
+        # A module counts only if it is imported, and a pickled class names the script that it came from.
+        for text in {text for text in texts if isinstance(text, str) and not text.endswith(".py")}:
+            for name in self._spellings(text):
+                if _FILE_NAME.fullmatch(text) or os.path.isfile(self._real(name)):
                     self._note(self._named, name)
 
     def _spellings(self, text: str) -> list[str]:
         """Return the files that a text may name: from the working folder, and from the plugin's."""
         path = Path(os.path.expanduser(text))
-        if "\0" in text or (path.suffix in LOGS and path.name != "a.out"):
+        if "\0" in text or "\n" in text or (path.suffix in LOGS and path.name != "a.out"):
             return []
         names = [self._name(absolute(path))] if path.is_absolute() else [path.as_posix()]
         names += [] if path.is_absolute() else [str(absolute(self.plugin.folder / path))]

@@ -250,7 +250,10 @@ def test_a_plugin_that_writes_files_runs_and_is_cached(way, folder, work, run, t
 
 
 def test_what_each_trial_wrote_is_kept_until_the_cache_is_cleared(folder, work, run, trained, cli, tmp_path):
-    run(methods=write_plugin(folder, "", WRITERS["in a new folder"]), seeds=[0, 1])
+    method = write_plugin(folder, "", WRITERS["in a new folder"])
+    for metric in ("map", "precision@5"):
+        assert not run(methods=method, seeds=[0, 1], metrics=metric).failed
+    assert len(trained) == 2
     kept = sorted(tmp_path.glob("cache/*/mine/logs/*/files/new/best.npy"))
     assert [np.load(path) for path in kept] == [0, 1]
     cli("cache", "clear")
@@ -444,6 +447,7 @@ def test_a_programs_script_goes_with_the_results_and_counts(folder, run, trained
     name = write_plugin(
         folder, "", "scale = subprocess.run(f'{sys.executable} -S program.py', shell=True).returncode"
     )
+    Path("private.sh").touch()
     for scale in (1, 0):
         Path("program.py").write_text(f"raise SystemExit({scale})")
         assert collapsed(results := run(methods=name)) == [not scale]

@@ -56,7 +56,7 @@ class Host(ExitStack):
             libraries={each.name: each.version for each in libraries},
             library_folders={each.name: each.folder for each in libraries if each.folder not in self._path},
         )
-        return Reply(result, footprint, wrote_files=(self._cache / folder).exists())
+        return Reply(result, footprint, wrote_files=bool(self._plugin) and (self._cache / folder).exists())
 
     @contextmanager
     def trial(self, parameter_texts: list[str], folder: Path) -> Iterator[None]:
@@ -110,6 +110,6 @@ def _temporary_files_in(folder: Path) -> Iterator[None]:
         yield
     finally:
         tempfile.tempdir = earlier
-        del os.environ["TMPDIR"]
+        os.environ.pop("TMPDIR", None)
         if variable is not None:
             os.environ["TMPDIR"] = variable
