@@ -98,6 +98,3 @@ def _with_exported_views(contents: Contents, choices: Choices) -> Choices:
         if "L_te" in contents.variables
         else replace(choices, no_labels=True)
     )
-
-
-import_dataset = read_sources
