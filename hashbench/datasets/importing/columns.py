@@ -12,7 +12,7 @@ from hashbench.core.errors import InputError
 from hashbench.datasets.damage import reading
 from hashbench.datasets.formats.parquet import read_parquet
 from hashbench.datasets.formats.sources import SourceFile
-from hashbench.datasets.formats.text import BIT_STRING, Layout, open_text, read_blocks
+from hashbench.datasets.formats.text import BIT_STRING, NUMBER, Layout, open_text, read_blocks
 from hashbench.datasets.importing.giveaways import FEWEST_ROWS
 from hashbench.datasets.importing.layout import FILE_NAME, find_layout
 from hashbench.datasets.importing.names import SURE, is_heading, parse_heading, parse_name
@@ -159,11 +159,23 @@ def _sort_columns(file: SourceFile, stem: str, layout: Layout, read: _Reader, op
                 f"column {heading(column) or column + 1} is not headed as a feature, but holds fractions. "
                 f"Add --keep-column {column + 1} if it is one, or else delete it."
             )
+        is_unnamed = not (
+            is_heading(heading(column)) or parse_name(name).is_labels or parse_name(name).is_ids
+        )
+        if is_unnamed and layout.is_text[column] and 2 * sum(map(_is_plain_number, values)) >= len(values):
+            word = next(cell for cell in [*values, ""] if not _is_plain_number(cell))
+            raise InputError(
+                f"column {heading(column) or column + 1} mixes numbers with words, such as {word!r}."
+            )
         table.variables[name] = _column_values(values, name)
         if column == chosen:
             table.label_column = name
             table.notes.append(f"{file}: the labels are column {column + 1} of {len(layout.is_text)}.")
     return table
+
+
+def _is_plain_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell)) and not BIT_STRING.fullmatch(cell)
 
 
 def _is_only_a_word(heading: str, cells: list[str], numbers: NDArray[Any], options: TableOptions) -> bool:

@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -128,6 +128,7 @@ OTHERS = ["", " ", "a", "label", "id", "NaN", '"', "#", "1,5", "é", "\t"]
 
 
 @settings(max_examples=150)
+@example(changes=[(4, 1, "#"), (5, 1, "#")], separator=",")
 @given(
     st.lists(
         st.tuples(st.integers(1, 6), st.integers(0, 3), st.sampled_from([*NUMBERS, *OTHERS])), max_size=4
