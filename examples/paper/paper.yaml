@@ -1,28 +1,31 @@
-# A paper's experiments on three datasets. README.md says how to get them.
+# The main comparison. README.md says how to run it.
 title: Class codes for cross-modal retrieval
 dataset:
-  - {name: wiki, split: standard}
-  - name: mirflickr-rebuilt
-    split: {query: 836, train: 5000, database: train}
-    preprocess: {text: [{pca: 500}]}
-  - {name: mfeat, split: standard, views: [pix, fou], tasks: [pix->fou, fou->pix]}
-tasks: [image->text, text->image]
+  - {name: wiki, split: standard, tasks: [image->text, text->image]}
+  - {name: mfeat, label: Digits, split: standard, views: [pix, fou], tasks: [pix->fou, fou->pix]}
 database_codes: learned
-metrics: map
 bits: [16, 32, 64]
-seeds: [0, 1, 2]
+seeds: [0, 1, 2, 3, 4]
 methods:
   - cvh
   - cmfh
   - scratch
-  - label: HDMFH
-    source: Table 2 of Gao et al., on their own MIRFlickr features
+  - label: SMFH
+    cite: tang2016smfh
+    supervised: true
+    source: Table 1 of Mandal and Biswas (ICIP 2017)
     quoted:
-      mirflickr-rebuilt:
-        image->text: {16: 0.7012, 32: 0.7098, 64: 0.7080}
-        text->image: {16: 0.7796, 32: 0.7818, 64: 0.7827}
-  - {name: ../my_method.py:MyHasher, label: 'Class codes-$\ell_2$'}
+      wiki:
+        image->text: {16: 0.27, 32: 0.286, 64: 0.295}
+        text->image: {16: 0.605, 32: 0.626, 64: 0.635}
+  - method.py:CCH
 report:
   decimals: 3
   math: true
-  figures: [bits, precision-recall, top-results]
+  names: {pix: pixel, fou: Fourier, ridge: '$\lambda$', anchors: '$m$'}
+  claims: [{statement: CCH beats the baselines, better: CCH}]
+  tables: [datasets, scores, {kind: timing, datasets: wiki}]
+  figures:
+    - {kind: precision-recall-ranking, bits: 32}
+    - {kind: by-class, datasets: wiki, bits: 32}
+    - {kind: code-map, datasets: mfeat, bits: 32, rows: [cmfh, scratch, CCH]}

@@ -2,17 +2,22 @@ title: THH Fig. 7, assistance from text on Wiki
 assumptions:
 - Those of thh-table3-wiki hold here too.
 - The figure's values were not available to us, so none is shown beside ours.
-dataset: wiki
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  preprocess: {}
 bits:
 - 16
 - 32
@@ -29,18 +34,23 @@ seeds:
 - 7
 - 8
 - 9
-tasks:
-- image->image
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -52,29 +62,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims:
-  - statement: Text helps THH
-    better: THH
-    than:
-    - THH-VisualOnly
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: thh
   label: THH-VisualOnly
@@ -106,3 +93,11 @@ methods:
     basis_items: 10000
     topics_per_item: 4
     visual_only: false
+report:
+  claims:
+  - statement: Text helps THH
+    better: THH
+    than:
+    - THH-VisualOnly
+  figures:
+  - kind: bits

@@ -3,17 +3,22 @@ assumptions:
 - The features are Wiki's public ones (128-d image, 10-d text). The paper used 1000-d and 2000-d features, of which we know no public copy.
 - The paper reports no number of runs. Each of our seeds draws its own 5% of queries.
 - The baselines keep their default parameters. The paper tuned them, and does not give the values.
-dataset: wiki
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  preprocess: {}
 bits:
 - 16
 - 32
@@ -30,18 +35,23 @@ seeds:
 - 7
 - 8
 - 9
-tasks:
-- image->image
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -53,31 +63,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed: thh-comparison
-  claims:
-  - statement: THH beats all twelve baselines
-    better: THH
-    than: []
-  require_claims: false
-  figures:
-  - precision-scope
-  - precision-recall
-  - bits
-  - time-accuracy
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: sklsh
   label: SKLSH
@@ -171,3 +156,13 @@ methods:
     topics_per_item: 4
     visual_only: false
   label: THH
+report:
+  printed: thh-comparison
+  claims:
+  - statement: THH beats all twelve baselines
+    better: THH
+  figures:
+  - kind: precision-scope
+  - kind: precision-recall
+  - kind: bits
+  - kind: time-accuracy

@@ -1,17 +1,22 @@
 title: THH Table VI, the l2,1 norm on Wiki
 assumptions:
 - Those of thh-table3-wiki hold here too.
-dataset: wiki
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  preprocess: {}
 bits:
 - 16
 - 32
@@ -28,18 +33,23 @@ seeds:
 - 7
 - 8
 - 9
-tasks:
-- image->image
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -51,28 +61,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed: thh-norm
-  claims:
-  - statement: The l2,1 norm helps THH
-    better: THH
-    than:
-    - THH-F
-  require_claims: false
-  figures: []
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: thh
   label: THH-F
@@ -104,3 +92,11 @@ methods:
     basis_items: 10000
     topics_per_item: 4
     visual_only: false
+report:
+  printed: thh-norm
+  claims:
+  - statement: The l2,1 norm helps THH
+    better: THH
+    than:
+    - THH-F
+  figures: []
