@@ -11,10 +11,10 @@ DEVELOPING := $(VENV)/.installed-$(EXTRAS)
 demo: $(VENV)/.installed  ## Train five methods on the bundled digits, and draw their tables and plots
 	$(BIN)/hashbench run quickstart
 
-reproduce: $(VENV)/.installed  ## Every table and figure of both papers, into results/
+reproduce: $(VENV)/.installed-faiss  ## Every table and figure of both papers, into results/
 	$(BIN)/hashbench reproduce --out results
 
-leaderboard: $(VENV)/.installed-neural  ## Every method on three datasets, into results/leaderboard
+leaderboard: $(VENV)/.installed-neural,faiss  ## Every method on three datasets, into results/leaderboard
 	$(BIN)/hashbench reproduce leaderboard --out results
 
 docs: $(VENV)/.installed-docs  ## The manual as a site, in build/site. A broken link is an error
@@ -31,7 +31,7 @@ lint: $(DEVELOPING)  ## Style, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-pins: $(VENV)/.installed-neural  ## Refresh the pinned mAP values, after a change that is meant to move them
+pins: $(VENV)/.installed-neural,faiss  ## Refresh the pinned mAP values, after a change that is meant to move them
 	$(BIN)/hashbench run tests/regression/pins.yaml --out runs/pins > /dev/null
 	-$(BIN)/hashbench compare tests/regression/pins.csv runs/pins
 	cp runs/pins/results.csv tests/regression/pins.csv
@@ -42,7 +42,7 @@ test-oldest: $(DEVELOPING)  ## The tests, on the lowest versions that pyproject.
 	$(BIN)/uv pip install --quiet --python $(VENV)-oldest --resolution lowest-direct --editable '.[dev]'
 	HASHBENCH_OFFLINE=1 $(VENV)-oldest/bin/pytest -n auto --dist worksteal
 
-BENCHMARKS ?= commands scoring search importing originals neural neural_plain thh_literal hdmfh_literal prh scaling training streams reports
+BENCHMARKS ?= commands scoring search importing originals neural neural_plain thh_literal hdmfh_literal prh scaling training streams reports copies significance
 
 bench: $(DEVELOPING)  ## Speed and memory beside peers. Choose with: make bench BENCHMARKS=scoring
 	for name in $(BENCHMARKS); do HASHBENCH_OFFLINE=1 $(BIN)/python benchmarks/$$name.py || exit; done

@@ -47,6 +47,7 @@ nav:
       - docs/metrics.md
       - docs/outside-codes.md
       - docs/reports.md
+      - docs/statistics.md
       - docs/papers.md
       - docs/ci.md
       - docs/reproduction.md

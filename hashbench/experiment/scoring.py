@@ -25,7 +25,7 @@ from hashbench.results.schema import WITHOUT_GROUPS
 # stands for several: its lists have an element for each.
 Rows: TypeAlias = dict[str, list[dict[str, Any]]]
 
-_POINTS_ALONG_A_RANKING = 12  # evenly spaced, and as many again that crowd towards the top
+_POINTS_ALONG_A_RANKING = 24
 
 
 def score_fit(
@@ -166,11 +166,9 @@ def _neighbours(problem: Problem, views: Task, query: Indices, database: Indices
 
 
 def _along_the_ranking(n_items: int) -> list[int]:
-    evenly, near_the_top = (
-        np.linspace(1, n_items, _POINTS_ALONG_A_RANKING + 1),
-        np.geomspace(1, n_items, _POINTS_ALONG_A_RANKING),
-    )
-    return sorted({round(place) for place in (*evenly, *near_the_top)})
+    """Places from the first to the last. They crowd towards the top, where most of the recall is won."""
+    shares = np.linspace(0, 1, _POINTS_ALONG_A_RANKING) ** 2.5
+    return sorted({1 + round(share * (n_items - 1)) for share in shares})
 
 
 def _curve_row(axis: str, curve: Curve, points: slice) -> dict[str, Any]:

@@ -19,6 +19,9 @@ _ROUNDING = 1e-9  # the order of a sum moves a score by less
 _NAMES_A_SCORE = (*KEY, "metric", "ties", "ap_divisor", "empty_queries")
 _REQUIRED = ("label", "bits", "seed", "task", "metric", "value")
 _MOST_LINES = 40
+_OTHER_PROCESSOR = (
+    "If the base was run on another kind of processor, run it again here: rounding moves scores."
+)
 
 Source: TypeAlias = str | Path | pd.DataFrame
 
@@ -68,7 +71,8 @@ class Changes:
             f"moved, {len(fallen):,} fell by more than {self.tolerance:g} and {len(self.gone):,} vanished."
         )
         added = f"The new run adds {len(self.added):,}." if len(self.added) else ""
-        return "\n".join([*parts, *map(plain, self.caveats), wording.joined(counts, added)])
+        advice = [_OTHER_PROCESSOR] if len(fallen) else []
+        return "\n".join([*parts, *map(plain, self.caveats), *advice, wording.joined(counts, added)])
 
     def _listing(self, rows: pd.DataFrame) -> str:
         """Without the columns that say the same of every score."""

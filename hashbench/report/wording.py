@@ -87,7 +87,7 @@ def row_name(frame: Frame, label: str, shown: str = "") -> str:
 def place_name(frame: Frame, place: Mapping[str, Any]) -> str:
     """Name what a block or a panel shows, by those of a place's columns that it is given."""
     return joined(
-        dataset_name(frame, place["dataset"]) if len(frame.runs) > 1 else "",
+        dataset_name(frame, place["dataset"]) if "dataset" in place and len(frame.runs) > 1 else "",
         task_name(frame, place["task"]) if "task" in place else "",
         place.get("condition", ""),
         counted(place["bits"], "bit") if "bits" in place else "",

@@ -104,11 +104,12 @@ class SplitInfo(_Facts):
 
 
 class CopyInfo(_Facts):
-    """What the check for copies of the queries found. Its counts are kept as further fields."""
+    """What the check for copies of the queries found. Its other counts are kept as further fields."""
 
     model_config = ConfigDict(extra="allow")
 
     action: str = "none"
+    duplicates: dict[str, dict[str, int]] = {}  # by view: the queries with one in `train` and in `database`
     note: str = ""
 
 

@@ -105,7 +105,7 @@ def test_a_figure_names_the_rows_whose_database_was_coded_otherwise(make_results
     results = make_results(
         {"A": [0.5], "B": [0.5]}, protocols=["learned"], cells={"B": {"database_codes": "encoded"}}
     )
-    assert "not all learned for B." in charts_of(results)["precision-scope"].caption
+    assert "For B, some or all database codes are encoded" in charts_of(results)["precision-scope"].caption
 
 
 def test_a_heat_map_puts_each_score_at_its_parameters(make_results):

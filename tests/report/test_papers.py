@@ -1,5 +1,6 @@
 """Several datasets, quoted rows and camera-ready output."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from matplotlib.mathtext import MathTextParser
 
 import hashbench
 from hashbench.experiment.config.loading import load_experiment
+from hashbench.experiment.rows import expand_rows
 from hashbench.methods.base import Standing
 from hashbench.report import escaping, footnotes
 from hashbench.report.document import Report
@@ -149,14 +151,19 @@ def test_decimals_deviations_and_columns_are_the_users_choice(make_results, tmp_
 
 @pytest.mark.parametrize(("style", "document_class"), [("ieee", "IEEEtran"), ("acm", "acmart")])
 def test_the_example_papers_compile_with_no_overfull_box(
-    three_datasets, tmp_path, latex, style, document_class
+    make_results, three_datasets, tmp_path, latex, style, document_class
 ):
     latex.require(document_class)
-    for run in ("paper", "ablation", "sensitivity"):
-        publish(three_datasets, tmp_path / "runs" / run)
-    text = (EXAMPLE / f"{style}.tex").read_text()
-    (tmp_path / "study.tex").write_text("")
-    (tmp_path / f"{style}.tex").write_text(text)
+    variants = {
+        f"Net (kernel={on})": {"own": True, "title": "Net", "group": "Net", "grid": {"kernel": on}}
+        for on in (True, False)
+    }
+    study = make_results(
+        dict(zip(variants, (HIGH, LOW), strict=True)), rows=variants, report={"figures": "sensitivity"}
+    )
+    for run, results in {"paper": three_datasets, "ablation": study, "sensitivity": study}.items():
+        publish(results, tmp_path / "runs" / run)
+    shutil.copy(EXAMPLE / f"{style}.tex", tmp_path)
     log = latex.compile(tmp_path, style)
     assert "Overfull \\hbox" not in log
     assert "too large" not in log
@@ -179,8 +186,10 @@ def test_quotation_marks_and_ticks_are_texs_own():
     assert "U+" not in escaping.latex("✓")
 
 
-def test_the_example_config_is_valid():
-    assert load_experiment(EXAMPLE / "paper.yaml").datasets == ["wiki", "mirflickr-rebuilt", "mfeat"]
+@pytest.mark.parametrize(("name", "n_rows"), [("paper", 5), ("ablation", 4), ("sensitivity", 10)])
+def test_the_example_configs_are_valid(name, n_rows):
+    experiment = load_experiment(EXAMPLE / f"{name}.yaml")
+    assert len(expand_rows(experiment.config, experiment.origins)) == n_rows
 
 
 @pytest.mark.parametrize("formula", [r"$\ell_{2,1}$", r"$\lambda = 0.1$", r"$\mathcal{L}_q^2$", "$k<5$"])
@@ -246,7 +255,7 @@ def test_an_ablation_has_a_column_of_ticks_for_each_switch_and_one_row_of_ours(m
     table = Report(results).tables["ablation"]
     assert (table.title, [heading.title for heading in table.headings]) == (
         "What each part adds",
-        ["kernel", "graph", "16 bits"],
+        ["kernel", "graph", "image → image"],
     )
     assert [(row.shown, *(cell.text for cell in row.cells)) for row in table.rows] == [
         ("Net (ours)", "✓", "✓", "0.8000"),

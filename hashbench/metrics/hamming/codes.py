@@ -282,5 +282,6 @@ def _not_binary(values: NDArray[Any], name: str) -> InputError:
     cut = 0.5 if low >= 0 and high <= 1 else 0
     return InputError(
         f"{cause} To set a bit where a real value is above {cut}, give --threshold {cut} "
-        f"(threshold={cut} in Python, threshold: {cut} in a config)."
+        f"(threshold={cut} in Python, threshold: {cut} in a config). To rank the vectors themselves, give "
+        "--ranked-by cosine, euclidean or inner-product (distance= in Python)."
     )

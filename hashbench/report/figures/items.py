@@ -64,6 +64,6 @@ def code_map(frame: Frame, entry: Entry) -> Iterator[Chart]:
             f"t-SNE of {subject}",
             panels,
             {name: Series(wording.name_of(frame, name), look) for name, look in looks.items()},
-            caption="Colour gives the class, and an item of several classes is shown in the rarest.",
+            caption="Colour gives the class.",
             introduction=f"visualises {subject} by t-SNE",
         )

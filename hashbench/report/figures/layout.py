@@ -49,37 +49,41 @@ def panels_of(
     extra = [*extra, "deviation"] if kind in ("lines", "bars") else extra
     names = ["dataset", *frame.conditions, "task", "bits", "label", x, y, *extra]
     columns = [name for name in names if name in points and (name != "deviation" or frame.options.deviations)]
-    panels = []
-    for _, held in frame.in_order(points.dropna(subset=y)).groupby(by, sort=False):
+    points, panels = frame.in_order(points.dropna(subset=y)), {}
+    for (dataset, task, *bits), held in points.groupby(by, sort=False):
         if held["label" if kind == "points" else x].nunique() > 1:
-            first = records(held.head(1))[0]
-            scale = f"{first['dataset']} {first['task']}"
-            panels.append(
-                Panel(kind, wording.place_name(frame, first), held[columns], x, y, scale=scale, **style)
-            )
-    if (
-        len(panels) > MOST_ACROSS and points["dataset"].nunique() > 1
-    ):  # then datasets go across, and tasks down
-        panels.sort(
-            key=lambda panel: frame.task_slots[panel.data["dataset"].iloc[0], panel.data["task"].iloc[0]]
-        )
-    return panels
+            title, scale = panel_title(frame, held, points), f"{dataset} {task}"
+            panels[dataset, task, *bits] = Panel(kind, title, held[columns], x, y, scale=scale, **style)
+    places = list(panels)
+    if len(places) > MOST_ACROSS and points["dataset"].nunique() > 1:
+        places.sort(key=lambda place: frame.task_slots[place[:2]])  # datasets go across, and tasks down
+    return [panels[place] for place in places]
+
+
+def panel_title(frame: Frame, own: pd.DataFrame, everything: pd.DataFrame, *, with_task: bool = True) -> str:
+    """Name a panel. The dataset and the code length are left to the caption if all panels share them."""
+    telling = [name for name in ("dataset", "bits") if name in everything and everything[name].nunique() > 1]
+    names = [*telling, "condition", *(["task"] if with_task else [])]
+    return wording.place_name(frame, records(own[names].head(1))[0])
 
 
 def pages(chart: Chart) -> Iterator[Chart]:
-    """Cut a figure into as many as fit a page each. A few panels stand in one strip."""
-    n_panels, most = len(chart.panels), 2 if chart.options.columns == 1 else MOST_ACROSS
-    if n_panels and chart.panels[0].kind in ("photos", "bars"):
-        most //= 2
-    across = (
-        n_panels
-        if n_panels <= most
-        else chart.across
-        if 2 <= chart.across <= most
-        else min(most, 4 if n_panels % 4 == 0 else 3)
-    )
-    starts = range(0, n_panels, max(1, across * MOST_DOWN))
+    """Cut a figure that has panels into as many as fit a page each."""
+    across = _panels_across(chart)
+    starts = range(0, len(chart.panels), across * MOST_DOWN)
     for number, start in enumerate(starts, 1):
         panels = chart.panels[start : start + across * MOST_DOWN]
         title = f"{chart.title} ({number} of {len(starts)})" if len(starts) > 1 else chart.title
         yield replace(chart, title=title, panels=panels, across=min(across, len(panels)))
+
+
+def _panels_across(chart: Chart) -> int:
+    """A few panels stand in one strip. More are set as the figure wishes, if that fits."""
+    most = MOST_ACROSS // 2 if chart.options.columns == 1 else MOST_ACROSS
+    if chart.panels[0].kind in ("photos", "bars"):
+        most //= 2
+    if len(chart.panels) <= most:
+        return len(chart.panels)
+    if 2 <= chart.across <= most:
+        return chart.across
+    return min(most, 3) if len(chart.panels) % most else most

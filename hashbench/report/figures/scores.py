@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from hashbench.report import wording
-from hashbench.report.figures.layout import panels_of, rows_legend, shown_rows
+from hashbench.report.figures.layout import panel_title, panels_of, rows_legend, shown_rows
 from hashbench.report.figures.looks import plain_looks
 from hashbench.report.figures.model import Chart
 from hashbench.report.figures.panels import Panel, Series
@@ -199,7 +199,7 @@ def sensitivity(frame: Frame, entry: Entry) -> Iterator[Chart]:
             panel
             for _, of_dataset in held.groupby("dataset", sort=False)
             for labels in grids.values()
-            for panel in _grid_panels(frame, where(of_dataset, label=labels), several)
+            for panel in _grid_panels(frame, where(of_dataset, label=labels), held, several)
         ]
         tasks = plain_looks(list(held["task"].unique()))
         methods = wording.listed(dict.fromkeys(group for group, *_ in grids))
@@ -211,7 +211,9 @@ def sensitivity(frame: Frame, entry: Entry) -> Iterator[Chart]:
         yield replace(chart, legend=legend, caveats=[*chart.caveats, wording.GRID_CAVEAT], across=0)
 
 
-def _grid_panels(frame: Frame, scores: pd.DataFrame, with_group: bool) -> Iterator[Panel]:
+def _grid_panels(
+    frame: Frame, scores: pd.DataFrame, everything: pd.DataFrame, with_group: bool
+) -> Iterator[Panel]:
     points = pd.DataFrame(
         [frame.rows[label].grid for label in scores["label"]], scores.index, dtype=object
     ).map(wording.setting)
@@ -234,13 +236,14 @@ def _grid_panels(frame: Frame, scores: pd.DataFrame, with_group: bool) -> Iterat
     by = ["bits", "fixed", *(["task"] if len(varied) > 1 else [])]
     for _, held in data.groupby(by, sort=False):
         first = records(held)[0]
-        place = wording.place_name(frame, {name: first[name] for name in ("dataset", "condition", *by)})
         columns = ["dataset", *frame.conditions, "task", "bits", "fixed", "label", *axes.values(), metric]
         x, y = [*axes.values(), metric][:2]
         is_line = len(varied) == 1
+        varying = f"Varying {wording.name_of(frame, varied[0])}" if is_line else ""
+        place = panel_title(frame, held, everything, with_task=not is_line)
         yield Panel(
             "lines" if is_line else "heat",
-            wording.joined(group if with_group else "", first["fixed"], place, by=", "),
+            wording.joined(varying, group if with_group else "", first["fixed"], place, by=", "),
             held[columns + (["deviation"] if is_line and frame.options.deviations else [])],
             x,
             y,
@@ -273,13 +276,14 @@ def _chart(
     }
     has_bars = any(panel.data["deviation"].gt(0).any() for panel in panels if "deviation" in panel.data)
     place = wording.on_datasets(frame, drawn["dataset"], protocol)
+    length = f"at {drawn['bits'][0]} bits" if len(drawn["bits"]) == 1 else ""
     seeds = wording.over_seeds(frame)
     return Chart(
         wording.file_stem(frame, entry.kind, protocol=protocol),
-        f"{title} {place}",
+        wording.joined(title, length, place),
         panels,
         rows_legend(frame),
-        caption=wording.joined(caption, seeds, "Bars show one standard deviation." if has_bars else ""),
+        caption=wording.joined(caption, seeds, "Error bars show one standard deviation." if has_bars else ""),
         introduction=f"shows {subject}",
         caveats=[
             *_exceptions(frame, protocol, drawn["label"]),
@@ -293,8 +297,8 @@ def _exceptions(frame: Frame, protocol: str, labels: list[str]) -> list[str]:
     """What the tables say in footnotes, and a figure must not hide."""
     trials = where(frame.trials, protocol=protocol, label=labels)
     recoded = (trials["status"] == "done") & (trials["database_codes"] != protocol)
-    lists = {
-        f"The database codes are not all {protocol} for": trials.loc[recoded, "label"].unique(),
-        "Some trials failed for": trials.loc[trials["status"] == "failed", "label"].unique(),
+    sentences = {
+        "For {}, some or all database codes are encoded, not learned.": trials.loc[recoded, "label"].unique(),
+        "Some trials failed for {}.": trials.loc[trials["status"] == "failed", "label"].unique(),
     }
-    return [f"{lead} {wording.listed(names)}." for lead, names in lists.items() if len(names)]
+    return [text.format(wording.listed(names)) for text, names in sentences.items() if len(names)]

@@ -75,7 +75,8 @@ def score_cell(frame: Frame, score: Mapping[str, Any]) -> TableCell:
 
 def by_length(frame: Frame, numbers: pd.DataFrame, group: str = "") -> pd.DataFrame:
     """Put code lengths across, with a block for each dataset, condition and task in the frame."""
-    places = records(numbers[[name for name in ("dataset", "condition", "task") if name in numbers]])
+    names = ["condition", "task", *(["dataset"] if numbers["dataset"].nunique() > 1 else [])]
+    places = records(numbers[[name for name in names if name in numbers]])
     return numbers.assign(
         block=[wording.place_name(frame, place) for place in places],
         heading=[_length_heading(bits, group) for bits in numbers["bits"]],

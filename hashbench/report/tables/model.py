@@ -66,6 +66,7 @@ class Heading:
     group: str = ""  # spans the neighbouring columns that share it
     prose: bool = False  # words, which are set flush left
     wraps: bool = False  # and may take several lines
+    centred: bool = False
     position: float = 0  # orders the headings of one group
     column: str = ""  # of the CSV file, if that is not the group and the title
 
@@ -189,7 +190,7 @@ class Table:
         width = max(len(row.shown) + 2.0 for row in self.rows)
         for position, heading in enumerate(self.headings):
             cells = [row.cells[position] for row in self.rows]
-            width += 2 + max(len(heading.title), *(len(cell.text) for cell in cells))
+            width += 1.3 + max(len(heading.title), *(len(cell.text) for cell in cells))
             width += _SMALL_TYPE * max(len(cell.aside) for cell in cells)
         return width > 1.1 * CHARACTERS_IN_A_COLUMN
 

@@ -101,17 +101,18 @@ def ablation_tables(tests: Tests, entry: Entry) -> Iterator[Table]:
         if not varied:
             continue
         scores = marked(tests, scores)
-        groups = [wording.place_name(frame, place) for place in records(scores[["dataset", "task"]])]
-        headings = [
-            Heading(wording.counted(bits, "bit"), group, position=bits)
-            for bits, group in zip(scores["bits"], groups, strict=True)
-        ]
+        n_lengths = scores["bits"].nunique()
+        headings = [_ablation_heading(frame, score, n_lengths > 1) for score in records(scores)]
         headings, table_rows = pivot(frame, scores.assign(block="", heading=headings))
+        length = f"at {scores['bits'].iloc[0]} bits" if n_lengths == 1 else ""
         title, place = shown[0].title, wording.on_datasets(frame, scores["dataset"], protocol)
         yield Table(
             wording.file_stem(frame, "ablation", protocol=protocol),
-            f"Ablation of {title} {place}",
-            [*(Heading(wording.name_of(frame, name), column=name) for name in varied), *headings],
+            wording.joined(f"Ablation of {title}", length, place),
+            [
+                *(Heading(wording.name_of(frame, name), centred=True, column=name) for name in varied),
+                *headings,
+            ],
             [_with_switches(frame, row, varied) for row in table_rows],
             caption=wording.over_seeds(
                 frame, with_deviation=True, what=f"Values of {wording.metric_name(frame.metric)}"
@@ -119,6 +120,15 @@ def ablation_tables(tests: Tests, entry: Entry) -> Iterator[Table]:
             introduction=f"shows what each part of {title} contributes {place}",
             caveats=wording.kept_copies(frame, scores["dataset"]),
         )
+
+
+def _ablation_heading(frame: Frame, score: dict[str, Any], with_bits: bool) -> Heading:
+    """Each task has its code lengths beneath it. With a single length, each dataset has its tasks."""
+    if with_bits:
+        group = wording.place_name(frame, {name: score[name] for name in ("dataset", "task")})
+        return Heading(wording.counted(score["bits"], "bit"), group, position=score["bits"])
+    group = wording.place_name(frame, {"dataset": score["dataset"]})
+    return Heading(wording.task_name(frame, score["task"]), group)
 
 
 def _with_switches(frame: Frame, row: TableRow, names: list[str]) -> TableRow:
