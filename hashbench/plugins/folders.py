@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -28,7 +28,7 @@ NATIVE_FORMATS = {
     ".onnx": "onnx",
     ".bin": "faiss|fasttext",
 }
-LOGS = {".log", ".out", ".err", ".lock", ".dirlock", ".tmp"}
+_LOGS = re.compile(r"\.(log|out|err|lock|dirlock|tmp)$|(?<![a-z])logs?(/.*|[\W\d_]*)\.txt$", re.IGNORECASE)
 _DOCUMENTS = {".md", ".ipynb", ".html", ".pdf", ".tex", ".aux", ".bib", ".png", ".jpg", ".svg"}
 _CONFIGS = {".yaml", ".yml", ".json"}
 _HASHED_BYTES = 10_000_000  # a larger file that nothing was seen to read goes by its size and time
@@ -43,11 +43,12 @@ class Listing:
     folder: Path
     files: dict[str, Status] = field(default_factory=dict)  # code and data
     entered: list[str] = field(default_factory=list)  # empty if it is absent or has too many entries
-    others: list[str] = field(default_factory=list)  # files that do not count, and folders not entered
+    uncounted: dict[str, Status] = field(default_factory=dict)  # logs, documents and configs
+    too_large: list[str] = field(default_factory=list)  # folders
+    others: list[str] = field(default_factory=list)  # what is hidden, is a tool's own, or is no plain file
 
     def stamp(self, stamps: FileStamps, without: Collection[str], *, every_content: bool) -> str:
         """Stamp the files' names, and the content of those that may have been read unseen."""
-
         names = sorted(self.files.keys() - set(without))
         contents = [
             stamps(self.folder / name) if found.size <= _HASHED_BYTES else (found.size, found.modified_ns)
@@ -59,12 +60,17 @@ class Listing:
     def data_only(self) -> "Listing":
         """Return it without the Python files."""
         files = {name: found for name, found in self.files.items() if not name.endswith(".py")}
-        return Listing(self.folder, files, self.entered, self.others)
+        return replace(self, files=files)
 
 
 def is_native(name: str) -> bool:
     """Return whether a file's format is one that C libraries read."""
     return _suffix(name) in NATIVE_FORMATS
+
+
+def is_log(name: str) -> bool:
+    """Return whether a file is named as a log is, such as `run.out`, `train_log.txt` or `logs/1.txt`."""
+    return _LOGS.search(name) is not None
 
 
 def list_folder(folder: Path) -> Listing:
@@ -79,8 +85,11 @@ def list_folder(folder: Path) -> Listing:
         is_others = prefix and (
             folder / prefix in ours or any(e.name in _MARKS_OF_OTHERS for e in entries or ())
         )
-        if entries is None or len(entries) > room or is_others:
+        if entries is None or is_others:
             listing.others.append(prefix)
+            continue
+        if len(entries) > room:
+            listing.too_large.append(prefix)
             continue
         room -= len(entries)
         listing.entered.append(prefix)
@@ -88,34 +97,27 @@ def list_folder(folder: Path) -> Listing:
             name = prefix + entry.name
             if entry.name.startswith(".") or _OTHERS_FOLDERS.fullmatch(entry.name):
                 listing.others.append(name)
-            elif _is_folder(entry):
+            elif (found_status := status(entry)) and entry.is_dir():
                 waiting.append(f"{name}/")
-            elif found_status := _status_if_counted(entry):
-                listing.files[name] = found_status
+            elif found_status and entry.is_file():
+                counts = _counts(name, entry.path, found_status)
+                (listing.files if counts else listing.uncounted)[name] = found_status
             else:
                 listing.others.append(name)
     return listing
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
+def _counts(name: str, path: str, found: Status) -> bool:
+    if is_log(name) or _suffix(name) in _DOCUMENTS or name.endswith("~"):
+        return False
     try:
-        return entry.is_dir()
-    except OSError:  # a link that may not be followed
+        return not (_suffix(name) in _CONFIGS and _is_experiment(path, found))
+    except OSError:
         return False
 
 
-def _status_if_counted(entry: os.DirEntry[str]) -> Status | None:
-    suffix = _suffix(entry.name)
-    if suffix in LOGS or suffix in _DOCUMENTS or entry.name.endswith("~"):
-        return None
-    with suppress(OSError):
-        found = status(entry) if entry.is_file() else None
-        return None if suffix in _CONFIGS and _is_experiment(entry.path, found) else found
-    return None
-
-
 @lru_cache(maxsize=MAX_ENTRIES)
-def _is_experiment(path: str, found: Status | None) -> bool:
+def _is_experiment(path: str, found: Status) -> bool:
     """Return whether a file is one of hashbench's configs, so that writing another retrains nothing."""
     with open(path, "rb") as file:  # noqa: PTH123
         return re.search(rb"\b(methods|extends)\W?:", file.read(100_000)) is not None

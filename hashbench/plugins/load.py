@@ -261,11 +261,12 @@ class Importer:
             sys.modules.update(self.modules)
             sys.path[:] = self.path or [*outer_path, *map(str, [self.plugin.folder, *self.plugin.roots])]
             sys.meta_path.insert(sys.meta_path.index(outer or PathFinder), self)
+            arguments, sys.argv = sys.argv, sys.argv[:1]  # a script's argparse must not be given ours
             Importer.running = self
             try:
                 yield
             finally:
-                Importer.running = outer
+                Importer.running, sys.argv = outer, arguments
                 sys.meta_path.remove(self)
                 self.path, sys.path[:] = list(sys.path), outer_path
                 self.modules = _take_users_modules()

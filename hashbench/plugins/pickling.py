@@ -90,6 +90,11 @@ def value_stamp(value: Any) -> str:
 class _Describer(cloudpickle.Pickler):
     """Pickles without what differs between two runs of one definition. The result cannot be loaded."""
 
+    def persistent_id(self, value: Any) -> list[str] | None:
+        """Stand in for a set of texts, whose order differs from one process to the next."""
+        is_set_of_texts = type(value) in (set, frozenset) and all(isinstance(part, str) for part in value)
+        return sorted(value) if is_set_of_texts else None
+
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):  # without its file and line, which in a notebook are the cell's
             return tuple, (_meaning(value),)

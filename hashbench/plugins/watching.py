@@ -17,13 +17,14 @@ import threading
 import time
 import traceback
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from hashbench.plugins.fingerprint import ABSENT, FileStamps, Status, absolute, is_users, status
-from hashbench.plugins.folders import LOGS, MAX_ENTRIES, NATIVE_FORMATS, Listing, is_native, list_folder
+from hashbench.plugins.folders import MAX_ENTRIES, NATIVE_FORMATS, Listing, is_log, is_native, list_folder
 from hashbench.plugins.footprint import Footprint, folder_listings
 from hashbench.plugins.load import Plugin
 from hashbench.plugins.working_folder import WorkingFolder
@@ -58,12 +59,13 @@ class Watcher:
         self._at_start = {
             listing.folder / name: found
             for listing in self._listings.values()
-            for name, found in listing.files.items()
+            for name, found in (listing.files | listing.uncounted).items()
         }
         self._read: dict[str, Status | None] = {}
         self._named: dict[str, Status | None] = {}
         self._listed: dict[str, str] = {}
         self._searched_for_names: set[object] = set()
+        self._strings: set[str] = set()  # in its code
         self._ran_program = False
         self._made: set[Path] = set()  # it may have made them because they were absent, so they count
         self._outputs: set[Path] = set()  # it wrote them though they were there, so they do not
@@ -105,7 +107,8 @@ class Watcher:
         stamps = {name: self._stamps(self._real(name)) for name in [*read, *named, *map(str, self._made)]}
         used = {name for name in [*read, *self._read_natively(named)] if stamps[name] != ABSENT}
         outputs = {name: _names_within(written, each.folder) for name, each in self._listings.items()}
-        now = folder_listings(self.plugin.folder, self._working_folder)
+        with chdir(self._working_folder):  # HASHBENCH_CACHE, which is left out, may be a relative path
+            now = folder_listings(self.plugin.folder, self._working_folder)
         return Footprint(
             home=str(self.plugin.folder),
             read={name: stamps[name] for name in sorted(used)} | code,
@@ -142,7 +145,8 @@ class Watcher:
         before, after = self._maybe_read_unseen(self._listings), self._maybe_read_unseen(now)
         for path in sorted((before.keys() | after.keys()) - self._made - self._outputs):
             if before.get(path) != after.get(path):
-                yield f"{path} changed during the run"
+                advice = "" if is_native(path.name) else " (if it is a log, end its name in .log)"
+                yield f"{path} changed during the run{advice}"
         for name, listing in now.items():
             if not listing.entered:
                 yield f"{name} cannot be listed, or has more than {MAX_ENTRIES:,} entries"
@@ -247,15 +251,24 @@ class Watcher:
                         node.value for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Constant)
                     ]
         # A module counts only if it is imported, and a pickled class names the script that it came from.
-        for text in {text for text in texts if isinstance(text, str) and not text.endswith(".py")}:
+        strings = {text for text in texts if isinstance(text, str) and not text.endswith(".py")}
+        for text in strings:
             for name in self._spellings(text):
                 if _FILE_NAME.fullmatch(text) or os.path.isfile(self._real(name)):
                     self._note(self._named, name)
+        # A folder and a file in it are often two strings, as in os.path.join(ROOT, "weights.h5").
+        self._strings |= strings
+        if strings:
+            folders = [text for text in self._strings if "/" in text or os.sep in text]
+            for folder, file in product(folders, filter(is_native, self._strings)):
+                for name in self._spellings(f"{folder}/{file}"):
+                    if os.path.isfile(self._real(name)):
+                        self._note(self._named, name)
 
     def _spellings(self, text: str) -> list[str]:
         """Return the files that a text may name: from the working folder, and from the plugin's."""
         path = Path(os.path.expanduser(text))
-        if "\0" in text or "\n" in text or (path.suffix in LOGS and path.name != "a.out"):
+        if "\0" in text or "\n" in text or (is_log(path.name) and path.name != "a.out"):
             return []
         names = [self._name(absolute(path))] if path.is_absolute() else [path.as_posix()]
         names += [] if path.is_absolute() else [str(absolute(self.plugin.folder / path))]

@@ -8,14 +8,14 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hashbench.plugins.fingerprint import Status, absolute, relative, status
 from hashbench.plugins.folders import SCRATCH_PREFIX, Listing
 
-COPIED_BYTES = 100_000_000  # in all, smallest first
+COPIED_BYTES = 100_000_000  # in all: the files that count, smallest first, and then the others
 
 
 @contextmanager
@@ -50,13 +50,23 @@ class WorkingFolder:
         """`top` stands for the root of the file system."""
         self.real, self._top = listing.folder, top
         self.path = self._copy_of(self.real)
-        self._folders = [self.real / name for name in listing.entered]
-        self._linked = [self.real / name for name in listing.others]
+        # os.walk and rglob do not enter a link, so they would miss files in a folder that is copied in part.
+        linked_whole = {name.partition("/")[0] for name in listing.too_large}
+
+        def outside_links(names: Iterable[str]) -> list[str]:
+            return [name for name in names if name.partition("/")[0] not in linked_whole]
+
+        self._folders = [self.real / name for name in outside_links(listing.entered)]
+        self._linked = [self.real / name for name in [*linked_whole, *outside_links(listing.others)]]
         self._copied: list[Path] = []
         room = COPIED_BYTES
-        for name, found in sorted(listing.files.items(), key=lambda file: file[1].size):
-            room -= found.size
-            (self._copied if room >= 0 else self._linked).append(self.real / name)
+        for files in (listing.files, listing.uncounted):
+            for size, name in sorted((files[name].size, name) for name in outside_links(files)):
+                if size <= room:
+                    room -= size
+                    self._copied.append(self.real / name)
+                else:
+                    self._linked.append(self.real / name)
         for inner in [self.real, *self.real.parents][:-1]:
             self._folders.insert(0, inner.parent)
             with suppress(OSError):
@@ -90,9 +100,10 @@ class WorkingFolder:
                     kept.parent.mkdir(parents=True, exist_ok=True)
                     (shutil.copy if str(path) in self._lasting else shutil.move)(path, kept)
             if str(path) not in self._lasting:
-                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(
-                    missing_ok=True
-                )
+                if path.is_dir() and not path.is_symlink():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink(missing_ok=True)
                 del entries[str(path)]
         self._restore(set(entries))
 
@@ -106,7 +117,8 @@ class WorkingFolder:
         for _, copy in missing(self._folders):
             copy.mkdir(parents=True, exist_ok=True)
         for real, copy in missing(self._linked):
-            copy.symlink_to(real, target_is_directory=real.is_dir())
+            # Path.is_dir raises for a link that may not be followed.
+            copy.symlink_to(real, target_is_directory=os.path.isdir(real))  # noqa: PTH112
         for real, copy in missing(self._copied):
             try:
                 shutil.copy2(real, copy)

@@ -76,6 +76,11 @@ WAYS = {
         "with h5py.File(HERE / '../above.h5') as file:\n    scale = file['scale'][()]",
         "../above.h5",
     ),
+    "read in C, with its folder in another string": (
+        "import h5py\nROOT = '../store'",
+        "with h5py.File(os.path.join(HERE, ROOT, 'far.h5')) as file:\n    scale = file['scale'][()]",
+        "../store/far.h5",
+    ),
     "read by a program": ("", BY_PROGRAM, "deep/scale.txt"),
 }
 
@@ -286,6 +291,57 @@ def test_a_folder_too_large_to_list_costs_only_the_cache(folder, work, run, trai
     assert collapsed(run(methods=method)) == collapsed(run(methods=method)) == [False]
     assert len(trained) == 2
     assert "the working folder cannot be listed, or has more than" in caplog.text
+
+
+def test_a_walk_finds_every_file_of_a_subfolder_too_large_to_list(folder, work, run, trained, monkeypatch):
+    monkeypatch.setattr("hashbench.plugins.folders.MAX_ENTRIES", 8)
+    for name in ("a/1", "a/2", "a/3", "b/1", "b/2", "b/3"):
+        (work / "items" / name).parent.mkdir(parents=True, exist_ok=True)
+        (work / "items" / name).touch()
+    fit = "scale = sum(len(files) for *_, files in os.walk('items')) == 6"
+    assert collapsed(run(methods=write_plugin(folder, "", fit))) == [False]
+
+
+@pytest.mark.parametrize("name", ["train.log", "loss.png", "log.txt"])
+def test_a_trial_replaces_no_log_or_figure_of_the_users(name, folder, work, run, trained):
+    (work / name).write_text("mine")
+    assert collapsed(run(methods=write_plugin(folder, "", f"scale = Path({name!r}).write_text('x')"))) == [
+        False
+    ]
+    assert (work / name).read_text() == "mine"
+
+
+@pytest.mark.parametrize("log", ["log.txt", "logs/7.txt", "run.out"])
+def test_a_program_is_cached_though_a_log_and_the_cache_grow_beside_it(
+    log, folder, work, run, trained, monkeypatch
+):
+    monkeypatch.setenv("HASHBENCH_CACHE", "cache")
+    (work / "logs").mkdir()
+    grow = f"subprocess.run([sys.executable, '-S', '-c', 'print(1)'], stdout=os.open({str(work / log)!r}, 1))"
+    (work / log).touch()
+    method = write_plugin(folder, "", f"{grow}\nplace = Path()\n{THROUGH_A_PROGRAM}")
+    for _ in range(2):
+        assert collapsed(run(methods=method, seeds=[0, 1])) == [False, False]
+    assert len(trained) == 2
+
+
+def test_a_script_that_parses_its_arguments_gets_its_defaults(folder, run, trained, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["hashbench", "run", "paper.yaml"])
+    top = "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('--scale', default=1)"
+    method = write_plugin(folder, f"{top}\nOPTIONS = parser.parse_args()", "scale = OPTIONS.scale")
+    assert collapsed(run(methods=method)) == [False]
+    assert sys.argv == ["hashbench", "run", "paper.yaml"]
+
+
+def test_a_function_that_holds_a_set_has_one_stamp_in_every_process():
+    code = (
+        "from hashbench.plugins.pickling import value_stamp as v; print(v(lambda x: x in {'a', 'b', 'cd'}))"
+    )
+    stamps = {
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "123"
+    }
+    assert len(stamps) == 1
 
 
 class Shifted(hashbench.Hasher):
