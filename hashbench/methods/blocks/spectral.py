@@ -1,5 +1,6 @@
 """The lowest eigenvectors of large symmetric matrices, given as sums of sparse and low-rank parts."""
 
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -68,9 +69,10 @@ def lowest_eigenpairs(
         return shift - values, vectors
     start = outside(rng.standard_normal(size))
     basis_size = min(available, max(2 * count + 1, 40))
-    values, vectors = eigsh(
-        symmetric_operator(size, flipped), count, which="LA", v0=start, ncv=basis_size, tol=tolerance, rng=rng
-    )
+    # ARPACK draws a new vector when it runs out of directions. SciPy lets that be seeded from 1.17 on.
+    seeded = {"rng": rng} if "rng" in signature(eigsh).parameters else {}
+    operator = symmetric_operator(size, flipped)
+    values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis_size, tol=tolerance, **seeded)
     return shift - values[::-1], with_fixed_signs(vectors[:, ::-1])
 
 
