@@ -184,9 +184,9 @@ class _Trials:
             return outcome
         method = planned.trial.method
         if footprint.doubt:
-            self._say(
-                logging.WARNING, "%s, so a later run will train %s again.", footprint.doubt, method.name
-            )
+            advice = " If the method writes it, give it a relative path." if footprint.shared_file else ""
+            message = f"{footprint.doubt}, so a later run will train {method.name} again.{advice}"
+            self._say(logging.WARNING, "%s", message)
         if outcome.snapshots:
             self._cache.put("codes", method, planned.codes_key, {"snapshots": outcome.snapshots}, footprint)
         outcome.snapshots = None  # or a long run would hold every trial's codes

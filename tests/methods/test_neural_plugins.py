@@ -112,6 +112,12 @@ def test_an_optimiser_may_need_a_closure_and_a_schedule_the_loss():
     assert made[0].best == min(model.objective_) < model.objective_[0] / 2
 
 
+@pytest.mark.parametrize("setting", ["lr", "weight_decay"])
+def test_an_optimisers_own_setting_is_never_silently_replaced(setting):
+    with pytest.raises(ValueError, match="would override"):
+        fit(optimiser=partial(torch.optim.SGD, **{setting: 0.1}))
+
+
 def test_parameters_in_a_list_are_trained():
     def prepare(self, training):
         self.shifts_ = [nn.Parameter(torch.zeros(8)), {"more": torch.zeros(8, requires_grad=True)}]

@@ -74,7 +74,13 @@ class NeuralHasher(Hasher):
 
     def _optimiser(self, parameters: list[Tensor]) -> Optimiser | list[Optimiser]:
         """The optimiser of all that is trained. Of several, only the first has its rate scheduled."""
-        return type(self).optimiser(parameters, lr=self.rate, weight_decay=self.weight_decay)
+        kind = type(self).optimiser
+        if isinstance(kind, partial) and kind.keywords.keys() & {"lr", "weight_decay"}:
+            raise ValueError(
+                f"{self.name()}'s `optimiser` sets lr or weight_decay, which its parameters `rate` and "
+                "`weight_decay` would override. Set those in its place, as in `rate: float = 0.1`"
+            )
+        return kind(parameters, lr=self.rate, weight_decay=self.weight_decay)
 
     def _rate(self, epoch: float) -> float:
         """The learning rate after so many epochs, which need not be whole."""
