@@ -5,9 +5,10 @@ from scipy import sparse
 
 from hashbench.core.arrays import Indices, Matrix
 from hashbench.metrics.copies import Identities, largest_item
-from hashbench.metrics.twins import kind_sizes, kinds_of
+from hashbench.metrics.twins import NO_KIND, Twins, has_one_value, kind_sizes, kinds_of
 
 _FEWEST_VALUES = 10  # a view with fewer holds categories, however few its rows
+_COMMON_TAGS = 10  # a set of tags that more rows have may be a common one, such as `dog` alone
 
 
 def find_groups(identities: Identities, labels: Matrix) -> Indices | None:
@@ -16,20 +17,28 @@ def find_groups(identities: Identities, labels: Matrix) -> Indices | None:
     Rows are one item if they have one id, or are twins in a view whose rows mostly have twins. Each of these
     signs is used unless it would leave no split to draw. Ids come first, and then the most varied view.
     """
-    repeating = [
-        twins.near
-        for twins in identities.views.values()
-        if np.mean(kind_sizes(twins.near) > 1) > 0.5 and len(np.unique(twins.near)) >= _FEWEST_VALUES
-    ]
+    repeating = [items for twins in identities.views.values() if (items := _items_in(twins)) is not None]
     signs = sorted(repeating, key=lambda kinds: -kinds.max())
     if identities.ids is not None and kind_sizes(identities.ids).max() > 1:
         signs.insert(0, identities.ids)
     groups = None
     for kinds in signs:
         joined = _joined(np.arange(len(kinds)) if groups is None else groups, kinds)
-        if _can_be_split(joined, labels):
+        if _are_items(joined, identities.labels) and _leave_something_to_find(joined, labels):
             groups = joined
     return groups
+
+
+def _items_in(twins: Twins) -> Indices | None:
+    """The kinds of a view's rows, if most of those that are not empty repeat as one item's rows do."""
+    kinds, is_filled = twins.near, twins.near != NO_KIND
+    counts = np.unique_counts(kinds[is_filled]).counts
+    if len(counts) < _FEWEST_VALUES:
+        return None
+    if twins.is_tags:
+        # Many items share a common set of tags. To move them as one would take much of a class to one side.
+        kinds = np.where(kind_sizes(kinds) > max(_COMMON_TAGS, 2 * np.median(counts)), NO_KIND, kinds)
+    return kinds if np.mean(kind_sizes(kinds)[is_filled] > 1) > 0.5 else None
 
 
 def _joined(groups: Indices, kinds: Indices) -> Indices:
@@ -43,10 +52,16 @@ def _joined(groups: Indices, kinds: Indices) -> Indices:
     return kinds_of(components[groups])
 
 
-def _can_be_split(groups: Indices, labels: Matrix) -> bool:
-    """Whether most rows are in a group that is small, and would as queries have something left to find."""
-    if np.median(kind_sizes(groups)) > largest_item(len(groups)):
-        return False
+def _are_items(groups: Indices, label_kinds: Indices | None) -> bool:
+    """Whether most rows are in a group that is small, or that agrees on its labels, as a video's frames do."""
+    is_item = kind_sizes(groups) <= largest_item(len(groups))
+    if label_kinds is not None and groups.max() + 1 >= _FEWEST_VALUES:
+        is_item |= has_one_value(groups, label_kinds)
+    return bool(is_item.mean() >= 0.5)
+
+
+def _leave_something_to_find(groups: Indices, labels: Matrix) -> bool:
+    """Whether most labels are of a class that several groups have."""
     rows, classes = labels.nonzero()
     classes_of_groups = np.unique(classes.astype(np.int64) * len(groups) + groups[rows]) // len(groups)
     is_shared = np.bincount(classes_of_groups, minlength=labels.shape[1]) > 1

@@ -111,6 +111,13 @@ def split_warnings(dataset: Dataset, split: Split, views: Iterable[str]) -> list
     warnings = list(dataset.mismatches)
     if lacking := np.count_nonzero(~dataset.complete(views)[split.train]):
         warnings.append(f"{lacking:,} of the {len(split.train):,} training items lack a view.")
+    if dataset.groups is not None:
+        n_asked = len(np.unique(dataset.groups[split.query]))
+        if n_asked < min(len(split.query), len(dataset.class_names)):
+            warnings.append(
+                f"The {len(split.query):,} queries are the rows of only {n_asked:,} items, "
+                f"for {len(dataset.class_names):,} classes."
+            )
     unlabelled = dataset.labels.sum(axis=1) == 0
     queries, searched = unlabelled[split.query].sum(), unlabelled[split.database].sum()
     if dataset.class_names and (queries or searched):

@@ -20,6 +20,7 @@ _LINKS = 8  # from each row to its nearest twins, which is enough to connect the
 _SAMPLE = 500
 _FARTHEST = 1e60  # so that no squared distance overflows
 _MEASURED_COLUMNS, _MEASURED_VALUES = 5, 16
+_FEW_TAGS = 10
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Twins:
     equal: Indices  # the kind of each row, where rows of one kind are equal
     near: Indices  # the same, where they are equal or nearly so
     is_measured: bool  # whether it has many-valued columns, in which two items do not coincide by chance
+    is_tags: bool  # whether a row is a few marks, so that many items may share a common one
 
     @classmethod
     def of(cls, features: View) -> "Twins":
@@ -40,7 +42,9 @@ class Twins:
         if len(filled):
             firsts, equal[filled] = _cells(points[filled], _EQUAL)
             near[filled] = _clumps(points[filled[firsts]])[equal[filled]]
-        return cls(points, equal, near, _is_measured(features))
+        sample = _sample(features)
+        is_measured = _is_measured(sample)
+        return cls(points, equal, near, is_measured, not is_measured and _has_few_marks(sample))
 
 
 def _sketch(features: View) -> Floats:
@@ -95,16 +99,26 @@ def _clumps(points: Floats) -> Indices:
     return connected_components(sparse.coo_array(links, shape=(tree.n, tree.n)), directed=False)[1][cells]
 
 
-def _is_measured(features: View) -> bool:
-    """Tags and counts are not: most of their rows share one value in nearly every column."""
+def _sample(features: View) -> Floats:
+    """Up to 256 rows from all over the view."""
     n_items, n_dims = features.shape
     n_rows = min(n_items, max(64, min(256, 2**20 // n_dims)))
     # A few runs of rows, since a view that stays in its file is read by whole chunks.
     starts = np.linspace(0, n_items, 16, endpoint=False).astype(int)
     rows = np.unique(np.minimum(starts[:, None] + np.arange(-(-n_rows // 16)), n_items - 1))
-    ordered = np.sort(dense(features[rows][:, : 2**14]), axis=0)
+    return dense(features[rows][:, : 2**14]).astype(np.float64)
+
+
+def _has_few_marks(sample: Floats) -> bool:
+    """Whether most rows differ from the usual value, which for tags is 0, in only a few columns."""
+    return bool(np.median(np.count_nonzero(sample != np.median(sample, axis=0), axis=1)) <= _FEW_TAGS)
+
+
+def _is_measured(sample: Floats) -> bool:
+    """Tags and counts are not: most of their rows share one value in nearly every column."""
+    ordered = np.sort(sample, axis=0)
     n_values = 1 + np.count_nonzero(np.diff(ordered, axis=0), axis=0)
-    is_spread = np.mean(ordered == ordered[len(rows) // 2], axis=0) < 0.5
+    is_spread = np.mean(ordered == ordered[len(sample) // 2], axis=0) < 0.5
     return bool(np.count_nonzero(is_spread & (n_values >= _MEASURED_VALUES)) >= _MEASURED_COLUMNS)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from hashbench.datasets import Dataset, Split, load_dataset
 from hashbench.datasets.split_specs import DrawnSplit
-from hashbench.datasets.splits import check_leaks, resolve_split
+from hashbench.datasets.splits import check_leaks, resolve_split, split_warnings
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.tuning import held_out_scene
 
@@ -88,6 +88,46 @@ def test_a_sign_that_leaves_no_split_is_passed_over():
         )
     each_its_own_class = replace(dataset, labels=np.eye(200, dtype=bool)[owner], class_names=["c"] * 200)
     assert each_its_own_class.groups is None
+
+
+@pytest.mark.parametrize("extra_tags", [0.1, 0.5, 1, 1.5])
+@pytest.mark.parametrize("untagged", [0, 0.6])
+def test_common_sets_of_tags_leave_the_draw_alone(extra_tags, untagged):
+    rng, classes = np.random.default_rng(2), np.arange(2000) % 10
+    odds = 1 / np.arange(1, 191) ** 1.2
+    tags = np.c_[np.eye(10)[classes], rng.random((2000, 190)) < extra_tags * odds / odds.sum()]
+    tags[rng.random(2000) < untagged] = 0
+    labels, spec = np.eye(10, dtype=bool)[classes], DrawnSplit(query=1001, train=999, database="train")
+    plain = Dataset("mine", {"image": rng.random((2000, 8))}, labels, list("abcdefghij"))
+    tagged = replace(plain, views=plain.views | {"text": tags})
+    assert resolve_split(tagged, spec, 0).query.tolist() == resolve_split(plain, spec, 0).query.tolist()
+
+
+@pytest.mark.parametrize("n_words", [4, 40], ids=["tags", "visual words"])
+def test_sparse_rows_that_repeat_as_an_items_do_are_kept_together(n_words):
+    rows = np.random.default_rng(3).random((200, 500)) < n_words / 500
+    rows[np.arange(200), np.arange(200)] = True
+    owner = np.repeat(np.arange(200), 15 if n_words == 4 else 1 + 300 // np.arange(3, 203))
+    dataset = Dataset("mine", {"x": 1.0 * rows[owner]}, np.eye(5, dtype=bool)[owner % 5], list("abcde"))
+    assert_apart(owner, resolve_split(dataset, SPECS[0], 0))
+
+
+def test_photos_stay_together_though_most_rows_have_none():
+    owner = np.r_[np.repeat(np.arange(80), 5), np.full(600, 80)]
+    dataset = captioned(owner, "photo")
+    dataset.views["image"][400:] = 0
+    assert_apart(np.r_[owner[:400], 80:680], resolve_split(dataset, SPECS[0], 0))
+
+
+@pytest.mark.parametrize("known_by", ["photo", "id"])
+def test_a_few_large_items_stay_together_with_a_warning(known_by):
+    owner = np.repeat(np.arange(20), 50)
+    dataset = captioned(owner, known_by)
+    assert_apart(owner, split := resolve_split(dataset, SPECS[0], 0))
+    assert split_warnings(dataset, split, dataset.views) == [
+        "The 100 queries are the rows of only 2 items, for 5 classes."
+    ]
+    assert replace(dataset, labels=np.eye(5, dtype=bool)[np.arange(1000) % 5]).groups is None
 
 
 def test_occasional_duplicates_make_no_groups():
