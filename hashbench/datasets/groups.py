@@ -53,7 +53,7 @@ def _joined(groups: Indices, kinds: Indices) -> Indices:
 
 
 def _are_items(groups: Indices, label_kinds: Indices | None) -> bool:
-    """Whether most rows are in a group that is small, or that agrees on its labels, as a video's frames do."""
+    """Whether most rows are in a group that is small, or agrees on its labels as a video's frames do."""
     is_item = kind_sizes(groups) <= largest_item(len(groups))
     if label_kinds is not None and groups.max() + 1 >= _FEWEST_VALUES:
         is_item |= has_one_value(groups, label_kinds)

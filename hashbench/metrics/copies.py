@@ -37,7 +37,7 @@ _DEVIATIONS = 4  # of sampling error, allowed on top
 _SMALL_GROUP, _FEWEST_GROUPS = 10, 30  # see `largest_item`
 _DECOYS = 19  # so that an unrelated item is nearer than all of them once in 20 times
 _WORKED_EXAMPLE_ITEMS = 20  # in a ranking written out by hand, the first item often has the query's code
-_NEARLY_ALL = 0.9
+_MOST_ROWS, _NEARLY_ALL = 0.75, 0.9
 _NEAR_MISS_BITS, _SAMPLED_QUERIES = 2, 100
 _NO_ROWS: Indices = np.empty(0, dtype=np.intp)
 
@@ -108,7 +108,7 @@ def _leaks(
     is_measured = any(twins.is_measured for twins in identities.views.values())
     ways = [(identities.whole, is_measured)]
     if len(identities.views) > 1:
-        ways += [(identities.views[view].near, False) for view in views]
+        ways += [(identities.views[view].near, _repeats_as_photos(identities.views[view])) for view in views]
     found = [
         (kinds, _copied(kinds, identities.labels, query, searched, is_unique)) for kinds, is_unique in ways
     ]
@@ -119,6 +119,16 @@ def _leaks(
         for kinds, queries in found
         if len(queries)
     ]
+
+
+def _repeats_as_photos(twins: Twins) -> bool:
+    """Whether it is measured and most rows are there a few times, as a photo is for its captions.
+
+    Embedded tags are measured too, but they have common sets and rare ones.
+    """
+    sizes = kind_sizes(twins.near)
+    is_few = (sizes > 1) & (sizes <= _SMALL_GROUP)
+    return twins.is_measured and bool(is_few.sum() > _MOST_ROWS * np.count_nonzero(sizes))
 
 
 def _copied(
@@ -140,7 +150,8 @@ def _copied(
     if labels is not None:
         is_item &= ~has_one_value(labels, kinds)  # a value that a whole class shares stands for that class
     if not _are_too_even(np.unique_counts(kinds[searched[is_item[searched]]]).counts):
-        is_item &= is_unique & (sizes <= _SMALL_GROUP)
+        agree_on_labels = labels is not None and has_one_value(kinds, labels)
+        is_item &= is_unique & ((sizes <= _SMALL_GROUP) | agree_on_labels)
     twinned = query[is_item[query]]
     others_repeat = sizes[searched[kind_sizes(kinds, twinned)[searched] == 0]] > 1
     if 2 * others_repeat.sum() >= len(others_repeat):

@@ -107,17 +107,18 @@ def verdict(views, classes, n_queries):
 
 @pytest.mark.parametrize("n_copied", [20, 60])
 @pytest.mark.parametrize("noise", [0, 1e-4])
-@pytest.mark.parametrize("repeats", [2, 3, 25, "uneven", "only the copied"])
+@pytest.mark.parametrize("repeats", [2, 3, 25, "uneven", "many, uneven", "only the copied"])
 def test_the_training_sets_own_repeats_excuse_nothing(repeats, noise, n_copied):
     rng = np.random.default_rng(0)
     photos, classes = rng.normal(size=(340, 24)), rng.integers(10, size=340)
     special = {
         "uneven": rng.geometric(0.3, 300),
+        "many, uneven": rng.integers(11, 60, 300),
         "only the copied": np.where(np.arange(300) < n_copied, 3, 1),
     }
     rows = np.r_[:n_copied, 300 : 360 - n_copied, np.repeat(np.arange(300), special.get(repeats, repeats))]
     image = photos[rows] + noise * rng.normal(size=(len(rows), 24))
-    assert n_copied - 3 <= verdict({"image": image}, classes[rows], 60)["train"] <= n_copied
+    assert verdict({"image": image}, classes[rows], 60)["train"] == n_copied
 
 
 def test_a_stored_split_that_parts_a_photo_from_its_other_captions_is_a_leak():
@@ -125,6 +126,14 @@ def test_a_stored_split_that_parts_a_photo_from_its_other_captions_is_a_leak():
     rows = rng.permutation(np.repeat(np.arange(200), 5))
     views = {"image": rng.normal(size=(200, 16))[rows], "text": rng.normal(size=(1000, 16))}
     assert verdict(views, rows % 7, 100)["train"] == 100
+
+
+@pytest.mark.parametrize("most", [3, 7, 10])
+def test_so_is_one_whose_photos_have_uneven_numbers_of_captions(most):
+    rng = np.random.default_rng(0)
+    rows = rng.permutation(np.repeat(np.arange(300), rng.integers(1, most + 1, 300)))
+    views = {"image": rng.normal(size=(300, 16))[rows], "text": rng.normal(size=(len(rows), 16))}
+    assert verdict(views, rows % 7, 100)["train"] == np.isin(rows[:100], rows[100:]).sum()
 
 
 def natural_twins(rng, n):
