@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from hashbench.core.errors import InputError
 
 _NO_VALUE = {"?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "<NA>"}
-_LIST = re.compile(r"(?:c|set|list|array|frozenset)?[\[({](.*)[\])}]", re.DOTALL)
+# The brackets must match, since pandas names a range of values (0, 10] or [0, 10).
+_LIST = re.compile(r"(?:c|set|list|array|frozenset)?(?:\[.*\]|\(.*\)|\{.*\})", re.DOTALL)
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 _MARKS = {
     mark: mark[0] in "1Tt" for mark in ("0", "1", "0.", "1.", "0.0", "1.0", "False", "True", "false", "true")
@@ -63,12 +64,20 @@ def parse_labels(
 
 def _separators(texts: set[str], place: str, in_table: bool) -> str:
     """The characters that part one label from the next."""
+    if _have_decimal_commas(texts - {""}):
+        return ""
     if not any(re.search(r"[^\d.\s,;|]", text) for text in texts):
         return " ,;|"
     for mark in "|;" if in_table else "|":
         if any(mark in text for text in texts):
             return mark
     return "," if in_table and _commas_separate(texts, place) else ""
+
+
+def _have_decimal_commas(texts: set[str]) -> bool:
+    """Whether they are like 1,0 and 2,0. As two labels each, they would make every item relevant to all."""
+    endings = {text.partition(",")[2] for text in texts}
+    return len(endings) == 1 and all(re.fullmatch(r"\d+,\d+", text) for text in texts)
 
 
 def _commas_separate(texts: set[str], place: str) -> bool:

@@ -25,7 +25,7 @@ from hashbench.datasets.importing.columns import Table, TableOptions, read_parqu
 from hashbench.datasets.importing.matrices import loaded
 from hashbench.datasets.importing.names import parse_name
 
-_BINARY_SUFFIXES = {".mat", ".npy", ".npz", ".h5", ".hdf5", ".hdf", ".parquet", *VECS_TYPES, *TORCH_SUFFIXES}
+BINARY_SUFFIXES = {".mat", ".npy", ".npz", ".h5", ".hdf5", ".hdf", ".parquet", *VECS_TYPES, *TORCH_SUFFIXES}
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _DOCUMENTS = ("readme", "license", "licence")
 _ANONYMOUS = ("arr_0", "data", "ans")
@@ -74,7 +74,7 @@ def read_variables(*paths: Path | str) -> dict[str, Matrix]:
 
 def is_data_file(file: SourceFile) -> bool:
     """Whether the user named it, or it has the suffix of a format that is read and is no README."""
-    known = file.location.suffix.lower() in _BINARY_SUFFIXES | TEXT_SUFFIXES
+    known = file.location.suffix.lower() in BINARY_SUFFIXES | TEXT_SUFFIXES
     return file.named or (known and not file.location.name.lower().startswith(_DOCUMENTS))
 
 
@@ -173,7 +173,7 @@ def _read_file(file: SourceFile, stem: str, options: TableOptions) -> Table | di
             arrays: Iterator[tuple[str, View | Unreadable]] = read_torch(file)
         else:
             refuse_foreign(file, start)
-            if suffix in TEXT_SUFFIXES or (suffix not in _BINARY_SUFFIXES and b"\0" not in start[:256]):
+            if suffix in TEXT_SUFFIXES or (suffix not in BINARY_SUFFIXES and b"\0" not in start[:256]):
                 return read_table(file, stem, options)
             arrays = _arrays(file, start)
         variables = [(name, _plain(value)) for name, value in arrays]

@@ -153,3 +153,8 @@ def test_a_release_in_wikis_layout_keeps_its_split_and_leaks_nothing(extract, bl
     assert (dataset.class_names, dataset.item_ids[1]) == (classes, "art/i1.jpg")
     assert dataset.splits["standard"].query.tolist() == [6, 7]
     assert dataset.attachments["text/words"].tolist() == ["paint", "rock", "roll"]
+
+
+def test_a_file_of_arrays_is_sent_to_import(cli, write):
+    result = cli("data", "extract", write("a.mat", IAll=np.zeros((4, 3, 8, 8), "u1")), "--name", "a")
+    assert "holds arrays" in result.stderr

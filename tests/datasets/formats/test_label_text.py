@@ -95,6 +95,20 @@ def test_every_doubt_has_an_option_that_settles_it(imported, tmp_path, names):
     assert imported(*source, "--label-separator", " ").class_names == sorted(set(" ".join(names).split()))
 
 
+@pytest.mark.parametrize("save", [as_array, as_csv, as_tsv])
+@pytest.mark.parametrize("right", [True, False])
+def test_a_range_of_values_is_one_class(imported, tmp_path, right, save):
+    ranges = np.array(pd.cut(CLASSES + 0.5, range(5), right=right), dtype=str)
+    assert np.array_equal(imported(*save(tmp_path, ranges)).labels.nonzero()[1], CLASSES)
+    assert load_dataset("mine").class_names == ranges[:4].tolist()
+
+
+def test_labels_saved_with_a_decimal_comma_are_one_each(imported, tmp_path):
+    table = pd.DataFrame(FEATURES).add_prefix("f").assign(label=CLASSES * 1.0)
+    table.to_csv(tmp_path / "a.csv", sep=";", decimal=",", index=False)
+    assert np.array_equal(imported(tmp_path / "a.csv").labels.nonzero()[1], CLASSES)
+
+
 def test_the_parts_are_cut_alike(imported, tmp_path):
     folder = tmp_path / "parts"
     folder.mkdir()
