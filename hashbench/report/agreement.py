@@ -32,12 +32,11 @@ class NearCells:
     def of(cls, cells: pd.DataFrame) -> "NearCells":
         """Count them in a frame with `printed` and `gap`."""
         printed = np.sort(cells["printed"].to_numpy())
-        covered = np.searchsorted(printed, printed + 2 * NEAR + _ROUNDING, side="right") - np.arange(
-            len(printed)
-        )
-        return cls(
-            len(cells), int((cells["gap"].abs() <= NEAR + _ROUNDING).sum()), int(covered.max(initial=0))
-        )
+        # The best constant covers a window that begins at some printed number.
+        window_ends = np.searchsorted(printed, printed + 2 * NEAR + _ROUNDING, side="right")
+        covered = window_ends - np.arange(len(printed))
+        is_near = cells["gap"].abs() <= NEAR + _ROUNDING
+        return cls(len(cells), int(is_near.sum()), int(covered.max(initial=0)))
 
 
 @dataclass(frozen=True)
@@ -61,22 +60,17 @@ class Agreement:
         compared = cells[~cells["verdict"].isin(["not comparable", "not run"])]
         knows_chance = len(compared) and compared["chance"].notna().all()
         well_above = compared[compared["printed"] > compared["chance"] + NEAR_CHANCE]
-        is_varied = len(compared) > 2 and compared[["printed", "mean"]].nunique().min() > 1
+        verdicts = REBUILT_VERDICTS if rebuilt else VERDICTS
         return cls(
             source=printed.source,
             dataset=dataset,
             rebuilt=rebuilt,
-            counts={
-                name: int((cells["verdict"] == name).sum())
-                for name in (REBUILT_VERDICTS if rebuilt else VERDICTS)
-            },
+            counts={name: int((cells["verdict"] == name).sum()) for name in verdicts},
             reasons=list(dict.fromkeys(reason for reasons in cells["obstacles"] for reason in reasons)),
             every_cell=NearCells.of(compared),
             above_chance=NearCells.of(well_above) if knows_chance else None,
             chance=float(compared["chance"].mean()) if knows_chance else None,
-            rank_correlation=float(compared["printed"].rank().corr(compared["mean"].rank()))
-            if is_varied
-            else None,
+            rank_correlation=_rank_correlation(compared),
         )
 
 
@@ -105,6 +99,12 @@ def unrun_cells(printed: PrintedTable) -> pd.DataFrame:
     return cells.assign(**unknown, obstacles=[()] * len(cells), verdict="not run")
 
 
+def _rank_correlation(cells: pd.DataFrame) -> float | None:
+    if len(cells) < 3 or cells[["printed", "mean"]].nunique().min() < 2:
+        return None
+    return float(cells["printed"].rank().corr(cells["mean"].rank()))
+
+
 def _is_rebuilt(printed: PrintedTable, dataset: str) -> bool:
     return printed.rebuilt is not None and printed.rebuilt.name == dataset
 
@@ -128,6 +128,7 @@ def _cell_obstacles(frame: Frame, cell: dict[str, Any], rebuilt: bool) -> list[s
         or settings.ties not in ("expected", "index")
     )
     is_clean = cell["condition"] == condition_name(frame.clean_condition(cell["dataset"]))
+    is_reconstruction = frame.rows[cell["label"]].standing == RECONSTRUCTION
     obstacles = {
         f"the paper's database is taken to be {printed.database_codes}, not {cell['protocol']}": (
             cell["protocol"] != printed.database_codes
@@ -137,8 +138,7 @@ def _cell_obstacles(frame: Frame, cell: dict[str, Any], rebuilt: bool) -> list[s
         "training saw other data": frame.streams or not is_clean,
         "copies of the queries were kept": frame.runs[cell["dataset"]].copies.action == "kept",
         # On rebuilt features no cell is said to match, and these cells are the evidence on a reconstruction.
-        "our method is a reconstruction": frame.rows[cell["label"]].standing == RECONSTRUCTION
-        and not rebuilt,
+        "our method is a reconstruction": is_reconstruction and not rebuilt,
     }
     return [obstacle for obstacle, applies in obstacles.items() if applies]
 

@@ -19,7 +19,7 @@ from hashbench.report.figures import scores as score_figures
 from hashbench.report.figures.layout import pages
 from hashbench.report.figures.model import Chart
 from hashbench.report.frame import Frame
-from hashbench.report.tables import diagnostics, scores, setup, verdicts
+from hashbench.report.tables import classes, diagnostics, scores, setup, standings, variants, verdicts
 from hashbench.report.tables.model import Table
 from hashbench.report.verdicts import Finding, Tests, judge_claims
 from hashbench.results.bibliography import references
@@ -34,11 +34,11 @@ TABLE_KINDS: dict[str, Callable[[Tests, Entry], Iterator[Table]]] = {
     "datasets": setup.dataset_tables,
     "parameters": setup.parameter_tables,
     "scores": scores.score_tables,
-    "leaderboard": scores.leaderboard_tables,
-    "summary": scores.summary_tables,
-    "tuning": scores.tuning_tables,
-    "ablation": scores.ablation_tables,
-    "by-class": scores.class_tables,
+    "leaderboard": standings.leaderboard_tables,
+    "summary": standings.summary_tables,
+    "tuning": variants.tuning_tables,
+    "ablation": variants.ablation_tables,
+    "by-class": classes.class_tables,
     "timing": diagnostics.timing_tables,
 }
 # In the order of a report that lists none. The last three have numbers only if the run was asked for them.
@@ -96,14 +96,11 @@ class Report:
         """Every figure, by the name of its files."""
         listed = self.frame.options.figures
         entries = [Entry(kind=kind) for kind in FIGURE_KINDS] if listed is None else listed
-        charts = [
-            replace(page, caption=wording.joined(page.caption, *page.caveats))
-            for entry in entries
-            for chart in self._as_asked(
-                entry, [chart for chart in FIGURE_KINDS[entry.kind](self.frame, entry) if chart.panels]
-            )
-            for page in pages(chart)
-        ]
+        charts: list[Chart] = []
+        for entry in entries:
+            filled = [chart for chart in FIGURE_KINDS[entry.kind](self.frame, entry) if chart.panels]
+            for chart in self._as_asked(entry, filled):
+                charts += pages(replace(chart, caption=wording.joined(chart.caption, *chart.caveats)))
         return {chart.name: chart for chart in _named_apart(charts)}
 
     @cached_property
@@ -184,9 +181,8 @@ class Report:
     @property
     def conclusions(self) -> list[str]:
         """A sentence for a paper's text on each claim that was tested."""
-        return [
-            protocol.conclusion(self.tests, finding) for finding in self.findings if finding.low is not None
-        ]
+        judged = [finding for finding in self.findings if finding.low is not None and not finding.cause]
+        return [protocol.conclusion(self.tests, finding) for finding in judged]
 
     @cached_property
     def bibliography(self) -> str:
@@ -224,19 +220,16 @@ class Report:
     @cached_property
     def _table_entries(self) -> Sequence[Entry]:
         options = self.frame.options
-        has_switches = any(
-            isinstance(rows[0].parameters.get(name), bool)
-            for rows, names in scores.variants(self.frame)
-            for name in names
-        )
-        usual = {"datasets": True, "scores": True, "summary": True, "tuning": True, "ablation": has_switches}
-        kinds = usual if options.tables is None else {}
-        listed = {entry.kind for entry in options.tables or []}
-        kinds = kinds | {"leaderboard": options.leaderboard, "timing": options.timing}
-        return [
-            *(options.tables or []),
-            *(Entry(kind=kind) for kind, wanted in kinds.items() if wanted and kind not in listed),
-        ]
+        if options.tables is None:
+            usual = ["datasets", "scores", "summary", "tuning"]
+            usual += ["ablation"] if variants.has_switches(self.frame) else []
+            entries = [Entry(kind=kind) for kind in usual]
+        else:
+            entries = list(options.tables)
+        for kind, is_wanted in {"leaderboard": options.leaderboard, "timing": options.timing}.items():
+            if is_wanted and all(entry.kind != kind for entry in entries):
+                entries.append(Entry(kind=kind))
+        return entries
 
     def _tables_of(self, entries: Iterable[Entry]) -> list[Table]:
         return [
@@ -254,11 +247,15 @@ class Report:
             logger.warning(
                 "The report's %s has nothing to show. Check its datasets, tasks, bits and rows.", entry.kind
             )
-        options = self.frame.options.model_copy(
-            update={"columns": entry.columns or self.frame.options.columns}
-        )
-        own: dict[str, Any] = {"title": entry.caption.rstrip(". "), "caption": ""} if entry.caption else {}
-        return [replace(part, name=entry.name or part.name, options=options, **own) for part in parts]
+        options = self.frame.options
+        options = options.model_copy(update={"columns": entry.columns or options.columns})
+        parts = [replace(part, name=entry.name or part.name, options=options) for part in parts]
+        if not entry.caption:
+            return parts
+        # Where one entry makes several floats, only their own titles tell which metric or data each shows.
+        are_unlike = len({part.title for part in parts}) > 1
+        title = entry.caption.rstrip(". ")
+        return [replace(part, title=title, caption=f"{part.title}." if are_unlike else "") for part in parts]
 
     def described(self, finding: Finding) -> dict[str, Any]:
         """Return a verdict as plain values, with its explanation."""

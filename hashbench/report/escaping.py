@@ -138,9 +138,8 @@ def _markdown_text(text: str) -> str:
 
 
 def _latex_text(text: str) -> str:
-    pieces = re.split(
-        r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)", text
-    )  # TeX would join these pairs into one sign
+    # TeX would join these pairs into one sign.
+    pieces = re.split(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)", text)
     return "{}".join("".join(map(_latex_character, piece)) for piece in pieces)
 
 

@@ -34,28 +34,31 @@ def row_notes(frame: Frame, label: str, datasets: Iterable[str]) -> tuple[str, .
     """Return the notes that hold for a row wherever it stands."""
     row = frame.rows[label]
     is_refitted = frame.streams and not (row.online or row.is_quoted or row.standing == OUTSIDE_STANDING)
+    distance = wording.DISTANCES.get(row.distance)
     notes = {
         "Supervised.": row.supervised,
         f"Quoted from {row.source.rstrip('.')}; not run here, and in no test.": row.is_quoted,
         STANDINGS.get(row.standing, _sentence(row.standing)): not row.is_quoted,
         departures(frame, label, datasets): True,
-        f"Ranked by {wording.DISTANCES.get(row.distance)}, not by Hamming distance.": row.distance
-        != "hamming",
+        f"Ranked by {distance}, not by Hamming distance.": distance is not None,
         "A reference whose size does not follow the code length, so it is not ranked.": not row.has_length,
         "Not online: refitted on all items so far at each round.": is_refitted,
     }
     return tuple(note for note, applies in notes.items() if note and applies)
 
 
-def departures(frame: Frame, label: str, datasets: Iterable[str]) -> str:
-    """Say which parameters a row sets otherwise than its method's defaults. A grid's are in its label."""
+def departures(frame: Frame, label: str, datasets: Iterable[str], shown: Sequence[str] = ()) -> str:
+    """Say which parameters a row sets otherwise than its method's defaults.
+
+    It leaves out those that the table has `shown`, and those of a grid, which are in the row's label.
+    """
     names, by_setting = list(dict.fromkeys(datasets)), defaultdict(list)
     for dataset in names:
         for row in (row for row in frame.runs[dataset].rows if row.label == label):
             changes = [
                 f"{wording.settings(frame, {name: row.parameters[name]})} (default {wording.setting(usual)})"
                 for name, usual in row.defaults.items()
-                if name not in row.grid
+                if name not in row.grid and name not in shown
             ]
             by_setting[wording.listed(changes)].append(dataset)
     return " ".join(
@@ -119,16 +122,17 @@ def _with_ranges(texts: Iterable[str]) -> dict[str, str]:
         alike[tuple(parts[::2])].append(parts)
     merged: dict[str, str] = {}
     for group in alike.values():
-        pieces = []
-        for position, versions in enumerate(zip(*group, strict=True)):
-            ordered = (
-                sorted(set(versions), key=lambda number: float(number.replace(",", "")))
-                if position % 2
-                else versions[:1]
-            )
-            pieces.append(ordered[0] if len(ordered) == 1 else f"{ordered[0]}–{ordered[-1]}")
+        pieces = [
+            _range_of(versions) if position % 2 else versions[0]
+            for position, versions in enumerate(zip(*group, strict=True))
+        ]
         merged |= {"".join(parts): "".join(pieces) for parts in group}
     return merged
+
+
+def _range_of(numbers: Iterable[str]) -> str:
+    least, *others = sorted(set(numbers), key=lambda number: float(number.replace(",", "")))
+    return f"{least}–{others[-1]}" if others else least
 
 
 def _sentence(text: str, parameters: Iterable[str] = ()) -> str:

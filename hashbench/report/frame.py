@@ -202,14 +202,7 @@ class Frame:
             for task in run.config.tasks:
                 free = [slot for slot in slots if dataset not in slot]
                 same = [slot for slot in free if task in slot.values()]
-                alike = [
-                    slot
-                    for slot in free
-                    if all(
-                        _crosses(other) == _crosses(task) and other not in run.config.tasks
-                        for other in slot.values()
-                    )
-                ]
+                alike = [slot for slot in free if _is_alike(task, run.config.tasks, slot.values())]
                 if same or alike:
                     (same or alike)[0][dataset] = task
                 else:
@@ -282,6 +275,11 @@ class Frame:
             return pd.DataFrame()
         table = self._with_condition(pd.DataFrame(rows))
         return table.assign(step=AT_THE_END, seed=0, quantity="score", origin=origin, status="done")
+
+
+def _is_alike(task: str, siblings: Collection[str], others: Collection[str]) -> bool:
+    """Whether a task may stand beside others: they are of its kind, and none is a task of its own dataset."""
+    return all(_crosses(other) == _crosses(task) and other not in siblings for other in others)
 
 
 def _crosses(task: str) -> bool:

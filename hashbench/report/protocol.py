@@ -1,5 +1,6 @@
 """A paper's paragraphs on its datasets, methods and evaluation. The templates have the sentences."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from jinja2.runtime import LoopContext
@@ -8,9 +9,11 @@ from markupsafe import Markup
 from hashbench.metrics.conventions import parse_metric
 from hashbench.metrics.jackknife import N_GROUPS
 from hashbench.report import rendering, wording
+from hashbench.report.frame import Frame
 from hashbench.report.verdicts import Finding, Tests
 from hashbench.results.bibliography import dataset_references
 from hashbench.results.migrations import EARLIER_DIGEST
+from hashbench.results.provenance import RowInfo
 
 _STEPS = {
     "l1": "scaled to unit sum",
@@ -45,6 +48,7 @@ def protocol_paragraphs(tests: Tests, suffix: str) -> dict[str, Markup]:
         ),
         "is_tested": any(gap for gaps in tests.to_best.values() for gap in gaps.values()),
         "n_groups": N_GROUPS,
+        "our_settings": list(_our_settings(frame)),
     }
     return {
         heading: Markup(
@@ -63,9 +67,34 @@ def conclusion(tests: Tests, finding: Finding) -> str:
     return rendering.sentences("conclusion.txt", frame=frame, wording=wording, **values)
 
 
+def _our_settings(frame: Frame) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+    """Yield each of our rows' name and parameters, with the datasets if they do not all have the same."""
+    for label in frame.ours:
+        datasets: dict[tuple[str, ...], list[str]] = {}
+        for dataset, run in frame.runs.items():
+            for row in (row for row in run.rows if row.label == label):
+                datasets.setdefault(_stated_parameters(frame, row), []).append(dataset)
+        row = frame.rows[label]
+        for values, held in datasets.items():
+            place = wording.on_datasets(frame, held) if len(datasets) > 1 else ""
+            if values:
+                yield row.group if row.named_by_user else row.title, place, values
+
+
+def _stated_parameters(frame: Frame, row: RowInfo) -> tuple[str, ...]:
+    """A paper's text gives a switch only if it is not at its default."""
+    return tuple(
+        wording.settings(frame, {name: value})
+        for name, value in sorted(row.parameters.items())
+        if name in row.defaults or not (value is None or isinstance(value, bool))
+    )
+
+
 def _comma(loop: LoopContext) -> str:
     """What stands before an element of a list in a sentence."""
-    return "" if loop.first else " and " if loop.last else ", "
+    if loop.first:
+        return ""
+    return " and " if loop.last else ", "
 
 
 def _step_name(step: str | dict[str, Any]) -> str:

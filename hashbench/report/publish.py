@@ -73,12 +73,10 @@ def redraw(folder: Path) -> Report:
         def write(staging: Path) -> list[str]:
             _copy(stored, folder, staging)
             _write_report(report, staging)
+            if len(report.results.tables["curves"]):
+                return []
             # Without its curves, a folder's earlier figures cannot be drawn again.
-            return (
-                []
-                if len(report.results.tables["curves"])
-                else [f"figures/{path.name}" for path in folder.glob("figures/*")]
-            )
+            return [f"figures/{path.name}" for path in folder.glob("figures/*")]
 
         check_output_folder(folder)
         fingerprint = digest([file_digest(folder / name) for name in stored], _code_digest())

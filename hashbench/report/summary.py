@@ -155,19 +155,15 @@ class Summary:
         rows = []
         for name in dict.fromkeys([*self.reports, *self.expected]):
             report, config = self.reports.get(name), self.expected.get(name)
-            cell = TableCell(
-                "not run" if not report else "some trials failed" if report.results.failed else "done"
-            )
+            if report:
+                title, datasets, link = report.title, list(report.frame.runs), name
+                state = TableCell("some trials failed" if report.results.failed else "done")
+            else:
+                title, datasets, link = self.expected[name].title, list(self.expected[name].datasets), ""
+                state = TableCell("not run")
             if config and config.trouble:
-                cell = TableCell(config.trouble, notes=(config.detail,) if config.detail else ())
-            title, datasets = (
-                (report.title, list(report.frame.runs))
-                if report
-                else (self.expected[name].title, self.expected[name].datasets)
-            )
-            rows.append(
-                TableRow(name, [TableCell(title), cell], ", ".join(datasets), link=name if report else "")
-            )
+                state = TableCell(config.trouble, notes=(config.detail,) if config.detail else ())
+            rows.append(TableRow(name, [TableCell(title), state], ", ".join(datasets), link=link))
         headings = [Heading("Title", prose=True), Heading("State", prose=True)]
         caption = "Each has a folder of its name, with its assumptions, tables and figures."
         return Table(

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
+from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from hashbench.results.report_options import Claim
 from hashbench.results.schema import WITHOUT_GROUPS
 
 # Why a cell takes no part in a test. The first three leave a claim untested.
-Obstacle = Literal["one run", "quoted", "no jackknife", "failed", "skipped", "no such row"]
+Obstacle = Literal["one run", "quoted", "no jackknife", "failed", "skipped", "seeds skipped", "no such row"]
 _UNTESTED = ("one run", "quoted", "no jackknife")
 
 
@@ -61,7 +62,9 @@ class Tests:
             return "quoted"
         if score["failed"]:
             return "failed"
-        if score["seeds"] < 2 or not score["complete"]:
+        if not score["complete"]:
+            return "seeds skipped"
+        if score["seeds"] < 2:
             return "one run"
         if self.frame.rows[cell.label].standing == OUTSIDE_STANDING and not score["deviation"]:
             return "one run"  # one file of codes, read again for each seed
@@ -71,6 +74,10 @@ class Tests:
         """Return the average gap of the first cell of each pair over the second. All must be testable."""
         differences = np.mean([self._by_seed[ours] - self._by_seed[theirs] for ours, theirs in pairs], axis=0)
         return Gap.of(differences[:, 0], differences[:, 1:])
+
+    def mean_gap(self, pairs: Sequence[tuple[Cell, Cell]]) -> float:
+        """Return the same average alone, which cells that cannot be tested have too."""
+        return fmean(self.scores[ours]["mean"] - self.scores[theirs]["mean"] for ours, theirs in pairs)
 
     def against(self, cell: Cell, rival: str) -> Gap | None:
         """Return a cell's gap to a rival in its column, or None if either cannot be tested."""
@@ -133,11 +140,12 @@ class Finding:
 
 
 def judge_claims(tests: Tests) -> Iterator[Finding]:
-    """Judge each claim under each protocol, on each dataset that has any of its tasks."""
+    """Judge each claim on each dataset that has any of its tasks, under each of the dataset's protocols."""
     frame = tests.frame
     for dataset, protocol, claim in product(frame.runs, frame.protocols, frame.options.claims):
         having = [name for name in frame.runs if _tasks(frame, claim, name)]
-        if dataset in having or not having:
+        is_about_it = dataset in having or not having
+        if is_about_it and protocol in frame.runs[dataset].config.database_codes:
             yield _judge(tests, claim, dataset, protocol)
 
 
@@ -154,12 +162,7 @@ def _judge(tests: Tests, claim: Claim, dataset: str, protocol: str) -> Finding:
             return replace(finding, cause="no such row", culprit=label)
 
     pairs, blocked, left_out = _comparisons(tests, claim, dataset, protocol)
-    means = {
-        rival: float(
-            np.mean([tests.scores[ours]["mean"] - tests.scores[theirs]["mean"] for ours, theirs in held])
-        )
-        for rival, held in pairs.items()
-    }
+    means = {rival: tests.mean_gap(held) for rival, held in pairs.items()}
     closest = min(means, key=means.__getitem__, default="")
     finding = replace(finding, rival=closest, gap=means.get(closest), left_out=left_out)
     tested = {rival: held for rival, held in pairs.items() if rival not in blocked}
@@ -183,13 +186,12 @@ def _comparisons(
     bits = claim.bits or run.config.bits
     lengths = list(product(bits, claim.than_bits)) if claim.than_bits else [(each, each) for each in bits]
     conditions = where(frame.trials, dataset=dataset)["condition"].unique()
+    columns = list(product(conditions, _tasks(frame, claim, dataset), lengths))
     pairs: dict[str, list[tuple[Cell, Cell]]] = {}
     blocked: dict[str, tuple[str, Obstacle]] = {}
     left_out = 0
     for rival in sorted(claim.than or usual):  # so that the order of the rows changes nothing
-        for condition, task, (own_bits, their_bits) in product(
-            conditions, _tasks(frame, claim, dataset), lengths
-        ):
+        for condition, task, (own_bits, their_bits) in columns:
             ours = Cell(dataset, condition, protocol, task, own_bits, claim.better)
             theirs = ours._replace(bits=their_bits, label=rival)
             obstacles = {cell: found for cell in (ours, theirs) if (found := tests.obstacle(cell))}
@@ -217,14 +219,15 @@ def _with_decision(
     if closest in gaps:
         finding = replace(finding, low=gaps[closest].interval[0], high=gaps[closest].interval[1])
     if verdict == "fails" and (beaten_by := behind_after_holm(rival_gaps)):
-        return replace(finding, culprit=min((rival_gaps[n].mean, list(gaps)[n]) for n in beaten_by)[1])
+        worst = min(beaten_by, key=lambda n: rival_gaps[n].mean)
+        return replace(finding, culprit=list(gaps)[worst])
     if verdict == "fails":
-        lost = singles[min(behind_after_holm(cell_gaps), key=lambda n: cell_gaps[n].mean)][1]
+        worst = min(behind_after_holm(cell_gaps), key=lambda n: cell_gaps[n].mean)
+        _, lost = singles[worst]
         return replace(finding, culprit=lost.label, lost_cell=lost)
     if verdict == "no gain":
-        return replace(
-            finding, culprit=min(gaps, key=lambda rival: gaps[rival].p_value_below(finding.claim.margin))
-        )
+        culprit = min(gaps, key=lambda rival: gaps[rival].p_value_below(finding.claim.margin))
+        return replace(finding, culprit=culprit)
     if verdict == "undecided":
         culprit = min(gaps, key=lambda rival: gaps[rival].interval[0])
         needed = seeds_to_settle(rival_gaps, finding.claim.margin)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import pandas as pd
+
 from hashbench.metrics.conventions import parse_metric
 from hashbench.report.frame import Frame
 
@@ -40,7 +42,7 @@ def setting(value: Any) -> str:
     """Write a parameter's value as a config would, without a float's noise."""
     if isinstance(value, float):
         return f"{value:.12g}"
-    return "none" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
 def settings(frame: Frame, values: Mapping[str, Any]) -> str:
@@ -69,13 +71,23 @@ def name_of(frame: Frame, name: str) -> str:
 
 
 def dataset_name(frame: Frame, dataset: str) -> str:
-    """Return a dataset's label."""
-    return frame.options.names.get(dataset) or frame.runs[dataset].dataset.label or dataset
+    """Return a dataset's label. Its own name follows if another dataset has the same label."""
+    labels = {
+        name: frame.options.names.get(name) or run.dataset.label or name for name, run in frame.runs.items()
+    }
+    is_shared = list(labels.values()).count(labels[dataset]) > 1
+    return f"{labels[dataset]} ({dataset})" if is_shared else labels[dataset]
 
 
 def task_name(frame: Frame, task: str) -> str:
-    """Name a task, as in `image → text`."""
-    return frame.options.names.get(task) or " → ".join(name_of(frame, view) for view in task.split("->"))
+    """Name a task, as in `image → text`. Its views follow if a task of its dataset has the same name."""
+
+    def given(task: str) -> str:
+        return frame.options.names.get(task) or " → ".join(name_of(frame, view) for view in task.split("->"))
+
+    beside = {other for run in frame.runs.values() if task in run.config.tasks for other in run.config.tasks}
+    is_shared = any(given(other) == given(task) for other in beside - {task})
+    return f"{given(task)} ({task.replace('->', ' → ')})" if is_shared else given(task)
 
 
 def row_name(frame: Frame, label: str, shown: str = "") -> str:
@@ -109,6 +121,14 @@ def over_seeds(frame: Frame, *, with_deviation: bool = False, what: str = "Value
         return f"{what} are from one run."
     statistic = "mean ± standard deviation" if with_deviation and frame.options.deviations else "means"
     return f"{what} are {statistic} over {' to '.join(map(str, sorted({counts[0], counts[-1]})))} runs."
+
+
+def trained_with(frame: Frame, numbers: pd.DataFrame) -> list[str]:
+    """Say what condition some numbers are of, for a table or a figure that has no other place for it."""
+    by_condition = numbers.groupby("condition", sort=False)["dataset"].unique()
+    if len(by_condition) == 1:
+        return [f"With {condition}." for condition in by_condition.index if condition]
+    return [f"With {condition} {on_datasets(frame, names)}." for condition, names in by_condition.items()]
 
 
 def kept_copies(frame: Frame, datasets: Iterable[str]) -> list[str]:

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import font_manager, style, ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -245,35 +246,29 @@ def _draw_lines(axes: Axes, panel: Panel, sheet: Sheet) -> None:
             pen["markevery"] = (_MARKER_SPACING * (_GOLDEN_RATIO * number % 1), _MARKER_SPACING)
         axes.plot(x, rows[panel.y], **pen)
         if "deviation" in rows and rows["deviation"].gt(0).any() and not panel.log_y:
-            axes.errorbar(
-                x,
-                rows[panel.y],
-                rows["deviation"],
-                fmt="none",
-                ecolor=series.look.colour,
-                elinewidth=0.7,
-                alpha=0.5,
-            )
+            bars: dict[str, Any] = {"ecolor": series.look.colour, "elinewidth": 0.7, "alpha": 0.5}
+            axes.errorbar(x, rows[panel.y], rows["deviation"], fmt="none", **bars)
     axes.grid(axis="y")
     axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
-    for is_log, axis, set_scale in (
-        (panel.log_x, axes.xaxis, axes.set_xscale),
-        (panel.log_y, axes.yaxis, axes.set_yscale),
-    ):
-        if is_log:
-            set_scale("log")
-            low, high = axis.get_view_interval()
-            axis.set_major_locator(
-                ticker.LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5), numticks=6)
-            )
-            axis.set_major_formatter("{x:g}")
-            axis.set_minor_locator(ticker.NullLocator())
+    if panel.log_x:
+        axes.set_xscale("log")
+        _log_ticks(axes.xaxis)
+    if panel.log_y:
+        axes.set_yscale("log")
+        _log_ticks(axes.yaxis)
     if is_named:
         _name_ticks(axes, values, panel, sheet)
     elif panel.kind == "lines":
         axes.set_xticks(values, [f"{value:g}" for value in values])
     elif pd.api.types.is_integer_dtype(panel.data[panel.x]):
         axes.locator_params("x", integer=True, nbins=4)
+
+
+def _log_ticks(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5), numticks=6))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(ticker.NullLocator())
 
 
 def _name_ticks(axes: Axes, values: Sequence[str], panel: Panel, sheet: Sheet) -> None:
@@ -346,33 +341,31 @@ def _draw_photos(axes: Axes, panel: Panel, sheet: Sheet) -> None:
     mosaic = Image.new("RGB", (side * n_columns, side * len(drawn)), "white")
     for row, (_, found) in enumerate(drawn):
         colours = ["white", *(_RIGHT if relevant else _WRONG for relevant in found["relevant"])]
-        for column, (item, colour) in enumerate(
-            zip([found["query"].iloc[0], *found["item"]], colours, strict=True)
-        ):
-            photo = (
-                Image.open(io.BytesIO(panel.photos[item]))
-                if item in panel.photos
-                else Image.new("RGB", (1, 1), "#DDDDDD")
-            )
-            framed = ImageOps.expand(photo.resize((side - 2 * border - 6,) * 2), border, colour)
-            mosaic.paste(framed, (side * column + 3, side * row + 3))
-        for relevant, colour, sign in ((True, _RIGHT, r"$\checkmark$"), (False, _WRONG, "x")):
-            x = found.loc[found["relevant"] == relevant, "rank"] + 0.78
-            for marker, shade, size in (("s", colour, 6.0), (sign, "white", 4.0)):
-                axes.plot(
-                    x,
-                    [row + 0.78] * len(x),
-                    linestyle="none",
-                    marker=marker,
-                    color=shade,
-                    markersize=size,
-                    markeredgewidth=0.7,
-                )
+        items = [found["query"].iloc[0], *found["item"]]
+        for column, (item, colour) in enumerate(zip(items, colours, strict=True)):
+            photo = _photo(panel, item).resize((side - 2 * border - 6,) * 2)
+            mosaic.paste(ImageOps.expand(photo, border, colour), (side * column + 3, side * row + 3))
+        _draw_badges(axes, row, found)
     axes.imshow(mosaic, extent=(0, n_columns, len(drawn), 0), interpolation="none")
     axes.set_xticks([])
     axes.set_yticks(np.arange(len(drawn)) + 0.5, [sheet.text(series.name, 16) for series, _ in drawn])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
+
+
+def _photo(panel: Panel, item: int) -> Image.Image:
+    if item not in panel.photos:
+        return Image.new("RGB", (1, 1), "#DDDDDD")
+    return Image.open(io.BytesIO(panel.photos[item]))
+
+
+def _draw_badges(axes: Axes, row: int, found: pd.DataFrame) -> None:
+    """Put a tick or a cross in the corner of each result, for readers who cannot tell the colours."""
+    for relevant, colour, sign in ((True, _RIGHT, r"$\checkmark$"), (False, _WRONG, "x")):
+        x = found.loc[found["relevant"] == relevant, "rank"] + 0.78
+        y = [row + 0.78] * len(x)
+        axes.plot(x, y, linestyle="none", marker="s", color=colour, markersize=6, markeredgewidth=0.7)
+        axes.plot(x, y, linestyle="none", marker=sign, color="white", markersize=4, markeredgewidth=0.7)
 
 
 _DRAW_BY_KIND = {"bars": _draw_bars, "heat": _draw_heat_map, "cloud": _draw_cloud, "photos": _draw_photos}

@@ -34,6 +34,7 @@ def top_results(frame: Frame, entry: Entry) -> Iterator[Chart]:
                 caption="Items are shown by their photos, the query first. A tick marks a relevant "
                 "result. Ties are broken at random.",
                 introduction=f"shows examples of the {subject}",
+                caveats=_sampled_condition(frame, dataset),
                 across=2,
             )
 
@@ -47,9 +48,8 @@ def code_map(frame: Frame, entry: Entry) -> Iterator[Chart]:
     for (dataset, items), held in maps.groupby(["dataset", "items"], sort=False):
         looks, lengths = class_looks(list(held["class_name"].unique())), sorted(held["bits"].unique())
         panels = []
-        for (label, bits, space), points in frame.in_order(held).groupby(
-            ["label", "bits", "space"], sort=False
-        ):
+        by_panel = frame.in_order(held).groupby(["label", "bits", "space"], sort=False)
+        for (label, bits, space), points in by_panel:
             length = wording.counted(bits, "bit") if len(lengths) > 1 else ""
             title = wording.joined(
                 wording.row_name(frame, label), wording.name_of(frame, space), length, by=", "
@@ -66,4 +66,10 @@ def code_map(frame: Frame, entry: Entry) -> Iterator[Chart]:
             {name: Series(wording.name_of(frame, name), look) for name, look in looks.items()},
             caption="Colour gives the class.",
             introduction=f"visualises {subject} by t-SNE",
+            caveats=_sampled_condition(frame, dataset),
         )
+
+
+def _sampled_condition(frame: Frame, dataset: str) -> list[str]:
+    """Items are kept from the first condition that a run lists, which need not be its mildest."""
+    return wording.trained_with(frame, where(frame.trials, dataset=dataset).head(1))

@@ -30,8 +30,12 @@ def rows_legend(frame: Frame) -> dict[str, Series]:
     looks = assign_looks(list(frame.rows), frame.ours, chance)
     legend = {}
     for label, row in frame.rows.items():
-        remark = "(quoted)" if row.is_quoted else "(not Hamming)" if row.distance != "hamming" else ""
-        legend[label] = Series(wording.joined(wording.row_name(frame, label), remark), looks[label])
+        name = wording.row_name(frame, label)
+        if row.is_quoted:
+            name += " (quoted)"
+        elif row.distance != "hamming":
+            name += " (not Hamming)"
+        legend[label] = Series(name, looks[label])
     return legend
 
 

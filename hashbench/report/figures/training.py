@@ -56,4 +56,5 @@ def _chart(
         {term: Series(wording.name_of(frame, term), look) for term, look in looks.items()},
         caption="Each curve is from the first run.",
         introduction=f"shows {subject} during training",
+        caveats=wording.trained_with(frame, rounds),
     )

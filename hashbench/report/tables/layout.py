@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import isnan
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hashbench.report import footnotes, wording
@@ -25,22 +26,14 @@ def pivot(
     headings = sorted(
         dict.fromkeys(cells["heading"]), key=lambda each: (groups.index(each.group), each.position)
     )
-    labels = [label for label in frame.rows if label in set(cells["label"])]
-    notes = {
-        label: footnotes.row_notes(frame, label, cells["dataset"].unique()) for label in labels if with_notes
-    }
-    rows = [
-        method_row(
-            frame,
-            label,
-            [held[label].get(heading, MISSING) for heading in headings],
-            block,
-            notes.get(label, ()),
-        )
-        for block, held in by_block.items()
-        for label in labels
-        if label in held
-    ]
+    labels = sorted(set(cells["label"]), key=list(frame.rows).index)
+    datasets = cells["dataset"].unique()
+    notes = {label: footnotes.row_notes(frame, label, datasets) if with_notes else () for label in labels}
+    rows = []
+    for block, by_label in by_block.items():
+        for label in sorted(by_label, key=labels.index):
+            in_order = [by_label[label].get(heading, MISSING) for heading in headings]
+            rows.append(method_row(frame, label, in_order, block, notes[label]))
     return headings, rows
 
 
@@ -106,15 +99,12 @@ def side_by_side(frame: Frame, numbers: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 def in_task_blocks(frame: Frame, numbers: pd.DataFrame, conditions: Sequence[str] = ()) -> pd.DataFrame:
     """Give a `block` to each setting of these conditions, and to the tasks that stand side by side."""
-    # One share of the training items is another count in each dataset, so settings are matched by their turn.
-    turns = [
-        numbers.groupby("dataset")[name].transform(lambda values: pd.factorize(values)[0])
-        if name == "train_size"
-        else pd.factorize(numbers[name])[0]
-        for name in conditions
-    ]
-    slots = [frame.task_slots[pair] for pair in zip(numbers["dataset"], numbers["task"], strict=True)]
-    keys = pd.DataFrame(dict(enumerate([*turns, slots])), numbers.index)
+    keys = pd.DataFrame(index=numbers.index)
+    for name in conditions:
+        # One share of the training items is another count in each dataset, so sizes match by their turn.
+        within = numbers["dataset"] if name == "train_size" else np.zeros(len(numbers))
+        keys[name] = numbers.groupby(within)[name].transform(lambda values: pd.factorize(values)[0])
+    keys["slot"] = [frame.task_slots[pair] for pair in zip(numbers["dataset"], numbers["task"], strict=True)]
     blocks = []
     for _, block in numbers.groupby([keys[name] for name in keys]):
         settings = [condition_name({name: row[name] for name in conditions}) for row in records(block)]

@@ -176,7 +176,7 @@ class Table:
             parts.append(f"{best} marks the best of a {self.ranked_within}{runner_up}.")
         if any(cell.significant for cell in cells):
             parts.append(
-                "† marks a score that is significantly above those of all other methods that were run."
+                "† marks a best score that is significantly above all other ranked rows that were run."
             )
         return " ".join(parts)
 

@@ -9,6 +9,7 @@ from hashbench.report.tables.layout import method_row
 from hashbench.report.tables.model import Heading, Table, TableCell, TableRow
 from hashbench.report.verdicts import Tests
 from hashbench.results.bibliography import dataset_references
+from hashbench.results.provenance import distinct
 from hashbench.results.report_options import Entry
 
 
@@ -41,30 +42,32 @@ def parameter_tables(tests: Tests, entry: Entry) -> Iterator[Table]:
     """Make the table of every parameter that each row was run with."""
     frame, by_dataset = tests.frame, {}
     for dataset, labels in frame.chosen(frame.trials, entry).groupby("dataset", sort=False)["label"]:
-        rows = [row for row in frame.runs[dataset].rows if row.label in set(labels)]
-        given = {
-            row.label: {name: value for name, value in row.parameters.items() if value is not None}
-            for row in rows
-        }
-        by_dataset[dataset] = {
-            label: wording.settings(frame, values) for label, values in given.items() if values
-        }
-    is_alike = all(texts == next(iter(by_dataset.values())) for texts in by_dataset.values())
+        by_dataset[dataset] = _parameter_texts(frame, dataset, set(labels))
+    if len(alike := distinct(by_dataset.values())) == 1:
+        blocks = {"": alike[0]}
+    else:
+        blocks = {wording.dataset_name(frame, dataset): texts for dataset, texts in by_dataset.items()}
+    rows = []
+    for block, texts in blocks.items():
+        rows += [method_row(frame, label, [TableCell(text)], block) for label, text in texts.items()]
     yield Table(
         "parameters",
         "The parameters of each method",
         [Heading("Parameters", prose=True, wraps=True)],
-        [
-            method_row(
-                frame, label, [TableCell(text)], "" if is_alike else wording.dataset_name(frame, dataset)
-            )
-            for dataset, texts in list(by_dataset.items())[: 1 if is_alike else None]
-            for label, text in texts.items()
-        ],
+        rows,
         caption="A parameter that is not listed is unused, or is chosen on the training items.",
         introduction="lists the parameters of each method",
         block_kind="dataset",
     )
+
+
+def _parameter_texts(frame: Frame, dataset: str, labels: set[str]) -> dict[str, str]:
+    texts = {}
+    for row in frame.runs[dataset].rows:
+        given = {name: value for name, value in row.parameters.items() if value is not None}
+        if given and row.label in labels:
+            texts[row.label] = wording.settings(frame, given)
+    return texts
 
 
 def tuned_value_tables(frame: Frame) -> Iterator[Table]:
