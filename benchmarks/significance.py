@@ -5,7 +5,7 @@ methods that are exactly equal in the population. They code the first and the se
 which are exchangeable. Methods with no random start are the hardest case, since seeds then share the most.
 
 Power: a claim against twelve rivals at four code lengths, all of which are truly behind by the same lead. The
-noise is that of results/thh-table3-wiki: its seeds and its groups are drawn again, each with a random sign.
+noise is that of results/thh-table3-wiki: its seeds and its groups are mixed with Gaussian weights.
 
     python benchmarks/significance.py [DATASETS]
 """
@@ -97,16 +97,17 @@ def simulated_verdict(noise, lead, n_seeds, rng):
     excess = (private**2).sum(axis=(2, 3)) / (n_real * (n_real - 1))
     common *= np.sqrt(np.clip(1 - excess / (common**2).sum(axis=2), 0, 1))[..., None]
     mixing = rng.normal(size=(n_seeds, n_real)) / np.sqrt(n_real - 1)
-    signs = rng.choice([-1, 1], n_groups)
+    # New groups with the same covariance, so that the jackknife's estimate has its 19 degrees of freedom.
+    seen = common @ rng.normal(size=(n_groups, n_groups)) / np.sqrt(n_groups)
     pool = np.sqrt((n_groups - 1) / n_groups) * (common * rng.normal(size=n_groups)).sum(axis=2)
     scores = lead + pool[..., None] + np.einsum("sr,ijr->ijs", mixing, noise[..., 0])
-    without = scores[..., None] + (common * signs)[:, :, None] + np.einsum("sr,ijrg->ijsg", mixing, private)
+    without = scores[..., None] + seen[:, :, None] + np.einsum("sr,ijrg->ijsg", mixing, private)
     rivals = [Gap.of(own.mean(axis=0), rest.mean(axis=0)) for own, rest in zip(scores, without, strict=True)]
     cells = [Gap.of(scores[place], without[place]) for place in np.ndindex(scores.shape[:2])]
     return decide(rivals, 0.01, cells)
 
 
-def power(n_runs=1000):
+def power(n_runs=2000):
     noise, rng, seed_counts = wiki_noise(), np.random.default_rng(0), (3, 5, 10)
     print(f"\nHow often a claim over {len(noise)} rivals holds, in {n_runs:,} runs\n")
     print("| True lead | " + " | ".join(f"{n} seeds" for n in seed_counts) + " |\n|---|---:|---:|---:|")
