@@ -167,7 +167,7 @@ def export(
     hashbench data export --config paper.yaml --seed 3 seed3.npz
     """
     from hashbench.core.errors import InputError
-    from hashbench.core.files import check_output
+    from hashbench.core.outputs import check_output
     from hashbench.datasets import load_dataset
     from hashbench.datasets.exporting import export_dataset, view_prefixes
     from hashbench.datasets.splits import check_leaks, describe_split, is_drawn, resolve_split, select_split

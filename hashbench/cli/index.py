@@ -42,7 +42,8 @@ def index(
     In a dataset with no split, every item is used for training and is indexed.
     """
     from hashbench.core.errors import InputError, Unsupported
-    from hashbench.core.files import check_output, remembering_interrupts
+    from hashbench.core.files import remembering_interrupts
+    from hashbench.core.outputs import check_output
     from hashbench.datasets import load_dataset
     from hashbench.methods.registry import locate_method
     from hashbench.plugins.saved import noting_files_read

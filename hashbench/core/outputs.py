@@ -8,6 +8,7 @@ moved in, and whoever next opens the folder finishes moves that were cut short. 
 that a later run knows which are its own.
 """
 
+import errno
 import json
 import logging
 import os
@@ -18,8 +19,10 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
+import xxhash
+
 from hashbench.core.errors import InputError
-from hashbench.core.files import file_digest, locked
+from hashbench.core.files import atomic_write, cache_folder, file_digest, locked
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +51,47 @@ class Manifest:
     def intact(self, folder: Path) -> set[str]:
         """The files that are still as they were written."""
         return {name for name, value in self.files.items() if file_digest(folder / name) == value}
+
+
+def check_output(path: Path, is_ours: Callable[[Path], bool] | None = None) -> None:
+    """Refuse a path that cannot be written, or that holds a file which hashbench did not write.
+
+    A file is hashbench's if `write_output` wrote it and nothing has changed it since, or if `is_ours` says
+    so from its contents. Ask before long work, so as to fail early.
+    """
+    folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        cause = errno.EACCES if folder.is_dir() else errno.ENOTDIR
+        raise InputError(f"cannot write {path}: {folder}: {os.strerror(cause)}. Choose another place.")
+    if not os.path.lexists(path):
+        return
+    if path.is_file():
+        with suppress(OSError):
+            if _receipt(path).read_text(encoding="ascii") == file_digest(path):
+                return
+        if is_ours and is_ours(path):
+            return
+    raise InputError(
+        f"{path} would be overwritten, and hashbench did not write it, or it has changed since. "
+        "Move it, or choose another name."
+    )
+
+
+@contextmanager
+def write_output(path: Path, is_ours: Callable[[Path], bool] | None = None) -> Iterator[Path]:
+    """As `atomic_write`, for a path that the user names: locked, and subject to `check_output`."""
+    check_output(path, is_ours)
+    with locked(path):
+        with atomic_write(path) as scratch:
+            yield scratch
+            check_output(path, is_ours)  # the work may have taken long
+        with suppress(OSError), atomic_write(_receipt(path)) as receipt:
+            receipt.write_text(file_digest(path), encoding="ascii")
+
+
+def _receipt(path: Path) -> Path:
+    """Holds the digest of what was last written to `path`. Losing it only makes `check_output` refuse."""
+    return cache_folder() / "outputs" / xxhash.xxh3_128_hexdigest(os.fsencode(path.resolve()))
 
 
 def check_folder(folder: Path, names: Iterable[str], adopt: bool = False) -> None:

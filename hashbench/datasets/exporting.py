@@ -9,7 +9,7 @@ from scipy.io import savemat
 
 from hashbench.core.arrays import dense
 from hashbench.core.errors import InputError
-from hashbench.core.files import write_output
+from hashbench.core.outputs import write_output
 from hashbench.datasets.dataset import Dataset, Split
 from hashbench.datasets.sizes import check_fits, spell_bytes
 from hashbench.datasets.vocabularies import unfitted_view, with_chosen_words

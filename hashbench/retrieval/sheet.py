@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hashbench.core.errors import InputError
-from hashbench.core.files import check_output, write_output
 from hashbench.core.limits import MAX_SHEET_PHOTOS
+from hashbench.core.outputs import check_output, write_output
 from hashbench.datasets.attachments import PHOTO_ROOT
 from hashbench.datasets.extractors.photos import PhotoFinder, UnreadablePhoto, open_photo
 from hashbench.datasets.formats.sources import SourceFile

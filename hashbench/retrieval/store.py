@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 
 from hashbench.core.errors import InputError
-from hashbench.core.files import check_output, write_output
+from hashbench.core.outputs import check_output, write_output
 from hashbench.datasets.damage import Damaged
 from hashbench.datasets.formats.hdf5 import as_text, open_hdf5, read_array
 from hashbench.datasets.formats.hdf5_writing import new_hdf5, storable, write_array

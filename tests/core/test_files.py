@@ -8,7 +8,8 @@ from contextlib import suppress
 import pytest
 
 from hashbench.core.errors import InputError
-from hashbench.core.files import atomic_write, locked, write_output
+from hashbench.core.files import atomic_write, locked
+from hashbench.core.outputs import write_output
 
 
 def put(writer, path, text, *arguments):
