@@ -166,11 +166,8 @@ def _sampled(
     seed, condition = setup.config.seeds[0], setup.conditions[0]
     shown, lengths = (seed, condition, setup.steps(condition, seed)[-1]), sampled_lengths(setup)
     for planned in trials:
-        if (
-            planned.trial.seed,
-            planned.condition,
-            planned.trial.steps[-1],
-        ) == shown and planned.n_bits in lengths:
+        is_shown = (planned.trial.seed, planned.condition, planned.trial.steps[-1]) == shown
+        if is_shown and planned.n_bits in lengths:
             for last in snapshots_of(planned)[-1:]:
                 if last.fit.skipped is None:
                     yield planned.row.label, planned.n_bits, planned.tasks, last.codes
