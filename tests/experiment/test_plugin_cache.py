@@ -166,7 +166,7 @@ def work(folder, monkeypatch):
 READS = {
     "scale.txt": "scale = np.loadtxt('scale.txt')",
     "data/scale.npy": "scale = np.load(Path.cwd() / 'data' / 'scale.npy')",
-    "../shared/scale.txt": "scale = np.loadtxt('../sha' + 'red/' + 'scale.txt')",
+    "../common/scale.txt": "scale = np.loadtxt('../com' + 'mon/' + 'scale.txt')",
     ".hidden/scale.txt": "scale = np.loadtxt(os.path.join('.hidden', 'scale.txt'))",
     "scale.h5": H5PY.replace("HERE / ", ""),
     "../lib/helper.py": "sys.path.append('../lib')\nfrom helper import SCALE as scale",
