@@ -87,7 +87,11 @@ def audit(
         threshold=threshold,
         packed_bits=packed_bits,
     )
-    return audit_task(task.with_copies_settled(copies)[0], metrics, claimed, threads)
+    task, count = task.with_copies_settled(copies)
+    found = audit_task(task, metrics, claimed, threads)
+    if copies == "keep" and count["note"]:
+        return replace(found, warnings=[count["note"], *found.warnings])
+    return found
 
 
 def audit_task(

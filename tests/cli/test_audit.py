@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
+import hashbench
 from hashbench.core.errors import InputError
 from hashbench.metrics import evaluate
 from hashbench.metrics.audit import ClaimedScore
@@ -121,3 +122,12 @@ def test_the_other_forms_of_published_code(audit):
             np.mean([average_precision_score(*each) for each in zip(relevant, -distances, strict=True)]),
         ]
     )
+
+
+def test_audit_in_python_says_that_copies_were_kept():
+    rng = np.random.default_rng(0)
+    codes, labels = rng.choice([-1, 1], (200, 32)), rng.integers(4, size=200)
+    found = hashbench.audit(codes[:50], codes, labels[:50], labels, "map", copies="keep")
+    with pytest.warns(UserWarning, match="50") as warned:
+        hashbench.evaluate(codes[:50], codes, labels[:50], labels, copies="keep")
+    assert found.warnings == [str(each.message) for each in warned]
