@@ -16,7 +16,13 @@ from hashbench.core.errors import InputError
 from hashbench.datasets.catalogue import CATALOGUE
 from hashbench.datasets.dataset import Split
 from hashbench.datasets.extractors.collection import Collection, labelled
-from hashbench.datasets.extractors.listings import ITEMS_FILE, Columns, find_listings, read_listings
+from hashbench.datasets.extractors.listings import (
+    ITEMS_FILE,
+    Columns,
+    find_listings,
+    read_listings,
+    starts_with_photo,
+)
 from hashbench.datasets.extractors.photos import PhotoFinder, is_photo_name
 from hashbench.datasets.formats.sources import SourceFile, by_name, list_files
 from hashbench.datasets.formats.text import read_list
@@ -81,12 +87,15 @@ def read_collection(
     given, found = find_listings(sources.files)
     if given:
         return from_listings(given)
+    lists = list(filter(starts_with_photo, found))
     collection = _from_mirflickr(sources) or _from_voc(sources) or _from_wiki(sources)
-    if found and not collection:
-        return from_listings(found)
+    if lists and not collection:
+        return from_listings(lists)
     if collection := collection or _from_class_folders(sources):
         refuse_options(columns.given, "no file lists the items")
         return collection
+    if tables := [file for file in found if file.location.suffix.lower() in (".csv", ".tsv")]:
+        return from_listings(tables)
     raise InputError(
         f"{place} has no {ITEMS_FILE}, no list files such as train.txt, no folder for each class, and no "
         f"release of Wiki, MIRFlickr or VOC 2007. Write an {ITEMS_FILE}, headed image,text,labels."
@@ -100,13 +109,11 @@ def _from_class_folders(sources: _Sources) -> Collection | None:
         return None
     root = Path(os.path.commonpath([photo.parent for photo in photos]))
     places = [photo.parts[len(root.parts) :] for photo in photos]
-    parts = {folder: parse_name(folder).part for folder in {place[0] for place in places if len(place) > 2}}
-    parts = {folder: part for folder, part in parts.items() if part != WHOLE}
-    if "query" not in parts.values():  # as in ImageNet, whose test photos have no classes
-        parts = {folder: "query" if part == "validation" else part for folder, part in parts.items()}
-    depth = 1 if set(parts.values()) & {"train", "database"} else 0  # of the classes' folders
-    kept = [place for place in places if len(place) > depth + 1 and (not depth or place[0] in parts)]
-    if len({place[depth] for place in kept}) < 2:
+    parts = _part_folders(places)
+    classes = {place: _class_of(place, parts) for place in places}
+    kept = [place for place in places if classes[place]]
+    names = set(classes.values()) - {""}
+    if len(names) < 2 or all(parse_name(name).part != WHOLE for name in names):  # parts, with no classes
         return None
     refuse_options(["photos"] if sources.photos else [], "the photos are in their classes' folders")
     if strays := sorted(set(places).difference(kept)):
@@ -115,13 +122,42 @@ def _from_class_folders(sources: _Sources) -> Collection | None:
             f"{len(strays):,}",
             "/".join(strays[0]),
         )
-    has_split = depth and "query" in parts.values()
+    has_split = "query" in parts.values()
+    asked = {classes[place] for place in kept if parts.get(place[0]) == "query"}
+    searched = {classes[place] for place in kept if parts.get(place[0]) in ("train", "database")}
+    if has_split and asked.isdisjoint(searched):
+        raise InputError(
+            f"{sources.place}: no folder of queries has the name of a class that is searched, such as "
+            f"{min(searched, default='')!r}. Name the folders alike, or give the training folder alone."
+        )
     return sources.collection(
         root,
         ["/".join(place) for place in kept],
         split=parse_split([parts[place[0]] for place in kept], sources.place) if has_split else None,
-        **labelled([[place[depth]] for place in kept]),
+        **labelled([[classes[place]] for place in kept]),
     )
+
+
+def _part_folders(places: list[tuple[str, ...]]) -> dict[str, str]:
+    """The part that each top folder holds. Empty if those are classes, of which `train` may be one."""
+    parts = {folder: parse_name(folder).part for folder in {place[0] for place in places if len(place) > 2}}
+    parts = {folder: part for folder, part in parts.items() if part != WHOLE}
+    if "query" not in parts.values():  # as in ImageNet, whose test photos have no classes
+        parts = {folder: "query" if part == "validation" else part for folder, part in parts.items()}
+    others = [place[0] for place in places if len(place) > 2 and place[0] not in parts]
+    is_a_class = len(parts) == 1 and len(set(others)) > 1 and 2 * len(others) > len(places)
+    return parts if set(parts.values()) & {"train", "database"} and not is_a_class else {}
+
+
+def _class_of(place: tuple[str, ...], parts: dict[str, str]) -> str:
+    """The name of a photo's class, or "" if it is in no class's folder."""
+    folders = place[:-1]
+    if parts:
+        if place[0] not in parts:
+            return ""
+        is_doubled = len(folders) > 2 and folders[0] == folders[1]  # as unpacking train.zip often leaves it
+        folders = folders[1 + is_doubled :]
+    return folders[0] if folders else ""
 
 
 def _from_wiki(sources: _Sources) -> Collection | None:

@@ -65,16 +65,21 @@ class _Row(NamedTuple):
 
 
 def find_listings(files: list[SourceFile]) -> tuple[list[SourceFile], list[SourceFile]]:
-    """Those that the user named, or else any items.csv; and the lists, such as train.txt, in a folder."""
+    """Those that the user named, or else any items.csv; and those in a folder that are named for a part."""
     named = [file for file in files if file.named and not is_photo_name(file.location.name)]
     given = named or [file for file in files if file.location.name.lower() == ITEMS_FILE]
-    found = (
+    found = [
         file
         for file in files
         if not given and file.location.suffix.lower() in _LIST_SUFFIXES
         if parse_name(file.location.stem).part in ROLES and file.size
-    )
-    return given, [file for file in found if _is_list(read_text(file))]
+    ]
+    return given, found
+
+
+def starts_with_photo(file: SourceFile) -> bool:
+    """Whether a listing's first line is an item, and not a header."""
+    return _is_list(read_text(file))
 
 
 def read_listings(files: list[SourceFile], columns: Columns, find_photo: PhotoFinder) -> dict[str, Any]:
@@ -138,8 +143,9 @@ def _list_rows(file: SourceFile, text: str, columns: Columns) -> list[_Row]:
         if not (match := _match_line(line)):
             raise InputError(f"{place} is not a photo's path followed by its labels.")
         labels, mark = (match["labels"] or "").strip(" \t,;"), (match["mark"] or "").strip(" ")
-        if re.fullmatch(_NUMBERS, labels):
-            labels = " ".join(re.findall(r"-?\d+", labels))
+        if re.fullmatch(_NUMBERS, unquoted := labels.replace('"', "")):
+            separator = columns.label_separator or " "  # so that whichever the user names parts the numbers
+            labels = (" " if separator == "none" else separator).join(re.findall(r"-?\d+", unquoted))
         elif mark and mark in re.sub(r'^".*"$', "", labels):
             raise InputError(f"{place} has several columns. Head them, as in: image{mark}text{mark}labels")
         rows.append(_Row(place, match["path"], "", labels.strip('"'), None))

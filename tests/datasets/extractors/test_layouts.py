@@ -69,6 +69,66 @@ def test_list_files_give_the_labels_and_the_split(extract, album, tmp_path, fold
     assert dataset.splits["standard"].sizes() == {"train": 4, "query": 4, "database": 12}
 
 
+@pytest.mark.parametrize(
+    ("both", "separator"), [("{} 1,2", ","), ("{} 1;2", ";"), ('{},"1,2"', ","), ('"{}","1","2"', " ")]
+)
+def test_several_class_numbers_on_a_line_are_several_labels(extract, album, both, separator):
+    write(album / "all.txt", both.format("img/0.png") + "\nimg/1.png 2\nimg/2.png 1\n")
+    dataset = extract(album / "all.txt", *EDGES, "--label-separator", separator)
+    assert (dataset.class_names, dataset.labels.tolist()) == (["1", "2"], [[1, 1], [0, 1], [1, 0]])
+
+
+@pytest.mark.parametrize("line", ['"img/{}.png","{}","{}"\n', 'img/{}.png,"{},{}"\n'])
+def test_a_lists_numbers_may_be_in_quotation_marks(extract, album, line):
+    write(album / "all.csv", line.format(0, 1, 0) + line.format(1, 0, 1) + line.format(2, 1, 1))
+    assert extract(album / "all.csv", *EDGES).labels.tolist() == [[1, 0], [0, 1], [1, 1]]
+
+
+@pytest.fixture
+def photos_in(tmp_path, blotches):
+    """Puts two photos in each of these folders, and returns the one that holds them all."""
+
+    def make(*folders):
+        for number, folder in enumerate(folders * 2):
+            (tmp_path / "tree" / folder).mkdir(parents=True, exist_ok=True)
+            blotches(number).save(tmp_path / "tree" / folder / f"{number}.png")
+        return tmp_path / "tree"
+
+    return make
+
+
+def test_a_doubled_folder_of_a_part_is_no_class(extract, photos_in):
+    folders = [f"{part}/{part}/{name}" for part in ("seg_train", "seg_test") for name in ("cat", "dog")]
+    dataset = extract(photos_in(*folders), *EDGES)
+    assert (dataset.class_names, len(dataset.splits["standard"].query)) == (["cat", "dog"], 4)
+
+
+def test_train_may_be_a_class_with_folders_of_its_own(extract, photos_in):
+    dataset = extract(photos_in("train/day", "train/night", "bus/day", "bus/night", "car/day"), *EDGES)
+    assert (dataset.class_names, dataset.n_items) == (["bus", "car", "train"], 10)
+
+
+@pytest.mark.parametrize(
+    ("folders", "message"),
+    [
+        (["train", "test"], "no folder for each class"),
+        (["train/cat", "train/dog", "val/images"], "Name the folders alike"),
+        (["train/cat", "train/dog", "test/Cat", "test/Dog"], "Name the folders alike"),
+    ],
+)
+def test_folders_that_give_the_queries_no_classes_are_refused(cli, photos_in, folders, message):
+    result = cli("data", "extract", photos_in(*folders), "--name", "made", *EDGES)
+    assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_a_table_for_each_part_is_found_beside_its_photos(extract, photos_in):
+    folder = photos_in("train", "test")
+    write(folder / "train.csv", "image,label\ntrain/0.png,cat\ntrain/2.png,dog\n")
+    write(folder / "test.csv", "image,label\ntest/1.png,cat\ntest/3.png,dog\n")
+    dataset = extract(folder, *EDGES)
+    assert (dataset.class_names, dataset.splits["standard"].query.tolist()) == (["cat", "dog"], [2, 3])
+
+
 def test_one_list_of_class_numbers_has_no_split(extract, album):
     write(album / "all.txt", "".join(f"img/{n}.png {n % 3}\n" for n in range(6)))
     dataset = extract(album / "all.txt", *EDGES)
