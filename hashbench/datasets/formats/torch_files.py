@@ -62,7 +62,8 @@ def read_torch(file: SourceFile) -> Variables:
             value = value.float()  # NumPy has no bfloat16
         if is_dense:
             return value.numpy(force=True)
-        rows = value.detach().to_sparse_csr()
+        with warnings.catch_warnings(action="ignore"):  # that this layout is new
+            rows = value.detach().to_sparse_csr()
         parts = rows.values().numpy(), rows.col_indices().numpy(), rows.crow_indices().numpy()
         return checked_sparse(parts, tuple(rows.shape), by_columns=False)
 

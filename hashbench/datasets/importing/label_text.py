@@ -13,6 +13,7 @@ from hashbench.core.errors import InputError
 _NO_VALUE = {"?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "<NA>"}
 # The brackets must match, since pandas names a range of values (0, 10] or [0, 10).
 _LIST = re.compile(r"(?:c|set|list|array|frozenset)?(?:\[.*\]|\(.*\)|\{.*\})", re.DOTALL)
+_RANGE = re.compile(r"[\[(][^,;|]+,[^,;|]+[\])]")  # R writes one with no blank: (0,10]
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 _MARKS = {
     mark: mark[0] in "1Tt" for mark in ("0", "1", "0.", "1.", "0.0", "1.0", "False", "True", "false", "true")
@@ -64,7 +65,7 @@ def parse_labels(
 
 def _separators(texts: set[str], place: str, in_table: bool) -> str:
     """The characters that part one label from the next."""
-    if _have_decimal_commas(texts - {""}):
+    if _have_decimal_commas(texts - {""}) or all(_RANGE.fullmatch(text) for text in texts if text):
         return ""
     if not any(re.search(r"[^\d.\s,;|]", text) for text in texts):
         return " ,;|"

@@ -103,6 +103,11 @@ def test_a_range_of_values_is_one_class(imported, tmp_path, right, save):
     assert load_dataset("mine").class_names == ranges[:4].tolist()
 
 
+def test_a_range_as_r_writes_it_is_one_class(imported, tmp_path):
+    ranges = np.array(["[0,5]", "(5,10]", "(10,15]", "(15,20]"])
+    assert imported(*as_csv(tmp_path, ranges[CLASSES])).class_names == sorted(ranges)
+
+
 def test_labels_saved_with_a_decimal_comma_are_one_each(imported, tmp_path):
     table = pd.DataFrame(FEATURES).add_prefix("f").assign(label=CLASSES * 1.0)
     table.to_csv(tmp_path / "a.csv", sep=";", decimal=",", index=False)

@@ -41,6 +41,15 @@ def test_tensors_in_a_dict_or_in_files_of_their_own(tmp_path, as_zip):
     assert np.array_equal(dataset.labels.nonzero()[1], CLASSES)
 
 
+def test_a_sparse_tensor_is_read_without_pytorchs_warnings(tmp_path, recwarn, request):
+    torch = pytest.importorskip("torch")
+    torch.save(torch.tensor(FEATURES).to_sparse(), tmp_path / "image.pt")
+    torch.set_warn_always(True)  # or only the first test to cause a warning would see it
+    request.addfinalizer(lambda: torch.set_warn_always(False))
+    hashbench.import_dataset(tmp_path / "image.pt", "a", no_labels=True)
+    assert not recwarn
+
+
 def test_no_code_runs_from_a_file_of_tensors(tmp_path):
     torch = pytest.importorskip("torch")
 
