@@ -204,7 +204,8 @@ class Report:
         """What it takes to repeat the run."""
         facts, runs = [], self.frame.runs.values()
         for dataset in (run.dataset for run in runs):
-            size = f"{dataset.name}: {dataset.items:,} items in {dataset.classes:,} classes"
+            size = f"{dataset.name}: {dataset.items:,} items"
+            size += f" in {dataset.classes:,} classes" if dataset.classes else ", with no labels"
             facts += [("Dataset", size), ("Source", dataset.source), ("Fingerprint", dataset.fingerprint)]
         for run in runs:
             facts.append(("Seeds", ", ".join(map(str, run.seeds))))

@@ -134,7 +134,9 @@ def _html_formula(formula: str) -> str:
 
 
 def _markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]|~$#]|^>", r"\\\g<0>", text).replace("&", "&amp;").replace("<", "&lt;")
+    text = re.sub(r"[\\`*_\[\]|~$#]|^>|^[-+](?= )", r"\\\g<0>", text)
+    text = re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)  # or it would begin a numbered list
+    return text.replace("&", "&amp;").replace("<", "&lt;")
 
 
 def _latex_text(text: str) -> str:

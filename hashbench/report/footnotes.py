@@ -33,7 +33,7 @@ _NUMBER = re.compile(r"(?<![\w.])(\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?)(?!\w)"
 def row_notes(frame: Frame, label: str, datasets: Iterable[str]) -> tuple[str, ...]:
     """Return the notes that hold for a row wherever it stands."""
     row = frame.rows[label]
-    is_refitted = frame.streams and not (row.online or row.is_quoted or row.standing == OUTSIDE_STANDING)
+    is_refitted = frame.streams and not (row.online or row.is_quoted or row.is_outside)
     distance = wording.DISTANCES.get(row.distance)
     notes = {
         "Supervised.": row.supervised,

@@ -17,7 +17,6 @@ import pandas as pd
 from hashbench.core.arrays import Floats
 from hashbench.report.frame import AT_THE_END, Frame, records, where
 from hashbench.report.statistics import Decision, Gap, behind_after_holm, decide, seeds_to_settle
-from hashbench.results.provenance import OUTSIDE_STANDING
 from hashbench.results.report_options import Claim
 from hashbench.results.schema import WITHOUT_GROUPS
 
@@ -62,12 +61,12 @@ class Tests:
             return "quoted"
         if score["failed"]:
             return "failed"
+        if self.frame.rows[cell.label].is_outside and (score["seeds"] < 2 or not score["deviation"]):
+            return "one run"  # one file of codes, which stands for the first seed or is read again for each
         if not score["complete"]:
             return "seeds skipped"
         if score["seeds"] < 2:
             return "one run"
-        if self.frame.rows[cell.label].standing == OUTSIDE_STANDING and not score["deviation"]:
-            return "one run"  # one file of codes, read again for each seed
         return None if len(self._by_seed.get(cell, ())) == score["seeds"] else "no jackknife"
 
     def gap(self, pairs: Sequence[tuple[Cell, Cell]]) -> Gap:

@@ -65,6 +65,11 @@ class RowInfo(_Facts):
         return self.standing == QUOTED_STANDING
 
     @property
+    def is_outside(self) -> bool:
+        """Whether its codes were made by another program."""
+        return self.standing == OUTSIDE_STANDING
+
+    @property
     def parameters(self) -> dict[str, Any]:
         """The values that it was run with, apart from those that tuning chose."""
         return dict(self.entry.get("params", {}) | self.grid)

@@ -1,4 +1,5 @@
 import io
+from itertools import pairwise
 from typing import get_args
 
 import matplotlib as mpl
@@ -226,3 +227,13 @@ def test_epochs_are_drawn_and_the_best_ones_gain_is_stated(make_results):
     report = Report(make_results({"A": [0.5, 0.6], "B": [0.1, 0.1]}, epochs=epochs))
     assert report.figures["epochs"].frame()["mAP"].tolist() == pytest.approx([0.5, 0.55])
     assert [(row.label, row.cells[0].text) for row in report.tables["best-epoch"].rows] == [("A", "+0.1000")]
+
+
+@pytest.mark.parametrize("slower", [1.05, 1.5, 2.2, 4, 7, 15, 50])
+def test_the_ticks_of_a_narrow_range_of_times_do_not_collide(make_results, slower):
+    cells = {"A": {"fit_seconds": 0.00024}, "B": {"fit_seconds": 0.00024 * slower}}
+    (axes,) = drawn(charts_of(make_results({"A": [0.5], "B": [0.6]}, cells=cells))["time-accuracy"]).axes
+    low, high = axes.get_xlim()
+    shown = [tick for tick in axes.get_xticklabels() if low <= tick.get_position()[0] <= high]
+    assert len(shown) >= 2
+    assert not any(a.get_window_extent().overlaps(b.get_window_extent()) for a, b in pairwise(shown))

@@ -154,3 +154,8 @@ def test_the_bibliography_has_what_was_used_once(make_results):
         "toy,",
         "gong2011itq,",
     ]
+
+
+def test_a_users_sentence_begins_no_markdown_list():
+    written = [escaping.markdown(text) for text in ("- a", "+ a", "12. a", "1) a", "-1", "0.5 a")]
+    assert written == [r"\- a", r"\+ a", r"12\. a", r"1\) a", "-1", "0.5 a"]

@@ -7,6 +7,7 @@ import pytest
 from hashbench.report.document import Report
 from hashbench.report.protocol import protocol_paragraphs
 from hashbench.results.merge import merge
+from hashbench.results.provenance import OUTSIDE_STANDING
 from hashbench.results.report_options import FigureKind, TableKind
 
 HIGH, LOW = [0.7, 0.8, 0.9], [0.2, 0.301, 0.4]
@@ -142,3 +143,54 @@ def test_many_classes_are_spread_over_panels(make_results):
     chart = Report(results).figures["by-class"]
     assert [len(panel.data) for panel in chart.panels] == [14, 13, 13]
     assert chart.frame()["Class"].tolist() == names
+
+
+def one_file_of_codes(make_results, **settings):
+    rows, cells = {"A": {"standing": OUTSIDE_STANDING}}, {"A": lambda seed: SKIPPED if seed else {}}
+    return Report(make_results({"A": HIGH, "B": LOW}, rows=rows, cells=cells, **settings))
+
+
+def test_a_claim_on_one_file_of_codes_is_untested_and_says_what_to_give(make_results):
+    (verdict,) = one_file_of_codes(make_results, report=CLAIM).verdicts.itertuples()
+    assert verdict.verdict == "untested"
+    assert "{seed}" in verdict.note
+
+
+def test_a_figure_names_the_rows_that_lack_some_seeds(make_results):
+    chart = one_file_of_codes(make_results, bits=[8, 16]).figures["bits"]
+    assert chart.caption.endswith("Fewer runs stand behind A.")
+    cells = {"A": lambda _: SKIPPED}
+    whole = Report(make_results({"A": HIGH, "B": LOW}, bits=[8, 16], cells=cells))
+    assert "Fewer" not in whole.figures["bits"].caption
+
+
+def test_the_protocol_vouches_for_no_parameter_of_outside_codes(make_results):
+    mixed = one_file_of_codes(make_results, report={"ours": "A"})
+    alone = Report(make_results({"A": HIGH}, rows={"A": {"standing": OUTSIDE_STANDING}}))
+    with_others, by_itself = (protocol_paragraphs(each.tests, ".txt")["Methods"] for each in (mixed, alone))
+    assert by_itself.endswith("The codes of A were made by another program, and are scored in the same way.")
+    assert with_others.endswith("way. For the remaining methods, all parameters keep their default values.")
+
+
+def test_a_dataset_without_labels_is_not_said_to_have_0_classes(make_results):
+    report = Report(make_results({"A": HIGH}, dataset={"classes": 0}))
+    assert report.tables["datasets"].rows[0].cells[1].text == "–"
+    assert ("Dataset", "toy: 140 items, with no labels") in report.facts
+
+
+def test_the_claims_file_has_the_same_columns_whichever_claims_were_judged(make_results):
+    def columns(*rivals):
+        claims = [{"statement": rival, "better": "A", "than": rival} for rival in rivals]
+        results = make_results({"A": HIGH, "B": LOW, "C": [None] * 3}, report={"claims": claims})
+        return list(Report(results).tables["claims"].frame())
+
+    assert columns("B") == columns("C", "B") == columns("C")
+
+
+@pytest.mark.parametrize("metric", ["ndcg@10", "acg@10", "wmap@10"])
+def test_the_protocol_speaks_of_no_labels_where_neighbours_are_relevant(make_results, metric):
+    config = {"relevance": {"neighbours": 10, "distance": "euclidean"}}
+    report = Report(make_results({"A": HIGH}, metrics=[metric], config=config))
+    text = protocol_paragraphs(report.tests, ".txt")["Evaluation"]
+    assert "a true neighbour has the gain 1" in text
+    assert "label" not in text

@@ -266,7 +266,11 @@ def _draw_lines(axes: Axes, panel: Panel, sheet: Sheet) -> None:
 
 def _log_ticks(axis: Axis) -> None:
     low, high = axis.get_view_interval()
-    axis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5), numticks=6))
+    if high < 6 * low:  # LogLocator may then fall back on more ticks than there is room for
+        axis.set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))
+    else:
+        in_a_decade = (1,) if high > 100 * low else (1, 3) if high > 20 * low else (1, 2, 5)
+        axis.set_major_locator(ticker.LogLocator(subs=in_a_decade, numticks=6))
     axis.set_major_formatter("{x:g}")
     axis.set_minor_locator(ticker.NullLocator())
 

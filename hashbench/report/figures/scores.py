@@ -259,9 +259,13 @@ def _chart(
 def _exceptions(frame: Frame, protocol: str, labels: list[str]) -> list[str]:
     """What the tables say in footnotes, and a figure must not hide."""
     trials = where(frame.trials, protocol=protocol, label=labels)
-    recoded = (trials["status"] == "done") & (trials["database_codes"] != protocol)
+    done = trials["status"] == "done"
+    recoded = done & (trials["database_codes"] != protocol)
+    places = [trials[name] for name in (*PLACE, "label")]
+    lacks_seeds = (trials["status"] == "skipped") & done.groupby(places).transform("any")
     sentences = {
         "For {}, some or all database codes are encoded, not learned.": trials.loc[recoded, "label"].unique(),
         "Some trials failed for {}.": trials.loc[trials["status"] == "failed", "label"].unique(),
+        "Fewer runs stand behind {}.": trials.loc[lacks_seeds, "label"].unique(),
     }
     return [text.format(wording.listed(names)) for text, names in sentences.items() if len(names)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hashbench.report import footnotes, wording
 from hashbench.report.frame import AT_THE_END, Frame, records, where
 from hashbench.report.tables.layout import method_row
-from hashbench.report.tables.model import Heading, Table, TableCell, TableRow
+from hashbench.report.tables.model import MISSING, Heading, Table, TableCell, TableRow
 from hashbench.report.verdicts import Tests
 from hashbench.results.bibliography import dataset_references
 from hashbench.results.provenance import distinct
@@ -22,7 +22,8 @@ def dataset_tables(tests: Tests, entry: Entry) -> Iterator[Table]:
         features = ", ".join(
             f"{wording.name_of(frame, view)} {size:,}" for view, size in dataset.views.items()
         )
-        cells = [*(TableCell(f"{count:,}", data={"": count}) for count in counts), TableCell(features)]
+        cells = [TableCell(f"{count:,}", data={"": count}) if count else MISSING for count in counts]
+        cells.append(TableCell(features))
         citation = ",".join(dataset_references(dataset)) if frame.options.citations else ""
         rows.append(TableRow(name, cells, name=wording.dataset_name(frame, name), citation=citation))
     yield Table(

@@ -58,6 +58,8 @@ def claim_row(frame: Frame, finding: Finding, block: str = "") -> TableRow:
             TableCell(str(count), data={"": count})
             for count in (finding.ahead, finding.level, finding.behind)
         ]
+    else:
+        cells += [MISSING] * (3 - len(cells)) + [replace(MISSING, data={"low": None, "high": None})]
     protocol = f" ({finding.protocol} database codes)" if len(frame.protocols) > 1 else ""
     return TableRow(
         finding.claim.statement + protocol, cells + [MISSING] * (len(CLAIM_HEADINGS) - len(cells)), block
