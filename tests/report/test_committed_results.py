@@ -4,12 +4,13 @@ One seed at one length of the main comparisons is trained again, which reaches e
 papers' tables. If a change is meant to move them, run `make reproduce` and commit what it writes.
 """
 
+import json
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from hashbench import compare_results
+from hashbench import compare_results, load_report
 from hashbench.datasets import save_dataset
 from hashbench.datasets.importing.reading import read_sources
 from hashbench.experiment.config.loading import bundled_configs, load_experiment
@@ -32,3 +33,13 @@ def test_committed_scores_are_reproduced(name, real_file, trained):
     now = run_experiment(experiment, RunOptions(jobs=1)).scores
     for base, new in [(committed, now), (now, committed)]:
         assert (changes := compare_results(base, new, TOLERANCE)).passed, str(changes)
+
+
+@pytest.mark.parametrize("stored", sorted(RESULTS.glob("*/results.csv")), ids=lambda path: path.parent.name)
+def test_a_committed_folder_is_judged_again_as_it_was(stored):
+    report = load_report(stored.parent)
+    assert report.tables
+    judged = json.loads((stored.parent / "verdicts.json").read_bytes())
+    has_jackknife = judged["format_version"] >= 3
+    expected = [claim["verdict"] if has_jackknife else "untested" for claim in judged["claims"]]
+    assert [finding.verdict for finding in report.findings] == expected

@@ -194,3 +194,21 @@ def test_the_protocol_speaks_of_no_labels_where_neighbours_are_relevant(make_res
     text = protocol_paragraphs(report.tests, ".txt")["Evaluation"]
     assert "a true neighbour has the gain 1" in text
     assert "label" not in text
+
+
+def test_a_row_that_never_ran_is_not_said_to_be_compared(make_results):
+    rows = {label: {"title": f"Method{label}"} for label in "AB"}
+    report = Report(make_results({"A": HIGH, "B": LOW}, rows=rows, cells={"B": SKIPPED}))
+    methods = protocol_paragraphs(report.tests, ".md")["Methods"]
+    assert methods.startswith("We evaluate MethodA,")
+    assert "MethodB" not in methods
+
+
+def test_scores_by_class_keep_a_row_that_lacks_a_seed_and_say_so(make_results):
+    wanted = {"tables": ["by-class"], "figures": ["by-class"]}
+    classes = [row for row in class_rows(["cat", "dog"]) if row["seed"] < 2]
+    report = Report(make_results({"A": [0.5, 0.5, None]}, classes=classes, report=wanted))
+    (cell,) = report.tables["by-class"].rows[0].cells
+    assert cell.text == "0.5000"
+    assert "(seed 2)" in cell.notes[0]
+    assert "Some trials failed for A." in report.figures["by-class"].caption

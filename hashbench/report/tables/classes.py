@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from hashbench.report import wording
+from hashbench.report.footnotes import cell_notes
 from hashbench.report.frame import AT_THE_END, PLACE, Frame, records, where
 from hashbench.report.tables.layout import score_cell
 from hashbench.report.tables.model import MISSING, Heading, Table, TableCell, TableRow
@@ -20,7 +21,7 @@ def class_scores(frame: Frame, entry: Entry) -> pd.DataFrame:
     classes = frame.at_one_length(frame.at_mildest(frame.chosen(classes, entry)), entry)
     by_class = classes.groupby([*PLACE, "label", "class_name"], sort=False, as_index=False)
     means = by_class.agg(mean=("value", "mean"), deviation=("value", "std"))
-    complete = frame.scores(complete=True)[[*PLACE, "label", "complete"]]
+    complete = frame.scores()[[*PLACE, "label", "complete"]]
     return frame.in_order(means.merge(complete))
 
 
@@ -46,9 +47,10 @@ def class_tables(tests: Tests, entry: Entry) -> Iterator[Table]:
 def _class_rows(frame: Frame, scores: pd.DataFrame, labels: list[str]) -> Iterator[TableRow]:
     is_best = (ranks_as_printed(frame, scores, "dense", [*PLACE, "class_name"]) == 1) & (len(labels) > 1)
     by_row: dict[tuple[str, int, str], dict[str, TableCell]] = {}
-    for score in records(scores.assign(rank=is_best.astype(int))):
+    for score in records(scores.assign(rank=is_best.astype(int), notes=cell_notes(frame, scores))):
+        notes = () if score["complete"] else score["notes"]
         cells = by_row.setdefault((score["task"], score["bits"], score["class_name"]), {})
-        cells[score["label"]] = replace(score_cell(frame, score), rank=score["rank"])
+        cells[score["label"]] = replace(score_cell(frame, score), rank=score["rank"], notes=notes)
     for (task, bits, name), cells in by_row.items():
         block = wording.place_name(frame, {"task": task, "bits": bits})
         in_order = [cells.get(label, MISSING) for label in labels]
