@@ -2,13 +2,19 @@ title: Every cross-modal method on Wiki
 assumptions:
 - Every method has its default parameters.
 - The database is searched twice, with its learned codes and encoded anew. The two are never compared.
-dataset: wiki
-split: standard
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split: standard
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->text
+  - text->image
+  preprocess: {}
 bits:
 - 16
 - 32
@@ -19,20 +25,24 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- image->text
-- text->image
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - learned
 - encoded
 metrics:
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -44,27 +54,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims: []
-  require_claims: false
-  figures:
-  - bits
-  - precision-scope
-  - time-accuracy
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: random
   label: Random
@@ -219,3 +208,8 @@ methods:
     sweeps: 8
     steps: 48
     updates: 1000
+report:
+  figures:
+  - kind: bits
+  - kind: precision-scope
+  - kind: time-accuracy

@@ -4,17 +4,23 @@ assumptions:
 - The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
 - Pixel averages (pix) stand for the image, and Fourier coefficients (fou) for the text.
 - The two views differ widely in scale, so every row is scaled to unit length.
-dataset: mfeat
-split: standard
-copies: refuse
-views:
-- pix
-- fou
-preprocess:
-  pix:
-  - l2
-  fou:
-  - l2
+dataset:
+  name: mfeat
+  fingerprint: c212bc322325777282161124112e016a
+  label: ''
+  split: standard
+  copies: refuse
+  views:
+  - pix
+  - fou
+  tasks:
+  - fou->pix
+  - pix->fou
+  preprocess:
+    pix:
+    - l2
+    fou:
+    - l2
 bits:
 - 8
 - 16
@@ -26,19 +32,23 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- fou->pix
-- pix->fou
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - learned
 metrics:
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -50,28 +60,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed: hdmfh-comparison
-  claims:
-  - statement: HDMFH beats all eight baselines
-    better: HDMFH
-    than: []
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: cvh
   label: CVH
@@ -168,3 +156,10 @@ methods:
     rounds: 15
     tolerance:
   label: HDMFH
+report:
+  printed: hdmfh-comparison
+  claims:
+  - statement: HDMFH beats all eight baselines
+    better: HDMFH
+  figures:
+  - kind: bits

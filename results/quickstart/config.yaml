@@ -1,16 +1,23 @@
 title: Quickstart on the UCI digits (mfeat)
 assumptions: []
-dataset: mfeat
-split: standard
-copies: refuse
-views:
-- pix
-- fou
-preprocess:
-  pix:
-  - l2
-  fou:
-  - l2
+dataset:
+  name: mfeat
+  fingerprint: c212bc322325777282161124112e016a
+  label: ''
+  split: standard
+  copies: refuse
+  views:
+  - pix
+  - fou
+  tasks:
+  - pix->pix
+  - pix->fou
+  - fou->pix
+  preprocess:
+    pix:
+    - l2
+    fou:
+    - l2
 bits:
 - 16
 - 32
@@ -19,21 +26,24 @@ seeds:
 - 0
 - 1
 - 2
-tasks:
-- pix->pix
-- pix->fou
-- fou->pix
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -45,24 +55,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims: []
-  require_claims: false
-  figures:
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: random
   label: Random
@@ -113,3 +105,4 @@ methods:
     max_overlap: 0.8
     rounds: 15
     tolerance:
+report: {}

@@ -3,21 +3,26 @@ assumptions:
 - The paper does not use mfeat. This is its Wiki protocol, with its Wiki parameters.
 - Pixel averages (pix) stand for the image, and Fourier coefficients (fou) for the text.
 - The two views differ widely in scale, so every row is scaled to unit length.
-dataset: mfeat
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- pix
-- fou
-preprocess:
-  pix:
-  - l2
-  fou:
-  - l2
+dataset:
+  name: mfeat
+  fingerprint: c212bc322325777282161124112e016a
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - pix
+  - fou
+  tasks:
+  - pix->pix
+  preprocess:
+    pix:
+    - l2
+    fou:
+    - l2
 bits:
 - 16
 - 32
@@ -34,18 +39,23 @@ seeds:
 - 7
 - 8
 - 9
-tasks:
-- pix->pix
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -57,31 +67,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed: thh-comparison
-  claims:
-  - statement: THH beats all twelve baselines
-    better: THH
-    than: []
-  require_claims: false
-  figures:
-  - precision-scope
-  - precision-recall
-  - bits
-  - time-accuracy
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: sklsh
   label: SKLSH
@@ -175,3 +160,13 @@ methods:
     topics_per_item: 4
     visual_only: false
   label: THH
+report:
+  printed: thh-comparison
+  claims:
+  - statement: THH beats all twelve baselines
+    better: THH
+  figures:
+  - kind: precision-scope
+  - kind: precision-recall
+  - kind: bits
+  - kind: time-accuracy
