@@ -35,6 +35,7 @@ nav:
       - docs/datasets.md
       - docs/importing.md
       - docs/search.md
+      - docs/backbones.md
   - Methods:
       - docs/methods.md
       - docs/own-method.md

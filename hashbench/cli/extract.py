@@ -13,13 +13,16 @@ _PATH = click.Path(path_type=Path)
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=_PATH)
 @click.option("--name", required=True, help="What configs will call the dataset.")
-@click.option("--image-features", metavar="sift|edge-histogram|MODEL", default="sift", help="[default: sift]")
-@click.option("--text-features", metavar="words|tags|MODEL", help="[default: words]")
+@click.option(
+    "--image-features", metavar="sift|edge-histogram|raw|MODEL", default="sift", help="[default: sift]"
+)
+@click.option("--text-features", metavar="words|tags|raw|MODEL", help="[default: words]")
 @click.option(
     "--image-size",
     metavar="PIXELS",
     type=click.IntRange(16, 4096),
-    help="The side of a model's input; otherwise a photo's longest side. [default: the model's own; 512]",
+    help="The side of a raw photo or of a model's input; otherwise a photo's longest side. "
+    "[default: 224; the model's own; 512]",
 )
 @click.option("--visual-words", type=click.IntRange(2, 100_000), help="Of SIFT. [default: 1000]")
 @click.option("--words", type=click.IntRange(1), help="Of words or tags. [default: 2000]")
@@ -48,6 +51,9 @@ def extract(sources: tuple[Path, ...], name: str, **options: Any) -> None:
     split; or list files with lines such as "a.jpg 0 1 0"; or a folder of class folders, or of train and test
     folders that hold them; or a zip of any of these; or the release of Wiki, MIRFlickr or VOC 2007. MODEL is
     a Hugging Face name or a folder.
+
+    `raw` keeps the photos or the texts themselves, for a config's `backbone`. Then SOURCE may also be a MAT,
+    NumPy or HDF5 file that holds the photos as an array.
 
     If it is interrupted, the same command goes on from where it stopped.
     """

@@ -20,6 +20,7 @@ from hashbench.cli import options
 @click.option(
     "--preprocess", multiple=True, metavar="VIEW=STEPS", help="As in a config: all=l2, image=sqrt,l2."
 )
+@click.option("--backbone", multiple=True, metavar="VIEW=MODEL", help="The pretrained model for a raw view.")
 @click.option("--split", help="Train on this split's training items, and index its database.")
 @click.option("--seed", type=click.IntRange(0), help="For the method and the split. [default: 0]")
 @click.option(
@@ -33,6 +34,7 @@ def index(
     settings: tuple[str, ...],
     views: tuple[str, ...],
     preprocess: tuple[str, ...],
+    backbone: tuple[str, ...],
     split: str | None,
     seed: int | None,
     export_codes: Path | None,
@@ -45,9 +47,10 @@ def index(
     from hashbench.core.files import remembering_interrupts
     from hashbench.core.outputs import check_output
     from hashbench.datasets import load_dataset
+    from hashbench.datasets.backbones import with_backbones
     from hashbench.methods.registry import locate_method
     from hashbench.plugins.saved import noting_files_read
-    from hashbench.retrieval.index import build_index
+    from hashbench.retrieval.index import build_index, training_views
     from hashbench.retrieval.store import check_replaceable, save_codes, save_index
 
     reference, parameters = locate_method(method), options.parse_settings(settings)
@@ -62,6 +65,7 @@ def index(
     }
     if views and (idle := set(map(str.lower, steps)) - {"all", *map(str.lower, views)}):
         raise click.UsageError(f"--preprocess {min(idle)} cannot apply, since --view leaves that view out.")
+    models = {view: str(model) for view, model in options.parse_settings(backbone).items()}
     check_replaceable(out)
     if export_codes:
         if export_codes.suffix != ".npy" or export_codes.resolve() == out.resolve():
@@ -69,6 +73,8 @@ def index(
         check_output(export_codes)
     with remembering_interrupts():
         dataset = load_dataset(dataset_name, fetch=True)
+        # Here, so that a backbone's files and its cache are not taken for files that a user's method read.
+        dataset = with_backbones(dataset, models, training_views(dataset, hasher, views))
         try:
             with noting_files_read(reference.plugin, parameters):
                 hasher = reference.load()(**parameters)

@@ -9,10 +9,11 @@ from pathlib import Path
 from shutil import rmtree
 from typing import Any, TypeAlias
 
+from hashbench.core.errors import InputError
 from hashbench.core.files import locked, remembering_interrupts
 from hashbench.datasets.catalogue import identify
 from hashbench.datasets.dataset import Dataset
-from hashbench.datasets.importing.choices import Choices
+from hashbench.datasets.importing.choices import Choices, refuse_options
 from hashbench.datasets.importing.reading import read_sources
 from hashbench.datasets.inspection import describe_dataset
 from hashbench.datasets.library import destination, load_dataset, save_dataset
@@ -77,6 +78,7 @@ def extract_dataset(
 
     Args:
         sources: An items.csv, list files, class folders, or a folder or zip that holds any of those.
+            With `image_features="raw"`, also files of arrays that hold pixels.
         name: What configs and `load_dataset` will call it.
         photos: The folder or zip that listed paths start from, if that is not the list's own.
         copies: If the queries are also training or database items: `refuse`, `drop` or `keep` the copies.
@@ -91,14 +93,28 @@ def extract_dataset(
     from hashbench.datasets.extractors.extracting import Features, extract_features
     from hashbench.datasets.extractors.layouts import read_collection
     from hashbench.datasets.extractors.listings import Columns
+    from hashbench.datasets.extractors.pixel_arrays import holds_arrays, read_pixel_arrays
 
     columns = Columns(**{each.name: options.pop(each.name, None) for each in fields(Columns)})
     features, path = Features(**options), destination(name, replace=replace)
     batches = Batches(jobs or cpu_count(), path.with_name(f".{name}.extracting"))
     with remembering_interrupts(), locked(path), ExitStack() as stack:
         destination(name, replace=replace)  # a command that held the lock may have made it
-        collection = read_collection(_paths(sources), stack, Path(photos) if photos else None, columns)
-        _save(extract_features(collection, name, features, batches), copies, replace, report)
+        paths = _paths(sources)
+        if arrays := list(filter(holds_arrays, paths)):
+            if features.image_features != "raw":
+                raise InputError(
+                    f"{arrays[0]} holds arrays. If they are features, use `hashbench data import`. "
+                    "If they are pixels, add --image-features raw."
+                )
+            given = [key for key, value in (options | {"photos": photos}).items() if value]
+            idle = [key for key in given if key not in ("image_features", "image_size")]
+            refuse_options([*idle, *columns.given], "the photos are an array")
+            dataset = read_pixel_arrays(paths, name, features.raw_photos)
+        else:
+            collection = read_collection(paths, stack, Path(photos) if photos else None, columns)
+            dataset = extract_features(collection, name, features, batches)
+        _save(dataset, copies, replace, report)
         rmtree(batches.folder, ignore_errors=True)
     return load_dataset(path)
 

@@ -87,6 +87,10 @@ class Dataset:
     mismatches: list[str] = field(default_factory=list)
     drawn_splits: dict[str, DrawnSplit] = field(default_factory=dict)
     how_to_remake: str = ""  # the steps that make a dataset of this name, if they are known
+    # Nor are these, which `with_backbones` sets: the model that gave each view, and the dataset that it read.
+    # That one still gives the fingerprint and tells which rows are one item, so no split depends on a model.
+    backbones: dict[str, str] = field(default_factory=dict)
+    raw: "Dataset | None" = None
 
     @property
     def n_items(self) -> int:
@@ -106,6 +110,8 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """Of the features and labels as they are now, whatever the file's attributes say."""
+        if self.raw:
+            return self.raw.fingerprint
         labels = self.labels
         if not isinstance(labels, np.ndarray) and labels.shape[0] * labels.shape[1] < 2**32:
             labels = _DenseRows(labels)  # the same labels then have the same fingerprint in either form
@@ -115,6 +121,8 @@ class Dataset:
     @cached_property
     def identities(self) -> Identities:
         """Which rows have the same features, labels or id."""
+        if self.raw:
+            return self.raw.identities
         labels = sparse.csr_array(self.labels, dtype=bool)
         ids = None
         if self.item_ids is not None:

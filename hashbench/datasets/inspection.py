@@ -9,6 +9,7 @@ from scipy import sparse
 from hashbench.core.arrays import Indices
 from hashbench.core.errors import InputError
 from hashbench.core.files import data_folder
+from hashbench.datasets.attachments import is_raw
 from hashbench.datasets.catalogue import CATALOGUE, find_entry
 from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.library import how_to_get, load_dataset, present_datasets
@@ -32,6 +33,7 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         "classes": len(dataset.class_names),
         "views": dataset.dimensions,
         "sparse_views": [name for name, view in dataset.views.items() if sparse.issparse(view)],
+        "raw_views": [name for name in dataset.views if is_raw(dataset.attachments, name)],
         "splits": {name: split.sizes() for name, split in dataset.splits.items()},
         "drawn_splits": {
             name: spec.model_dump(exclude_none=True) for name, spec in dataset.drawn_splits.items()
@@ -96,7 +98,8 @@ def describe_dataset(dataset: Dataset, origins: Mapping[str, str] | None = None)
             f"{facts['zero_rows'][view] - absent:,} zero rows",
             f"absent in {absent:,} items" if absent else "",
         ]
-        add(f"view {view}", [f"{size:,} dimensions", kind, *empty])
+        extent = f"raw, {size:,} bytes an item" if view in facts["raw_views"] else f"{size:,} dimensions"
+        add(f"view {view}", [extent, kind, *empty])
         if repeated := [f"{each['rows']:,} like {each['first']}" for each in facts["repeated_rows"][view]]:
             add("", [f"largest groups of equal rows: {'; '.join(repeated)}"])
     if facts["groups"]:

@@ -15,6 +15,7 @@ from hashbench.core.errors import InputError
 from hashbench.core.files import atomic_write
 from hashbench.core.labels import are_many_labels, as_labels
 from hashbench.core.memory import memory_limit
+from hashbench.datasets.attachments import Attachments, is_raw
 from hashbench.datasets.damage import reading
 from hashbench.datasets.dataset import ROLES, Dataset, Split
 from hashbench.datasets.formats.hdf5 import as_text, is_csr, open_hdf5, read_array, read_csr
@@ -31,20 +32,24 @@ class FileView(RowSource):
     """A dense view that stays in its HDF5 file. It is pickled as a path.
 
     It is not mapped into memory, since a mapping counts in full against `ulimit -v`.
+    Its rows are read as floats, unless it is `raw`.
     """
 
-    def __init__(self, path: Path, name: str, stamp: tuple[int, int] | None = None) -> None:
-        self.path, self.name = path.absolute(), name
+    def __init__(
+        self, path: Path, name: str, stamp: tuple[int, int] | None = None, raw: bool = False
+    ) -> None:
+        self.path, self.name, self._raw = path.absolute(), name, raw
         with reading(path, "HDF5 file"):
             self._node = h5py.File(path, "r", locking=False)[name]
             status = path.stat()
         self._stamp = status.st_size, status.st_mtime_ns
         if stamp not in (None, self._stamp):
             raise InputError(f"{path} was replaced while it was in use. Run the command again.")
-        self.shape, self.dtype = self._node.shape, _feature_type(self._node.dtype)
+        self.shape = self._node.shape
+        self.dtype = self._node.dtype if raw else _feature_type(self._node.dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FileView, (self.path, self.name, self._stamp)
+        return FileView, (self.path, self.name, self._stamp, self._raw)
 
     def __getitem__(self, rows: Any) -> NDArray[Any]:
         if isinstance(rows, slice) and rows.step in (None, 1):
@@ -83,7 +88,7 @@ def as_features(matrix: Matrix) -> Matrix:
 def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> None:
     """`path` changes only once the whole file is written. HDF5's checksums cover all of it."""
     views = {
-        name: view if isinstance(view, RowSource) else as_features(view)
+        name: view if isinstance(view, RowSource) or is_raw(dataset.attachments, name) else as_features(view)
         for name, view in dataset.views.items()
     }
     labels = dataset.labels.astype(bool, copy=False)
@@ -146,14 +151,15 @@ def read_dataset(path: Path) -> Dataset:
             as_text(file.attrs.get("distance", "euclidean" if "neighbours" in file else "")) or None
         )
         labels, class_names = _labels(file)
+        attachments = _arrays(file, "attachments")
         dataset = Dataset(
             name=path.stem,
-            views=_views(file["views"], path),
+            views=_views(file["views"], path, attachments),
             labels=labels,
             class_names=class_names,
             splits={name: _split(group) for name, group in file.get("splits", {}).items()},
             item_ids=_strings(file["item_ids"]) if "item_ids" in file else None,
-            attachments=_arrays(file, "attachments"),
+            attachments=attachments,
             present={name: mask.astype(bool) for name, mask in _arrays(file, "present").items()},
             neighbours={
                 name: _row_numbers(values, f"/neighbours/{name}")
@@ -165,20 +171,23 @@ def read_dataset(path: Path) -> Dataset:
         return upgrade_dataset(dataset, int(version), as_text(file.attrs.get("fingerprint")))
 
 
-def _views(group: h5py.Group, path: Path) -> dict[str, View]:
-    """The smallest are held in memory, as far as a share of it goes."""
+def _views(group: h5py.Group, path: Path, attachments: Attachments) -> dict[str, View]:
+    """The smallest are held in memory, as far as a share of it goes. Raw views never are."""
+    raw = {name for name in group if is_raw(attachments, name)}
     sizes = {
         name: prod(node.shape) * _feature_type(node.dtype).itemsize
         for name, node in group.items()
-        if isinstance(node, h5py.Dataset) and node.ndim == 2
+        if isinstance(node, h5py.Dataset) and node.ndim == 2 and name not in raw
     }
-    room, left_in_file = memory_limit() * _HELD_SHARE, set()
+    room, left_in_file = memory_limit() * _HELD_SHARE, set(raw)
     for name in sorted(sizes, key=sizes.__getitem__):
         room -= sizes[name]
         if room < 0 and sizes[name] > _ALWAYS_HELD_BYTES:
             left_in_file.add(name)
     return {
-        name: FileView(path, node.name) if name in left_in_file else as_features(_matrix(node))
+        name: FileView(path, node.name, raw=name in raw)
+        if name in left_in_file
+        else as_features(_matrix(node))
         for name, node in group.items()
     }
 

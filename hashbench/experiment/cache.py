@@ -23,6 +23,7 @@ import numpy as np
 
 from hashbench.core.arrays import digest
 from hashbench.core.files import atomic_write, cache_folder
+from hashbench.datasets import backbones
 from hashbench.methods.registry import MethodReference
 from hashbench.plugins.footprint import Footprint, FootprintChecker
 
@@ -113,7 +114,7 @@ class Cache:
         return None
 
     def usage(self) -> dict[str, Usage]:
-        """By method."""
+        """By method. The features from backbones count as one more."""
         by_method: dict[str, Usage] = defaultdict(Usage)
         for method, path in self._files():
             with suppress(FileNotFoundError):  # another run may have just renamed it
@@ -128,6 +129,8 @@ class Cache:
                 path.unlink(missing_ok=True)
         for method in methods:
             shutil.rmtree(self.folder / quote(method, safe="") / "logs", ignore_errors=True)
+        if backbones.CACHE_NAME in methods:
+            shutil.rmtree(self.folder.parent / backbones.CACHE_NAME, ignore_errors=True)
 
     def _files(self) -> Iterator[tuple[str, Path]]:
         for path in self.folder.parent.glob("trials-v*/*/*"):
@@ -135,6 +138,8 @@ class Cache:
                 yield unquote(path.parent.name), path
         for path in filter(Path.is_file, self.folder.glob("*/logs/**/*")):
             yield unquote(path.relative_to(self.folder).parts[0]), path
+        for path in filter(Path.is_file, self.folder.parent.glob(f"{backbones.CACHE_NAME}/**/*")):
+            yield backbones.CACHE_NAME, path
 
     def _path(self, kind: Kind, method: MethodReference, key: str) -> Path:
         return self.folder / quote(method.name, safe="") / f"{key}.{kind}"

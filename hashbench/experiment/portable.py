@@ -25,6 +25,10 @@ def portable_config(
     files: dict[str, bytes] = {}
     if (path := setup.origins.folder_of("dataset") / Path(config["dataset"]).expanduser()).is_file():
         config["dataset"] = _relative(path, folder)
+    config["backbone"] = {
+        view: _relative(Path(model), folder) if Path(model).is_absolute() else model
+        for view, model in config["backbone"].items()
+    }
     if plan.printed is not None:
         config["report"]["printed"], files[PRINTED_FILE] = PRINTED_FILE, plan.printed
     config["methods"] = []

@@ -86,6 +86,7 @@ def _describe_dataset(setup: Setup) -> DatasetInfo:
         items=dataset.n_items,
         classes=len(dataset.class_names),
         views={view: dataset.dimensions[view] for view in setup.problem.views},
+        backbones=dataset.backbones,
     )
 
 

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from itertools import permutations, product
+from pathlib import Path
 
 import numpy as np
 
 from hashbench.core.arrays import Indices, digest
 from hashbench.core.errors import InputError
 from hashbench.datasets import Dataset, Split, load_dataset
+from hashbench.datasets.backbones import with_backbones
 from hashbench.datasets.dataset import select_view, select_views
 from hashbench.datasets.preprocessing import Pca, Step, check_components, select_steps
 from hashbench.datasets.split_specs import DrawnSplit
@@ -79,6 +81,11 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
             for seed in config.seeds
         }
     splits = {seed: split for seed, (split, _) in checked.items()}
+    with origins.blaming("backbone" if config.backbone else "dataset"):
+        models = {
+            view: _located(model, origins.folder_of("backbone")) for view, model in config.backbone.items()
+        }
+        dataset = with_backbones(dataset, models, views)
     with origins.blaming("preprocess"):
         steps = select_steps(dataset, config.preprocess)
     for view in views:
@@ -108,6 +115,7 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
     resolved = {
         "split": chosen_split,
         "views": views,
+        "backbone": models,
         "relevance": Neighbours(neighbours=n_neighbours, distance=distance) if n_neighbours else "labels",
         "tasks": [str(task) for task in tasks],
         "preprocess": {view: steps[view] for view in views if steps[view]},
@@ -127,6 +135,12 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
         if n_neighbours
         else split_warnings(dataset, splits[config.seeds[0]], views),
     )
+
+
+def _located(model: str, folder: Path) -> str:
+    """A model's folder as an absolute path. A name on the hub stays as it is."""
+    path = folder / Path(model).expanduser()
+    return str(path.resolve()) if path.is_dir() or model.startswith(".") else model
 
 
 def _seriousness(count: CopyCount) -> tuple[bool, int]:

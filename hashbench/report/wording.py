@@ -131,6 +131,16 @@ def trained_with(frame: Frame, numbers: pd.DataFrame) -> list[str]:
     return [f"With {condition} {on_datasets(frame, names)}." for condition, names in by_condition.items()]
 
 
+def backbones(frame: Frame, datasets: Iterable[str]) -> str:
+    """Say which models gave the features of raw views. It is empty if none did."""
+    names, sentences = list(dict.fromkeys(datasets)), []
+    for name in names:
+        if models := list(dict.fromkeys(frame.runs[name].dataset.backbones.values())):
+            place = f" {on_datasets(frame, [name])}" if len(names) > 1 else ""
+            sentences.append(f"Frozen backbone{'s' if len(models) > 1 else ''}{place}: {listed(models)}.")
+    return joined(*sentences)
+
+
 def kept_copies(frame: Frame, datasets: Iterable[str]) -> list[str]:
     """Say where copies of the queries were kept. That inflates scores, so it stands with every number."""
     return [

@@ -89,14 +89,20 @@ def without_rows(results: Results, dropped: Collection[tuple[str, str]]) -> Resu
 
 
 def moved(results: Results, written_in: Path, destination: Path) -> Results:
-    """Make the paths of datasets and outside codes, which led from `written_in`, lead from `destination`."""
+    """Make the paths of datasets, backbones and outside codes lead from `destination`, not `written_in`."""
 
     def rebased(path: str) -> str:
         return Path(os.path.relpath((written_in / path).resolve(), destination.resolve())).as_posix()
 
     def with_file_rebased(run: DatasetRun) -> DatasetRun:
         is_file = Path(path := run.config.dataset).suffix and (written_in / path).is_file()
-        return run.changed(config=run.config.changed(dataset=rebased(path))) if is_file else run
+        models = {
+            view: rebased(model) if (written_in / model).is_dir() else model
+            for view, model in run.config.backbone.items()
+        }
+        return run.changed(
+            config=run.config.changed(dataset=rebased(path) if is_file else path, backbone=models)
+        )
 
     provenance = _with_entries(
         results.provenance,
@@ -144,6 +150,7 @@ def _check_comparable(first: Results, second: Results) -> None:
 def _check_same_training(first: DatasetRun, second: DatasetRun) -> None:
     check_same_test(first, second)
     name, both = first.dataset.name, (first, second)
+    _check_same(name, "the backbones", first.dataset.backbones, second.dataset.backbones)
     _check_same(name, "the views", first.dataset.views, second.dataset.views)
     steps = ({view: steps for view, steps in run.config.preprocess.items() if steps} for run in both)
     _check_same(name, "preprocessing", *steps)

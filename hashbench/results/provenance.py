@@ -11,7 +11,7 @@ OUTSIDE_STANDING = "codes made elsewhere"
 QUOTED_STANDING = "quoted"
 RECONSTRUCTION = "a reconstruction"
 # What an entry of a config's `dataset` may set for itself, besides its name and its fingerprint.
-SET_BY_A_DATASET = ("label", "split", "copies", "views", "tasks", "preprocess")
+SET_BY_A_DATASET = ("label", "split", "copies", "views", "tasks", "backbone", "preprocess")
 
 Value = TypeVar("Value")
 
@@ -94,6 +94,7 @@ class DatasetInfo(_Facts):
     items: int
     classes: int
     views: dict[str, int]  # their dimensions
+    backbones: dict[str, str] = {}  # by raw view: the model that gave its features, with its revision
 
 
 class SplitInfo(_Facts):
@@ -124,6 +125,7 @@ class Settings(_Facts):
     model_config = ConfigDict(extra="allow")
 
     dataset: str  # its name, or its path from the results folder
+    backbone: dict[str, str] = {}  # by view: a model's name, or its path from the results folder
     preprocess: dict[str, list[Any]] = {}
     bits: list[int]
     seeds: list[int]

@@ -11,6 +11,7 @@ from hashbench.core.arrays import Indices, Matrix, as_float64
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.transforms import Transform
 from hashbench.datasets import Dataset, Split
+from hashbench.datasets.backbones import with_backbones
 from hashbench.datasets.dataset import select_views
 from hashbench.datasets.preprocessing import Step, fit_preprocessing, select_steps
 from hashbench.datasets.splits import resolve_split, select_split
@@ -73,10 +74,12 @@ def build_index(
     split: str | None = None,
     views: Sequence[str] = (),
     preprocess: Mapping[str, Sequence[Step]] | None = None,
+    backbone: Mapping[str, str] | None = None,
 ) -> Index:
     """Fit `hasher` to the training items, and encode the database a block at a time.
 
     With no split, every item is both. An item that lacks a view which is hashed is not indexed.
+    `backbone` gives the name or folder of a pretrained model for each raw view.
     """
     if hasher.ranked_by != "hamming":
         raise InputError(
@@ -84,9 +87,8 @@ def build_index(
             f"{hasher.ranked_by} distance. It is a row for tables; index with a hashing method, such as itq."
         )
     rows = _rows_of(dataset, split, hasher.seed)
-    names = select_views(dataset, views)
-    if not (hasher.cross_modal or hasher.assisted):
-        names = [hasher.view] if hasher.view in names else names[:1]
+    names = training_views(dataset, hasher, views)
+    dataset = with_backbones(dataset, backbone or {}, names)
     preprocessing = _fit(hasher, dataset, rows, names, select_steps(dataset, preprocess or {}))
     hashed = list(hasher.dimensions_)
     database = rows.database[dataset.complete(hashed)[rows.database]]
@@ -106,6 +108,14 @@ def build_index(
             name: array for name, array in dataset.attachments.items() if not name.startswith(COUNTS)
         },
     )
+
+
+def training_views(dataset: Dataset, hasher: Hasher, views: Sequence[str]) -> list[str]:
+    """Those of `views`, by default all, that the method trains on."""
+    names = select_views(dataset, views)
+    if hasher.cross_modal or hasher.assisted:
+        return names
+    return [hasher.view] if hasher.view in names else names[:1]
 
 
 def _fit(

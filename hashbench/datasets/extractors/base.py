@@ -12,13 +12,16 @@ from numpy.typing import NDArray
 
 from hashbench.core.arrays import Matrix
 from hashbench.core.errors import InputError
-from hashbench.datasets.attachments import Attachments, extractor_settings
+from hashbench.datasets.attachments import RAW_PHOTOS, RAW_TEXTS, Attachments, extractor_settings
 
 # By the name that is stored. Each is imported when it is needed, as most need an optional package.
 _EXTRACTORS = {
     "sift": "sift:SiftWords",
     "edge-histogram": "edge_histogram:EdgeHistogram",
     "image-model": "pretrained:ImageModel",
+    "image-backbone": "pretrained:ImageBackbone",
+    RAW_PHOTOS: "raw:RawPhotos",
+    RAW_TEXTS: "raw:RawTexts",
     "words": "words:Words",
     "tags": "words:Tags",
     "text-model": "pretrained:TextModel",

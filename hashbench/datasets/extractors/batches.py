@@ -5,17 +5,20 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hashbench.core.arrays import Indices, Singles, digest, row_blocks
+from hashbench.core.arrays import Indices, RowSource, digest, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.core.files import atomic_write
 from hashbench.core.progress import with_progress
 from hashbench.datasets.extractors.base import Extractor
 from hashbench.datasets.extractors.photos import UnreadablePhoto
+from hashbench.datasets.formats.file_rows import FileRows
 from hashbench.datasets.formats.sources import SourceFile
 
 logger = logging.getLogger(__name__)
@@ -30,7 +33,7 @@ class Batches:
     threads: int
     folder: Path
 
-    def checkpoint(self, settings: object, sources: Sequence[SourceFile | str]) -> Path:
+    def checkpoint(self, settings: object, sources: Sequence[SourceFile | str | int]) -> Path:
         """Where work on `sources` is kept. The name changes if the settings or any of the sources do."""
         return self.folder / f"{digest(settings, [_identity(source) for source in sources])}.npz"
 
@@ -59,8 +62,17 @@ class Batches:
 
         return iter(with_progress(results(), stage, len(sources), "item"))
 
-    def extract(self, extractor: Extractor, sources: Sequence[Any], stage: str) -> tuple[Singles, Indices]:
-        """The rows of the sources that can be read, and their positions. The others are named in warnings."""
+    def extract(
+        self,
+        extractor: Extractor,
+        sources: Sequence[Any],
+        stage: str,
+        fetch: Callable[[Any], Any] = lambda source: source,
+    ) -> tuple[RowSource, Indices]:
+        """The rows of the sources that can be read, and their positions. The others are named in warnings.
+
+        Sources may be row numbers, of which `fetch` gives the photo or text. The rows need `folder` to stay.
+        """
         settings = digest(extractor.attachments(""))
         batches = [sources[block] for block in row_blocks(len(sources), BATCH)]
         paths = [self.checkpoint(settings, batch) for batch in batches]
@@ -73,7 +85,7 @@ class Batches:
                 "Resuming: %s of %s are done.", f"{len(sources) - len(remaining):,}", f"{len(sources):,}"
             )
         prepared = []
-        for result in self.each(extractor.prepare, remaining, stage):
+        for result in self.each(lambda source: extractor.prepare(fetch(source)), remaining, stage):
             prepared.append(result)
             if len(prepared) == len(undone[0][1]):
                 _finish_batch(extractor, prepared, undone.popleft()[0])
@@ -93,17 +105,30 @@ def _finish_batch(extractor: Extractor, prepared: list[Any], path: Path) -> None
     save_checkpoint(path, rows=extractor.combine(readable) if readable else [], errors=errors)
 
 
-def _gather(paths: list[Path]) -> tuple[Singles, Indices]:
-    rows, errors = [], []
+def _gather(paths: list[Path]) -> tuple[RowSource, Indices]:
+    """The rows stay in their batches' files, since those of raw photos may not fit in memory."""
+    errors, places = [], []
     for path in paths:
         with np.load(path) as saved:
-            rows += list(saved["rows"])
-            errors += saved["errors"].tolist()
-    if not rows:
+            of_batch = saved["errors"].tolist()
+        errors += of_batch
+        places += [(path, row) for row in range(of_batch.count(""))]
+    if not places:
         raise no_photos(errors[0])
     for error in filter(None, errors):
         logger.warning("Skipped %s", error)
-    return np.array(rows), np.flatnonzero([not error for error in errors])
+
+    @lru_cache(maxsize=1)
+    def rows_in(path: Path) -> NDArray[Any]:
+        with np.load(path) as saved:
+            return saved["rows"]
+
+    def read(start: int, stop: int) -> NDArray[Any]:
+        return np.array([rows_in(path)[row] for path, row in places[start:stop]])
+
+    first = rows_in(places[0][0])
+    rows = FileRows((len(places), first.shape[1]), first.dtype, read)
+    return rows, np.flatnonzero([not error for error in errors])
 
 
 def no_photos(first_error: object) -> InputError:
@@ -114,8 +139,8 @@ def no_photos(first_error: object) -> InputError:
     )
 
 
-def _identity(source: SourceFile | str) -> object:
-    if isinstance(source, str):
+def _identity(source: SourceFile | str | int) -> object:
+    if isinstance(source, str | int):
         return source
     if source.member:
         return str(source), source.size, source.member[1].CRC

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from hashbench.core.arrays import Bits, Indices, Matrix
+from hashbench.core.arrays import Bits, Indices, RowSource, View, blocks_of, dense
 from hashbench.core.errors import InputError
 from hashbench.datasets.attachments import IMAGE, PHOTO_ROOT, TEXT
 from hashbench.datasets.dataset import Dataset
@@ -20,7 +20,9 @@ from hashbench.datasets.extractors.batches import Batches, no_photos, save_check
 from hashbench.datasets.extractors.collection import Collection
 from hashbench.datasets.extractors.edge_histogram import EdgeHistogram
 from hashbench.datasets.extractors.photos import LONGEST_SIDE, UnreadablePhoto
+from hashbench.datasets.extractors.raw import USUAL_SIDE, RawPhotos, RawTexts
 from hashbench.datasets.extractors.words import Tags, Words
+from hashbench.datasets.formats.file_rows import FileRows
 from hashbench.datasets.importing.choices import refuse_options
 from hashbench.datasets.vocabularies import VOCABULARY_ROWS, commonest, counts_attachments
 from hashbench.metrics.twins import Twins
@@ -29,8 +31,8 @@ logger = logging.getLogger(__name__)
 
 VOCABULARY_PHOTOS = 2000  # at most, and at most half of the training items, so that queries can be drawn
 _VISUAL_WORDS, _WORDS = 1000, 2000
-_IMAGE_FEATURES = ("sift", "edge-histogram")
-_TEXT_FEATURES = ("words", "tags")
+_IMAGE_FEATURES = ("sift", "edge-histogram", "raw")
+_TEXT_FEATURES = ("words", "tags", "raw")
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,13 @@ class Features:
             self.refuse("only a text model takes a prompt", "text_prompt")
         elif not self.min_words:
             self.refuse("a text model has its own vocabulary", "words")
+        if self.text_features == "raw" and not self.min_words:
+            self.refuse("raw texts have no vocabulary", "words")
+
+    @property
+    def raw_photos(self) -> RawPhotos:
+        """The extractor that `raw` stands for."""
+        return RawPhotos(self.image_size or USUAL_SIDE)
 
     @property
     def has_text_model(self) -> bool:
@@ -87,7 +96,8 @@ def extract_features(collection: Collection, name: str, features: Features, batc
     else:
         image = _fixed_image_extractor(features)
         rows, kept = batches.extract(image, collection.photos, "Photos")
-    if len(blank := kept[~rows.any(axis=1)]):
+    is_filled = np.concatenate([dense(block).any(axis=1) for _, block in blocks_of(rows)])
+    if len(blank := kept[~is_filled]):
         logger.warning(
             "%s of %s photos have features that are all zero, such as %s. They may be blank or very dark.",
             *(f"{len(blank):,}", f"{len(kept):,}", collection.paths[blank[0]]),
@@ -98,20 +108,22 @@ def extract_features(collection: Collection, name: str, features: Features, batc
     if features.drop_like:
         is_unlike = ~_are_like(rows, np.isin(np.array(collection.paths)[kept], features.drop_like))
         logger.info("Left out %s items by --drop-like.", f"{np.count_nonzero(~is_unlike):,}")
-        rows, kept = rows[is_unlike], kept[is_unlike]
+        rows, kept = _subset(rows, np.flatnonzero(is_unlike)), kept[is_unlike]
     if sample is not None:
         attachments[VOCABULARY_ROWS] = np.flatnonzero(np.isin(kept, sample))
     collection = collection.subset(kept)
 
     extractors = {IMAGE: image}
-    views: dict[str, Matrix] = {IMAGE: rows}
+    views: dict[str, View] = {IMAGE: rows if isinstance(image, RawPhotos) else rows[:]}
     if isinstance(text, Words):
         extractors[TEXT], views[TEXT] = text, text(collection.texts)
         every = text.of_every_word(collection.texts)
         counts = every.count(collection.texts).astype(np.float32)
         attachments |= counts_attachments(counts, every.words, features.words or _WORDS)
+    elif isinstance(text, RawTexts):
+        extractors[TEXT], views[TEXT] = text, text.view_of(collection.texts)
     elif text:
-        extractors[TEXT], views[TEXT] = text, batches.extract(text, collection.texts, "Texts")[0]
+        extractors[TEXT], views[TEXT] = text, batches.extract(text, collection.texts, "Texts")[0][:]
     for view, extractor in extractors.items():
         attachments |= extractor.attachments(view)
     return Dataset(
@@ -128,7 +140,11 @@ def extract_features(collection: Collection, name: str, features: Features, batc
     )
 
 
-def _are_like(rows: Matrix, is_example: Bits) -> Bits:
+def _subset(rows: RowSource, kept: Indices) -> RowSource:
+    return FileRows((len(kept), rows.shape[1]), rows.dtype, lambda start, stop: rows[kept[start:stop]])
+
+
+def _are_like(rows: View, is_example: Bits) -> Bits:
     kinds = Twins.of(rows).near
     return np.isin(kinds, kinds[is_example])
 
@@ -142,7 +158,10 @@ def _check_spelling(option: str, name: str, own: tuple[str, ...]) -> None:
 
 
 def _text_extractor(collection: Collection, features: Features) -> Extractor | None:
-    if not features.has_text_model:
+    if features.text_features == "raw":
+        if any(collection.texts):
+            return RawTexts.holding(collection.texts)
+    elif not features.has_text_model:
         vocabulary = _vocabulary(collection, features)
         if len(vocabulary.words):
             return vocabulary
@@ -196,6 +215,8 @@ def _sift_words(collection: Collection, sample: Indices, features: Features, bat
 
 
 def _fixed_image_extractor(features: Features) -> Extractor:
+    if features.image_features == "raw":
+        return features.raw_photos
     if features.image_features == "edge-histogram":
         return EdgeHistogram(features.image_size or LONGEST_SIDE)
     from hashbench.datasets.extractors.pretrained import ImageModel, find_model

@@ -30,7 +30,6 @@ from hashbench.datasets.importing.choices import refuse_options
 from hashbench.datasets.importing.names import WHOLE, parse_name
 from hashbench.datasets.importing.releases import mirflickr, pascal_voc, wiki
 from hashbench.datasets.importing.stated_splits import parse_split
-from hashbench.datasets.importing.variables import BINARY_SUFFIXES
 
 logger = logging.getLogger(__name__)
 
@@ -72,11 +71,6 @@ def read_collection(
     """From files, folders and zips, which stay open until `stack` closes. `photos` is where paths start."""
     if tars := [path for path in paths if {".tar", ".tgz"} & set(path.suffixes) and path.is_file()]:
         raise InputError(f"only zips are read as they are. Run `tar xf {tars[0]}`, and give its folder.")
-    if arrays := [path for path in paths if path.suffix.lower() in BINARY_SUFFIXES and path.is_file()]:
-        raise InputError(
-            f"{arrays[0]} holds arrays. If they are features, use `hashbench data import`. If they are "
-            f"pixels, save each photo as a file, and list them in an {ITEMS_FILE}."
-        )
     place, name = ", ".join(map(str, paths)), ", ".join(path.resolve().name for path in paths)
     sources, columns = _Sources(list_files(paths, stack), place, name, photos, stack), columns or Columns()
 

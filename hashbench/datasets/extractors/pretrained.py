@@ -16,6 +16,7 @@ from hashbench.core.errors import InputError
 from hashbench.core.files import file_digest
 from hashbench.datasets.extractors.base import Extractor
 from hashbench.datasets.extractors.photos import open_photo
+from hashbench.datasets.extractors.raw import USUAL_SIDE, Raw, RawPhotos
 from hashbench.datasets.formats.sources import SourceFile
 from hashbench.datasets.library import is_offline
 
@@ -45,6 +46,13 @@ def find_model(name: str, *, with_layers: bool = False) -> tuple[str, str]:
         return name, Path(hf_hub_download(name, "config.json", local_files_only=is_offline())).parent.name
 
 
+def find_backbone(name: str, raw: Raw) -> Extractor:
+    """The model of this name or folder, as it reads a raw view."""
+    if isinstance(raw, RawPhotos):
+        return ImageBackbone(*find_model(name), raw.image_size)
+    return TextModel.find(name)
+
+
 @dataclass(frozen=True)
 class _Pretrained(Extractor):
     """The model is loaded at once, so that a wrong name stops an extraction before its long work."""
@@ -65,7 +73,7 @@ class _Pretrained(Extractor):
                 "Put it back, or extract and index again."
             )
         if self.input_name not in signature(self._forward).parameters:
-            raise InputError(f"{self.model} is not a model of {self.kind.removesuffix('-model')}s.")
+            raise InputError(f"{self.model} is not a model of {self.kind.partition('-')[0]}s.")
 
     def describe(self) -> str:
         """The model and its revision. A folder goes by its last name, since captions are shared."""
@@ -118,19 +126,22 @@ class ImageModel(_Pretrained):
     kind = "image-model"
     input_name = "pixel_values"
     joint_method = "get_image_features"
+    size_advice: ClassVar[str] = "Leave out --image-size."
 
     image_size: int | None = None  # by default, the model's own
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        blank = self._processor(Image.new("RGB", (64, 64)), return_tensors="pt")  # before threads ask for it
+        side = self.image_size or 64
+        blank = self._processor(
+            Image.new("RGB", (side, side)), return_tensors="pt"
+        )  # before threads ask for it
         if self.image_size:
             try:
                 self.combine([blank])
             except (AssertionError, RuntimeError, ValueError) as error:
                 raise InputError(
-                    f"{self.model} cannot take photos of {self.image_size} px ({error}). "
-                    "Leave out --image-size."
+                    f"{self.model} cannot take photos of {self.image_size} px ({error}). {self.size_advice}"
                 ) from None
 
     def describe(self) -> str:
@@ -142,9 +153,8 @@ class ImageModel(_Pretrained):
         processor = self._load(transformers.AutoImageProcessor)
         if self.image_size is None:
             return processor
-        if timm_settings := getattr(self._network.config, "pretrained_cfg", None):
-            shape = (timm_settings["input_size"][0], self.image_size, self.image_size)
-            return transformers.TimmWrapperImageProcessor(timm_settings | {"input_size": shape})
+        if timm_processor := self._timm_processor():
+            return timm_processor
         square = {"height": self.image_size, "width": self.image_size}
         size = (
             {"shortest_edge": self.image_size}
@@ -152,6 +162,13 @@ class ImageModel(_Pretrained):
             else square
         )
         return self._load(transformers.AutoImageProcessor, size=size, crop_size=square)
+
+    def _timm_processor(self, **changes: Any) -> Any:
+        """The processor at `image_size`, if this is a model of timm."""
+        if not (settings := getattr(self._network.config, "pretrained_cfg", None)):
+            return None
+        shape = (settings["input_size"][0], self.image_size, self.image_size)
+        return transformers.TimmWrapperImageProcessor(settings | {"input_size": shape} | changes)
 
     def prepare(self, source: SourceFile) -> Any:
         """The model's own resizing, cropping and scaling of the whole photo."""
@@ -175,6 +192,27 @@ class ImageModel(_Pretrained):
         else:
             pooled = output.last_hidden_state.mean(dim=1)
         return pooled.cpu().numpy()
+
+
+@dataclass(frozen=True)
+class ImageBackbone(ImageModel):
+    """A model that sees photos as a raw view stores them. It scales their values, and crops nothing."""
+
+    kind = "image-backbone"
+    size_advice = "Extract the dataset again, with the model's own --image-size."
+
+    image_size: int = USUAL_SIDE
+
+    @cached_property
+    def _processor(self) -> Any:
+        return self._timm_processor(crop_pct=1.0) or self._load(
+            transformers.AutoImageProcessor, do_resize=False, do_center_crop=False
+        )
+
+    def prepare(self, source: SourceFile | Image.Image) -> Any:
+        """The model's input for a stored photo, or for a file as it would be stored."""
+        raw = RawPhotos(self.image_size)
+        return self._processor(raw.restore(raw.prepare(source)), return_tensors="pt")
 
 
 @dataclass(frozen=True)

@@ -117,8 +117,8 @@ class _Assembly:
             raise self.contents.doubt(
                 f"{family.variables[part]} is not a matrix of items: at {spell_shape(value)}, "
                 "it may be pixels or feature maps.",
-                "Save the photos as files for `hashbench data extract`, or save one row for each item, "
-                "or leave it out by naming the other views with --view NAME=VARIABLE.",
+                "For photos, use `hashbench data extract --image-features raw`. Or save one row for each "
+                "item, or leave it out by naming the other views with --view NAME=VARIABLE.",
             )
         if not value.ndim or not min(value.shape):
             raise self.contents.doubt(f"{family.variables[part]} is not a matrix of items.", "Name another.")

@@ -226,6 +226,7 @@ class Config(_Section):
     split: SplitChoice | None = None
     copies: Keyword[Copies] = "refuse"
     views: Distinct[str] | None = None
+    backbone: Named[Annotated[str, Field(min_length=1)]] = {}  # a model's name or folder, by raw view
     preprocess: Named[Listed[Step]] = {}
     bits: Distinct[Bits] = [16, 32, 64]
     seeds: Distinct[Seed] = [0]

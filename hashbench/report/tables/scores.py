@@ -30,7 +30,7 @@ def score_tables(tests: Tests, entry: Entry) -> Iterator[Table]:
                 wording.file_stem(frame, metric, protocol=protocol),
                 f"{name} {place}",
                 *pivot(frame, page, with_notes=True),
-                caption=caption,
+                caption=wording.joined(caption, wording.backbones(frame, page["dataset"])),
                 introduction=f"compares the {name} of the methods {place}",
                 caveats=caveats(frame, page),
             )
