@@ -132,10 +132,8 @@ class ImageModel(_Pretrained):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        side = self.image_size or 64
-        blank = self._processor(
-            Image.new("RGB", (side, side)), return_tensors="pt"
-        )  # before threads ask for it
+        photo = Image.new("RGB", (self.image_size or 64,) * 2)
+        blank = self._processor(photo, return_tensors="pt")  # before threads ask for it
         if self.image_size:
             try:
                 self.combine([blank])
