@@ -20,6 +20,7 @@ leaderboard: $(VENV)/.installed-neural,faiss  ## Every method on three datasets,
 docs: $(VENV)/.installed-docs  ## The manual as a site, in build/site. A broken link is an error
 	rm -rf build/manual && mkdir -p build/manual
 	cp -R README.md CHANGELOG.md LICENSE benchmarks configs docs examples results scripts build/manual
+	rm -f build/manual/results/index.html  # `reproduce` writes it, and it would hide the README beside it
 	$(BIN)/python -m mkdocs build --strict
 
 test: $(DEVELOPING)  ## The tests. Those on real data skip unless HASHBENCH_TEST_DATA is set
