@@ -43,7 +43,7 @@ class Manifest:
         """An empty one, if there is none that can be trusted."""
         try:
             stored = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-            inside = {name: str(value) for name, value in stored["files"].items() if _stays_inside(name)}
+            inside = {name: str(value) for name, value in stored["files"].items() if stays_inside(name)}
             return cls(stored["fingerprint"], inside) if stored["format_version"] == FORMAT_VERSION else cls()
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             return cls()
@@ -203,5 +203,6 @@ def _set_aside(folder: Path, names: list[str]) -> None:
         )
 
 
-def _stays_inside(name: str) -> bool:
+def stays_inside(name: str) -> bool:
+    """Whether a stored name is a path within its folder."""
     return not Path(name).anchor and ".." not in Path(name).parts

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from hashbench.core.errors import InputError
+from hashbench.core.outputs import stays_inside
 from hashbench.core.spreadsheets import read_csv, write_csv
 from hashbench.results import migrations
 from hashbench.results.provenance import Provenance
@@ -147,7 +148,7 @@ def _check_scores(results: Results) -> None:
 
 
 def _inside(folder: Path, name: str) -> Path:
-    if Path(name).anchor or ".." in Path(name).parts:
+    if not stays_inside(name):
         raise ValueError(f"{name} lies outside the folder")
     return folder / name
 
