@@ -13,7 +13,7 @@ from hashbench.cli.options import copies_option, label_separator
 
 if TYPE_CHECKING:
     from hashbench.datasets import Dataset
-    from hashbench.datasets.split_specs import DrawnSplit
+    from hashbench.datasets.split_specs import SplitSpec
     from hashbench.metrics.copies import Copies
 
 _REPLACE = click.option("--replace", is_flag=True, help="Replace what already has this name.")
@@ -200,9 +200,7 @@ def export(
         click.echo(count["note"])
 
 
-def _configured(
-    config: str, name: str | None
-) -> tuple["Dataset", "str | DrawnSplit", list[str] | None, "Copies"]:
+def _configured(config: str, name: str | None) -> tuple["Dataset", "SplitSpec", list[str] | None, "Copies"]:
     """A config's dataset, with the split, the views and the choice about copies that a run would use."""
     from hashbench.core.errors import InputError
     from hashbench.datasets.splits import select_split

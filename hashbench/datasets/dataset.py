@@ -49,6 +49,11 @@ class Split:
         return {role: len(rows) for role, rows in self.by_role().items()}
 
     @property
+    def searches_queries(self) -> bool:
+        """Whether the queries are themselves the database, as only a task across views allows."""
+        return np.array_equal(self.query, self.database)
+
+    @property
     def database_seen(self) -> float:
         """The share of the database that training sees."""
         return float(np.isin(self.database, self.train).mean())

@@ -12,6 +12,7 @@ _DATABASES = {
     "train": "the training items",
     "rest": "the items that are neither queries nor training items",
     "non_query": "all items but the queries",
+    "query": "the queries themselves, in another view",
 }
 
 
@@ -93,14 +94,18 @@ class DrawnSplit(BaseModel):
 
     query: Annotated[Amount, BeforeValidator(_item_amount)]
     train: Annotated[Amount | Literal["rest"], BeforeValidator(_training_amount)] = "rest"
-    database: Annotated[Amount | Literal["train", "rest", "non_query"], BeforeValidator(_database)]
+    database: Annotated[Amount | Literal["train", "rest", "non_query", "query"], BeforeValidator(_database)]
     unseen_classes: Annotated[int | float | tuple[str, ...] | None, BeforeValidator(_classes)] = None
 
     @model_validator(mode="after")
     def _something_to_find(self) -> Self:
         if self.unseen_classes and self.database == "train":
             raise ValueError("no training item is relevant to a query of an unseen class. Use database: rest")
-        if not self.unseen_classes and self.train == "rest" and self.database not in ("train", "non_query"):
+        if (
+            not self.unseen_classes
+            and self.train == "rest"
+            and self.database not in ("train", "non_query", "query")
+        ):
             raise ValueError(
                 "training takes all the rest, so none is left. Give train, or use database: train"
             )
@@ -123,3 +128,19 @@ class DrawnSplit(BaseModel):
             f"{'all' if self.train == 'rest' else training} of the other classes' items for training; "
             f"the database is {'the rest of the unseen items' if self.database == 'rest' else searched}"
         )
+
+
+class SearchedQueries(BaseModel):
+    """A named split whose queries are searched in place of its database."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    database: Annotated[Literal["query"], BeforeValidator(_word)]
+
+    def describe(self) -> str:
+        """The split in words, for captions."""
+        return f"{self.name}; the database is {_DATABASES[self.database]}"
+
+
+SplitSpec: TypeAlias = str | DrawnSplit | SearchedQueries

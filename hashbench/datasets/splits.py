@@ -11,7 +11,14 @@ from hashbench.core.arrays import Bits, Indices
 from hashbench.core.errors import InputError, suggest
 from hashbench.datasets.dataset import Dataset, Split, in_own_case
 from hashbench.datasets.groups import in_group_order, whole_groups, with_their_groups
-from hashbench.datasets.split_specs import UNSEEN_DATABASE, Amount, DrawnSplit, PerClass
+from hashbench.datasets.split_specs import (
+    UNSEEN_DATABASE,
+    Amount,
+    DrawnSplit,
+    PerClass,
+    SearchedQueries,
+    SplitSpec,
+)
 from hashbench.datasets.vocabularies import vocabulary_rows
 from hashbench.metrics.copies import Copies, CopyCount, check_items
 from hashbench.metrics.twins import kind_sizes
@@ -20,17 +27,22 @@ from hashbench.metrics.twins import kind_sizes
 _ITEM_STREAM, _CLASS_STREAM = 101, 102
 
 
-def select_split(dataset: Dataset, spec: str | DrawnSplit | None) -> str | DrawnSplit:
+def select_split(dataset: Dataset, spec: SplitSpec | None) -> SplitSpec:
     """By default the only stored split, or else `standard`."""
+    if isinstance(spec, SearchedQueries):
+        return spec.model_copy(update={"name": select_split(dataset, spec.name)})
     if spec is None:
         return next(iter(dataset.splits)) if len(dataset.splits) == 1 else "standard"
     return in_own_case(spec, {*dataset.splits, *dataset.drawn_splits}) if isinstance(spec, str) else spec
 
 
-def resolve_split(dataset: Dataset, spec: str | DrawnSplit, seed: int) -> Split:
+def resolve_split(dataset: Dataset, spec: SplitSpec, seed: int) -> Split:
     """A stored split, or else one drawn for this seed. A name may also be a catalogue entry's split."""
     if isinstance(spec, DrawnSplit):
         return _draw(dataset, spec, seed)
+    if isinstance(spec, SearchedQueries):
+        named = resolve_split(dataset, spec.name, seed)
+        return replace(named, database=named.query)
     if spec in dataset.splits:
         if np.isin(dataset.splits[spec].query, vocabulary_rows(dataset)).any():
             raise InputError(
@@ -55,12 +67,13 @@ def resolve_split(dataset: Dataset, spec: str | DrawnSplit, seed: int) -> Split:
     )
 
 
-def is_drawn(dataset: Dataset, spec: str | DrawnSplit) -> bool:
+def is_drawn(dataset: Dataset, spec: SplitSpec) -> bool:
     """Whether the rows depend on the seed."""
-    return isinstance(spec, DrawnSplit) or spec not in dataset.splits
+    name = spec.name if isinstance(spec, SearchedQueries) else spec
+    return isinstance(name, DrawnSplit) or name not in dataset.splits
 
 
-def describe_split(spec: str | DrawnSplit) -> str:
+def describe_split(spec: SplitSpec) -> str:
     """A split's name, or the words for one that is drawn."""
     return spec if isinstance(spec, str) else spec.describe()
 
@@ -74,7 +87,10 @@ def check_leaks(
     the copies from the training set and the database, or to keep them.
     """
     choice = dataset.copies if copies == "refuse" else copies
-    dropped, count = check_items(dataset.identities, views or dataset.views, split.by_role(), choice)
+    rows = split.by_role()
+    if split.searches_queries:  # that is asked for, so only the training set can leak
+        rows["database"] = split.database[:0]
+    dropped, count = check_items(dataset.identities, views or dataset.views, rows, choice)
     if dataset.groups is not None:
         split = replace(split, groups=dataset.groups)
     if not len(dropped):
@@ -210,6 +226,8 @@ def _draw(dataset: Dataset, spec: DrawnSplit, seed: int, may_ask: Bits | bool = 
     train = _take(dataset, training_pool, asked, spec.train, "training")
     if spec.database == "train":
         database = train
+    elif spec.database == "query":
+        database = query
     elif spec.database == "non_query":
         database = order[~np.isin(order, asked)]
     else:

@@ -18,7 +18,7 @@ from hashbench.experiment.fitting import Codes
 from hashbench.experiment.plan import Plan, PlannedTrial
 from hashbench.experiment.provenance import describe_run
 from hashbench.experiment.resolving import Setup
-from hashbench.experiment.rows import SET_BY_RUN
+from hashbench.experiment.rows import SET_BY_RUN, Row
 from hashbench.experiment.samples import sampled_lengths, take_samples
 from hashbench.experiment.scoring import Rows
 from hashbench.experiment.trial import Fit, Outcome, Snapshot
@@ -122,8 +122,9 @@ def _trained_cells(planned: PlannedTrial, outcome: Outcome | Failure) -> Iterato
         elif (scored := outcome.scored[position]).fit.skipped is not None:
             rows = unscored("skipped", scored.fit.skipped)
         else:
+            wanted = str(task), planned.row.protocol(protocol)
             own = {
-                table: [row for row in found if (row["task"], row.get("protocol")) == (str(task), protocol)]
+                table: [row for row in found if (row["task"], row.get("protocol")) == wanted]
                 for table, found in scored.rows.items()
             }
             rows = with_fit(own, scored.fit, task, notes)
@@ -161,7 +162,7 @@ def _class_scores(setup: Setup, rows: list[dict[str, Any]]) -> pd.DataFrame:
 
 def _sampled(
     setup: Setup, trials: list[PlannedTrial], snapshots_of: Callable[[PlannedTrial], list[Snapshot]]
-) -> Iterator[tuple[str, int, tuple[Task, ...], Codes]]:
+) -> Iterator[tuple[Row, int, tuple[Task, ...], Codes]]:
     """The fits that the figures of items may show: those of the first seed and condition, at their end."""
     seed, condition = setup.config.seeds[0], setup.conditions[0]
     shown, lengths = (seed, condition, setup.steps(condition, seed)[-1]), sampled_lengths(setup)
@@ -170,7 +171,7 @@ def _sampled(
         if is_shown and planned.n_bits in lengths:
             for last in snapshots_of(planned)[-1:]:
                 if last.fit.skipped is None:
-                    yield planned.row.label, planned.n_bits, planned.tasks, last.codes
+                    yield planned.row, planned.n_bits, planned.tasks, last.codes
 
 
 def _logged(planned: PlannedTrial, failure: Failure) -> str:

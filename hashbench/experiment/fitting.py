@@ -7,12 +7,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Distance, Indices, Matrix, as_float64, digest
+from hashbench.core.arrays import Distance, Indices, Matrix, as_float64, digest, row_blocks
 from hashbench.core.clock import work_seconds
 from hashbench.core.errors import InputError, Unsupported
 from hashbench.core.transforms import Transform
@@ -20,7 +21,7 @@ from hashbench.datasets.preprocessing import PreparedView, prepare_view
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.problem import Problem, Workspace
-from hashbench.methods.base import Hasher, OnlineHasher, Role
+from hashbench.methods.base import ENCODING_BLOCK, Hasher, OnlineHasher, Role
 from hashbench.methods.encoding import compact, encode_rows
 from hashbench.methods.fitting import fit_to_rows
 
@@ -34,13 +35,16 @@ class Codes:
     queries: dict[str, NDArray[Any]] = field(default_factory=dict)
     encoded: dict[str, NDArray[Any]] = field(default_factory=dict)  # the database through the hash functions
     learned: dict[str, NDArray[Any]] = field(default_factory=dict)  # but training items keep their codes
+    fused: dict[str, NDArray[Any]] = field(default_factory=dict)  # but from all the views that an item has
     plain_queries: dict[str, NDArray[Any]] = field(default_factory=dict)  # for `learned`, if they differ
     learned_share: dict[str, float] = field(default_factory=dict)  # of the database
     seconds: dict[str, float] = field(default_factory=dict)  # to encode the queries
 
     def searched(self, task: Task, protocol: str) -> tuple[NDArray[Any], NDArray[Any], str]:
         """The queries, the database, and the name of what the database's codes are."""
-        if protocol == "encoded" or not (share := self.learned_share.get(task.database)):
+        if protocol == "fused" and task.database in self.fused:
+            return self.queries[task.query], self.fused[task.database], "fused"
+        if protocol != "learned" or not (share := self.learned_share.get(task.database)):
             return self.queries[task.query], self.encoded[task.database], "encoded"
         queries = self.plain_queries.get(task.query, self.queries[task.query])
         return queries, self.learned[task.database], "learned" if share == 1 else "learned+encoded"
@@ -54,6 +58,7 @@ class Model:
     dataset: str
     views: tuple[str, ...]  # that it trains on
     workspace: Workspace
+    fuses: bool = False  # whether fused codes of the database are wanted
     preprocessing: dict[str, Transform] = field(default_factory=dict)
     trained_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # of the dataset
     seconds: float = float("nan")  # of the latest fit or chunk
@@ -111,7 +116,7 @@ class Model:
             self.hasher.notes_.append(note)
         self.trained_rows = np.concatenate([self.trained_rows, rows])
 
-    def encode(self, scene: Scene, *, with_learned: bool = True) -> Codes:
+    def encode(self, scene: Scene, *, only_encoded: bool = False) -> Codes:
         """The scene's queries and database, in every view that the method hashes."""
         hasher, codes = self.hasher, Codes(self.ranked_by)
         for view in hasher.dimensions_:
@@ -126,9 +131,29 @@ class Model:
             codes.queries[view], codes.widths[view] = compact(coded), coded.shape[1]
             if not type(hasher).__module__.startswith("hashbench."):
                 _refuse_batch_dependence(hasher, view, queries, coded)
-            if hasher.learns_codes and with_learned:
+            if hasher.learns_codes and not only_encoded:
                 self._add_learned(codes, view, database, queries)
+        if self.fuses and not only_encoded:
+            self._add_fused(codes, scene)
         return codes
+
+    def _add_fused(self, codes: Codes, scene: Scene) -> None:
+        """Code each database item once, from those of the hashed views that it has."""
+        views, database = list(self.hasher.dimensions_), scene.split.database
+        has_view = np.column_stack([np.isin(database, self.problem.having(view, database)) for view in views])
+        fused = np.zeros_like(
+            codes.encoded[views[0]], shape=(len(database), codes.queries[views[0]].shape[1])
+        )
+        for pattern in np.unique(has_view[has_view.any(axis=1)], axis=0):
+            alike = np.flatnonzero((has_view == pattern).all(axis=1))
+            for block in row_blocks(len(alike), ENCODING_BLOCK):
+                rows = database[alike[block]]
+                features = {
+                    view: self._features(view, self._sources(scene, view, rows))
+                    for view in compress(views, pattern)
+                }
+                fused[alike[block]] = compact(self.hasher.encode_fused(features))
+        codes.fused = {view: fused[has_view[:, column]] for column, view in enumerate(views)}
 
     def _sources(self, scene: Scene, view: str, rows: Indices) -> Indices:
         """Tuning scores training items, so it must meet their wrong pairs too. The real test is clean."""

@@ -35,7 +35,8 @@ def score_outside_rows(
             with setup.origins.blaming("methods", row.position, "codes"):
                 _refuse_one_file_for_many(row, setup, among_others)
                 for key in cell_keys(setup, [row.label]):
-                    cells[key] = _cell(row, key, setup, workspace, threads)
+                    own = key._replace(protocol=row.protocol(key.protocol))
+                    cells[key] = _cell(row, own, setup, workspace, threads)
     return cells
 
 
@@ -58,9 +59,10 @@ def _refuse_one_file_for_many(row: Row, setup: Setup, among_others: bool) -> Non
             "the same codes would stand for several tasks. Put {query} and {database} in the file's name, "
             "or in the variables' names under `read`."
         )
-    if len(setup.config.database_codes) > 1 and not _varies_by(row, "protocol"):
+    if len(row.protocols(setup.config)) > 1 and not _varies_by(row, "protocol"):
         raise InputError(
-            "the same codes would stand as encoded and as learned. Put {protocol} in their name."
+            f"the same codes would stand as {' and as '.join(sorted(setup.config.database_codes))}. "
+            "Put {protocol} in their name."
         )
     if among_others and not _varies_by(row, "dataset"):
         raise InputError("the same codes would stand for several datasets. Put {dataset} in their name.")
@@ -113,7 +115,8 @@ def _cell(row: Row, key: CellKey, setup: Setup, workspace: Workspace, threads: i
     codes = _as_codes(given, key, split, problem.split_for(key.task, split))
     truth = truth_of(workspace, setup.name, split, key.task, problem.labels)
     copies: Copies | None = None
-    if setup.copies["action"] != "kept":  # the items are clean, but these codes may be of other items
+    # The items are clean, but these codes may be of other items.
+    if setup.copies["action"] != "kept" and not split.searches_queries:
         *sides, _ = codes.searched(key.task, key.protocol)
         _, count = check_codes(
             sides[0], sides[1], truth.get("query_labels"), truth.get("database_labels"), config.copies
@@ -143,6 +146,7 @@ def _as_codes(given: OutsideCodes, key: CellKey, whole: Split, kept: Split) -> C
         queries={key.task.query: queries},
         encoded=database,
         learned=database,
+        fused=database,
         learned_share={key.task.database: 1.0},
     )
 

@@ -116,6 +116,7 @@ def make_plan(
         if setups[-1].name in [setup.name for setup in setups[:-1]]:
             raise InputError(f"{part.origins.place('dataset')}: {setups[-1].name} is given twice. Keep one.")
     for row, setup in product(rows, setups):
+        _refuse_fusing_the_queries(row, setup)
         for task, by_bits in quoted_scores(row, setup, setups).items():
             shown = setup.config.bits if task in (setup.config.tasks or ()) else []
             if unshown := [bits for bits in by_bits if int(bits) not in shown]:
@@ -171,6 +172,15 @@ def _own_printed_file(experiment: Experiment) -> bytes | None:
     return content
 
 
+def _refuse_fusing_the_queries(row: Row, setup: Setup) -> None:
+    if setup.searches_queries and "fused" in row.protocols(setup.config):
+        key = ("methods", row.position, "database_codes") if row.entry.database_codes else ("database_codes",)
+        raise InputError(
+            f"{setup.origins.place(*key)}: the queries are the database, so a fused code would hold the very "
+            "view that is asked with. Use database_codes: encoded, or another split."
+        )
+
+
 def _check_shown_queries(options: ReportOptions, setups: list[Setup]) -> None:
     for name in options.queries:
         if not any(name in (setup.dataset.item_ids or ()) for setup in setups):
@@ -210,7 +220,7 @@ def _trials(setup: Setup, rows: list[Row], keys: "_Keys") -> Iterator[PlannedTri
                     tasks,
                     trial,
                     codes_key,
-                    digest(codes_key, tasks, keys.scorer),
+                    digest(codes_key, tasks, row.protocols(config), keys.scorer),
                 )
 
 
@@ -238,14 +248,16 @@ def _trial(
     config = setup.config
     length = {"n_bits": n_bits} if row.hasher.has_length else {}  # one fit then fills every column
     candidates = row.candidates(n_bits, config.tune_budget)
+    protocols = row.protocols(config)
     return Trial(
         dataset=setup.name,
         method=row.method,
         parameters=row.parameters | length | {"seed": seed, "view": view},
         views=(view,) if view and not row.hasher.assisted else tuple(setup.problem.views),
-        tuning=Tuning(candidates, tasks, config.database_codes[0], config.tune_by) if candidates else None,
+        tuning=Tuning(candidates, tasks, protocols[0], config.tune_by) if candidates else None,
         arrivals=setup.arrivals,
         stacks_views=view is None and not row.hasher.cross_modal,
+        fuses="fused" in protocols and row.hasher.cross_modal and len(setup.problem.views) > 1,
     )
 
 
@@ -275,7 +287,7 @@ class _Keys:
         self._problem, self._workspace = setup.problem, Workspace({setup.name: setup.problem})
         self._scenes: dict[object, tuple[str, str]] = {}
         conventions = vars(setup.config.conventions)
-        self.scorer = digest(conventions, setup.config.database_codes, self._problem.truth_digest)
+        self.scorer = digest(conventions, self._problem.truth_digest)
 
     def of_codes(self, trial: Trial, row: Row) -> str:
         rows, labels = self._scene_digests(trial)
@@ -286,6 +298,7 @@ class _Keys:
             self._tuning_stamp(trial.tuning) if trial.tuning else None,
             repr(trial.arrivals) if issubclass(row.hasher, OnlineHasher) else None,
             [self._problem.view_digests[view] for view in trial.views],
+            trial.fuses,
             rows,
             labels if row.hasher.supervised or trial.tuning else None,
         )

@@ -101,6 +101,7 @@ def _describe_split(setup: Setup) -> SplitInfo:
         query=len(first.query),
         database=len(first.database),
         database_seen=first.database_seen,
+        searches_queries=first.searches_queries,
         digests={str(seed): digest(split.by_role()) for seed, split in splits.items()},
     )
 
@@ -143,6 +144,7 @@ def _describe_row(
         standing=str(hasher.standing),
         own=bool(row.method.plugin or hasher.standing is Standing.PLUGIN),
         distance=setup.problem.distance if hasher.keeps_geometry else hasher.ranked_by,
+        fusion=hasher.described_fusion() if "fused" in row.protocols(config) else "",
         has_length=hasher.has_length,
         online=issubclass(hasher, OnlineHasher),
         missing=hasher.accepts_missing,

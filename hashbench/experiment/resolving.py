@@ -12,7 +12,7 @@ from hashbench.datasets import Dataset, Split, load_dataset
 from hashbench.datasets.backbones import with_backbones
 from hashbench.datasets.dataset import select_view, select_views
 from hashbench.datasets.preprocessing import Pca, Step, check_components, select_steps
-from hashbench.datasets.split_specs import DrawnSplit
+from hashbench.datasets.split_specs import SplitSpec
 from hashbench.datasets.splits import check_leaks, resolve_split, select_split, split_warnings
 from hashbench.datasets.vocabularies import unfitted_view
 from hashbench.experiment.conditions import Arrivals, Condition
@@ -42,6 +42,11 @@ class Setup:
     def name(self) -> str:
         """What results call the dataset."""
         return self.dataset.name
+
+    @property
+    def searches_queries(self) -> bool:
+        """Whether the queries are themselves the database."""
+        return self.problem.splits[self.config.seeds[0]].searches_queries
 
     def n_training(self, condition: Condition, seed: int) -> int:
         """How many training items there are."""
@@ -80,7 +85,8 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
             seed: check_leaks(dataset, resolve_split(dataset, chosen_split, seed), views, config.copies)
             for seed in config.seeds
         }
-    splits = {seed: split for seed, (split, _) in checked.items()}
+        splits = {seed: split for seed, (split, _) in checked.items()}
+        _refuse_finding_oneself(splits[config.seeds[0]], tasks)
     with origins.blaming("backbone" if config.backbone else "dataset"):
         models = {
             view: _located(model, origins.folder_of("backbone")) for view, model in config.backbone.items()
@@ -169,6 +175,15 @@ def _views_and_tasks(config: Config, dataset: Dataset, origins: Origins) -> tupl
     return views, tasks
 
 
+def _refuse_finding_oneself(split: Split, tasks: list[Task]) -> None:
+    within = [task for task in tasks if task.query == task.database]
+    if split.searches_queries and within:
+        raise InputError(
+            f"`database: query` is for tasks across views. In {within[0]} each query would find itself. "
+            "Leave that task out, or search other items."
+        )
+
+
 def _check_steps(steps: list[Step], n_rows: int, n_dims: int) -> None:
     """No other step can fail, so none need be fitted before the trials fit it."""
     for count in (step.pca for step in steps if isinstance(step, Pca)):
@@ -206,7 +221,7 @@ def _searched(dataset: Dataset, split: Split, task: Task) -> int:
     return int(np.count_nonzero(dataset.complete([task.database])[split.database]))
 
 
-def _stored_neighbours(dataset: Dataset, name: str | DrawnSplit, split: Split) -> Indices | None:
+def _stored_neighbours(dataset: Dataset, name: SplitSpec, split: Split) -> Indices | None:
     """Those that came with the dataset, if they are of this very split."""
     stored = dataset.splits.get(name) if isinstance(name, str) else None
     is_same = stored is not None and digest(stored.by_role()) == digest(split.by_role())

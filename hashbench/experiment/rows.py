@@ -44,6 +44,14 @@ class Row:
         """Those that the config fixes."""
         return self.entry.params | self.grid_point
 
+    def protocol(self, asked: str) -> str:
+        """Return how its database is coded in a table of `asked` codes. The row's own choice wins."""
+        return self.entry.database_codes or asked
+
+    def protocols(self, config: Config) -> tuple[str, ...]:
+        """Return each way in which its database is coded."""
+        return tuple(dict.fromkeys(map(self.protocol, config.database_codes)))
+
     def candidates(self, n_bits: int, budget: int) -> list[Candidate]:
         """The settings that tuning chooses among. There are none if the row is not tuned."""
         if self.entry.tune == "auto":

@@ -156,7 +156,7 @@ class _Trials:
             config, snapshots = planned.setup.config, None
             if cached := _cached_codes(self._cache, planned):
                 snapshots, self._trained_with[planned.scores_key] = cached
-            protocols = tuple(config.database_codes)
+            protocols = planned.row.protocols(config)
             return TrialJob(planned.trial, planned.tasks, protocols, config.conventions, snapshots)
 
         # Scoring cached codes runs none of the plugin's code, and must leave the trial's files alone.

@@ -22,6 +22,7 @@ from hashbench.experiment.config.schema import Task
 from hashbench.experiment.fitting import Codes
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.resolving import Setup
+from hashbench.experiment.rows import Row
 from hashbench.experiment.scoring import Rows, truth_of
 from hashbench.results.report_options import ReportOptions
 
@@ -40,17 +41,20 @@ def sampled_lengths(setup: Setup, *kinds: str) -> set[int]:
     return {bits for entry in entries for bits in entry.bits or [max(setup.config.bits)]}
 
 
-def take_samples(setup: Setup, fits: Iterable[tuple[str, int, tuple[Task, ...], Codes]]) -> Rows:
-    """Sample the first seed's fits. Each is a label, a code length, the tasks that it serves, and codes."""
+def take_samples(setup: Setup, fits: Iterable[tuple[Row, int, tuple[Task, ...], Codes]]) -> Rows:
+    """Sample the first seed's fits. Each is a row, a code length, the tasks that it serves, and codes."""
     rows: Rows = defaultdict(list)
     workspace = Workspace({setup.name: setup.problem})
-    for label, bits, tasks, codes in fits:
-        names = {"dataset": setup.name, "label": label, "bits": bits}
+    for row, bits, tasks, codes in fits:
+        protocol = row.protocols(setup.config)[0]
+        names = {"dataset": setup.name, "label": row.label, "bits": bits}
         if bits in sampled_lengths(setup, "code-map"):
             rows["maps"] += [names | point for point in _code_map(setup, codes)]
         if bits in sampled_lengths(setup, "top-results") and _has_photos(setup.dataset):
             rows["found"] += [
-                names | result for task in tasks for result in _top_results(setup, workspace, task, codes)
+                names | result
+                for task in tasks
+                for result in _top_results(setup, workspace, task, protocol, codes)
             ]
     if items := {row[role] for row in rows["found"] for role in ("query", "item")}:
         rows["photos"] = [
@@ -78,12 +82,13 @@ def _unpacked(packed: Any, n_bits: int) -> Bits:
     return np.unpackbits(packed, axis=1, count=n_bits).view(bool)
 
 
-def _top_results(setup: Setup, workspace: Workspace, task: Task, codes: Codes) -> Iterator[dict[str, Any]]:
+def _top_results(
+    setup: Setup, workspace: Workspace, task: Task, protocol: str, codes: Codes
+) -> Iterator[dict[str, Any]]:
     config, problem = setup.config, setup.problem
     split = problem.split_for(task, problem.splits[config.seeds[0]])
     queries, database = (
-        _unpacked(side, codes.widths[task.query])
-        for side in codes.searched(task, config.database_codes[0])[:2]
+        _unpacked(side, codes.widths[task.query]) for side in codes.searched(task, protocol)[:2]
     )
     neighbours = truth_of(workspace, setup.name, split, task, problem.labels).get("neighbours")
     # Ties are broken at random: a database that is sorted by class would otherwise decide them.

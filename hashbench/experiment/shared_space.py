@@ -51,11 +51,11 @@ class SharedSpaceModel(Model):
         self._inner.fit_chunk(self._stacked(scene, self.views), self._rows(chunk, self.views))
         self.seconds = self._inner.seconds
 
-    def encode(self, scene: Scene, *, with_learned: bool = True) -> Codes:
+    def encode(self, scene: Scene, *, only_encoded: bool = False) -> Codes:
         """Code the scene's queries and database in every view."""
         merged = Codes(self.ranked_by)
         for view in self.views:
-            codes = self._inner.encode(self._stacked(scene, (view,)), with_learned=with_learned)
+            codes = self._inner.encode(self._stacked(scene, (view,)), only_encoded=only_encoded)
             for name, by_view in vars(codes).items():
                 if isinstance(by_view, dict) and by_view:
                     getattr(merged, name)[view] = by_view[self.views[0]]

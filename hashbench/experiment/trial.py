@@ -80,6 +80,7 @@ class Trial:
     arrivals: Arrivals | None = None
     steps: tuple[int, ...] = (1,)  # of a stream: all of them if the method is online, and otherwise one
     stacks_views: bool = False  # whether a method for one view is given all of them, as one
+    fuses: bool = False  # whether the database is also coded from all its views at once
 
     @property
     def seed(self) -> int:
@@ -120,7 +121,9 @@ class Trial:
             if torch := sys.modules.get("torch"):
                 torch.default_generator.manual_seed(self.seed)
             kind = SharedSpaceModel if self.stacks_views else Model
-            return kind(method(**self.parameters | candidate), self.dataset, self.views, workspace)
+            return kind(
+                method(**self.parameters | candidate), self.dataset, self.views, workspace, self.fuses
+            )
 
         first = next(self.scenes(workspace))
         tuned = self.tuning.choose(model_with, first, self.seed) if self.tuning else {}
@@ -151,7 +154,7 @@ def _snapshot(model: Model, scene: Scene, tuned: Candidate) -> Snapshot:
         device=hasher.device_,
     )
     by_epoch = {
-        str(epoch): model.with_hasher(hasher.at_epoch(epoch)).encode(scene, with_learned=False)
+        str(epoch): model.with_hasher(hasher.at_epoch(epoch)).encode(scene, only_encoded=True)
         for epoch in hasher.epoch_functions_
     }
     return Snapshot(fit, codes, by_epoch)

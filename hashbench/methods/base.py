@@ -84,6 +84,7 @@ class Hasher:
     has_length: ClassVar[bool] = True  # if not, `n_bits` has no effect on it
     required_packages: ClassVar[tuple[str, ...]] = ()  # optional ones, which training imports
     search_space: ClassVar[dict[str, list[Any]]] = {}  # the values that `tune: auto` tries
+    fusion_rule: ClassVar[str] = ""  # its own rule for `_project_fused`, in words, for a footnote
 
     # Within it, a plugin can import its helpers. Loading a plugin sets it.
     _own_imports: ClassVar[Callable[[], AbstractContextManager[None]]] = nullcontext
@@ -189,15 +190,32 @@ class Hasher:
         for block in row_blocks(n_items, ENCODING_BLOCK):
             rows = self._accepted(view, matrix if n_items <= ENCODING_BLOCK else matrix[block])
             with type(self)._own_imports():
-                if role and role in self.role_functions_:
-                    projected = self.role_functions_[role][view](rows)
-                else:
-                    projected = self._project(view, rows)
+                projected = self._project_as(role, view, rows)
             coded = self._as_codes(projected, rows.shape[0], "projections")
             if block.start == 0:
                 codes = np.empty((n_items, coded.shape[1]), coded.dtype)
             codes[block] = coded
         return codes
+
+    def encode_fused(self, views: Mapping[str, Any]) -> NDArray[Any]:
+        """One database code for each item, made from all of `views`. Every item must have every one."""
+        for view in views:
+            self._check_hashes(view)
+        matrices = {
+            view: checked_features(view, rows, self.dimensions_[view]) for view, rows in views.items()
+        }
+        n_items = _item_count(matrices)
+        accepted = {view: self._accepted(view, matrix) for view, matrix in matrices.items()}
+        with type(self)._own_imports():
+            return self._as_codes(self._project_fused(accepted), n_items, "fused projections")
+
+    @classmethod
+    def described_fusion(cls) -> str:
+        """How it fuses views, as a table's footnote says it."""
+        if cls.fusion_rule or cls._project_fused is not Hasher._project_fused:
+            return f"its own rule: {cls.fusion_rule}" if cls.fusion_rule else "its own rule"
+        summed = "the sign of its views' summed outputs"
+        return summed if cls.ranked_by == "hamming" else "the mean of its views' outputs"
 
     def learned_codes(self, view: str) -> NDArray[Any]:
         """The codes that training gave to the rows `trained_rows_`, to be searched as items of `view`."""
@@ -227,6 +245,20 @@ class Hasher:
 
     def _project(self, view: str, features: Matrix) -> Floats:
         return self.functions_[view](features)
+
+    def _project_as(self, role: Role | None, view: str, features: Matrix) -> Floats:
+        if role and role in self.role_functions_:
+            return self.role_functions_[role][view](features)
+        return self._project(view, features)
+
+    def _project_fused(self, views: Views) -> Floats:
+        """Project database items from the views that they have, which may be only one.
+
+        A method with a rule of its own overrides this, and names the rule in `fusion_rule`.
+        """
+        outputs = [self._project_as("database", view, rows) for view, rows in views.items()]
+        mean: Floats = np.mean(outputs, axis=0)
+        return mean
 
     def _record(self, objective: float, total: int | None = None, unit: str = "round") -> None:
         """Keep the objective after a round or an epoch, and show it as progress towards `total`."""
@@ -259,9 +291,7 @@ class Hasher:
         if self.max_views is not None and len(names) > self.max_views:
             raise Unsupported(f"takes at most {self.max_views} views, not {len(names)}")
         training = {name: checked_features(name, views[name]) for name in names}
-        counts = {name: matrix.shape[0] for name, matrix in training.items()}
-        if len(set(counts.values())) > 1:
-            raise InputError(f"every view needs one row for each item, but their row counts are {counts}.")
+        _item_count(training)
         return training
 
     def _training_rows(self, masks: dict[str, Bits], rng: Generator) -> Indices:
@@ -411,6 +441,14 @@ def checked_features(view: str, features: Any, n_dims: int | None = None) -> Mat
             f"view {view!r} had {n_dims} dimensions in training, but these features have {matrix.shape[1]}."
         )
     return matrix
+
+
+def _item_count(views: Views) -> int:
+    """Return the number of rows, or raise InputError unless all the views have the same."""
+    counts = {name: matrix.shape[0] for name, matrix in views.items()}
+    if len(set(counts.values())) != 1:
+        raise InputError(f"every view needs one row for each item, but their row counts are {counts}.")
+    return int(max(counts.values()))
 
 
 def _labels_of(labels: Any, n_items: int) -> tuple[Matrix, list[str]]:

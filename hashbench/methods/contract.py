@@ -87,6 +87,8 @@ def _all_codes(model: Hasher, data: Data) -> Codes:
     codes = {name: encode(data.views[view]) for name, view, encode in _encoders(model)}
     if model.learns_codes:
         codes |= {f"{view} (learned)": model.learned_codes(view) for view in model.dimensions_}
+    if model.cross_modal:
+        codes["fused views"] = model.encode_fused({view: data.views[view] for view in model.dimensions_})
     return codes
 
 

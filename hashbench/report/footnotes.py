@@ -22,10 +22,12 @@ STANDINGS = {
     "supplied by the user": "",
     OUTSIDE_STANDING: "Codes made by another program.",
 }
+# By the codes that were asked for, and those that were searched.
 _OTHER_CODES = {
-    "encoded": "The database is encoded here, since there are no learned codes for it.",
-    "learned": "The database has learned codes here, and was not encoded.",
-    "learned+encoded": "Database items that the method did not train on are encoded.",
+    ("learned", "encoded"): "The database is encoded here, since there are no learned codes for it.",
+    ("fused", "encoded"): "The database is encoded here, since the method hashes one view at a time.",
+    ("encoded", "learned"): "The database has learned codes here, and was not encoded.",
+    ("learned", "learned+encoded"): "Database items that the method did not train on are encoded.",
 }
 _NUMBER = re.compile(r"(?<![\w.])(\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?)(?!\w)")
 
@@ -40,11 +42,17 @@ def row_notes(frame: Frame, label: str, datasets: Iterable[str]) -> tuple[str, .
         f"Quoted from {row.source.rstrip('.')}; not run here, and in no test.": row.is_quoted,
         STANDINGS.get(row.standing, _sentence(row.standing)): not row.is_quoted,
         departures(frame, label, datasets): True,
+        f"The config sets {row.protocol('')} database codes for this row.": has_own_codes(frame, label),
         f"Ranked by {distance}, not by Hamming distance.": distance is not None,
         "A reference whose size does not follow the code length, so it is not ranked.": not row.has_length,
         "Not online: refitted on all items so far at each round.": is_refitted,
     }
     return tuple(note for note, applies in notes.items() if note and applies)
+
+
+def has_own_codes(frame: Frame, label: str) -> bool:
+    """Whether a row's database is coded otherwise than some table of the run says."""
+    return any(frame.rows[label].protocol(asked) != asked for asked in frame.protocols)
 
 
 def departures(frame: Frame, label: str, datasets: Iterable[str], shown: Sequence[str] = ()) -> str:
@@ -97,12 +105,15 @@ def _of_seeds(frame: Frame, trials: list[dict[str, Any]], as_one: dict[str, str]
         if trial["status"] != "done":
             absent[f"{trial['status'].capitalize()}: {as_one[trial['reason']]}"].append(trial["seed"])
             continue
-        parameters = frame.rows[trial["label"]].parameters
-        remarks += [_sentence(as_one[note], parameters) for note in trial["notes"]]
+        row = frame.rows[trial["label"]]
+        remarks += [_sentence(as_one[note], row.parameters) for note in trial["notes"]]
         if trial["tuned"] not in ("", "{}"):
             remarks.append("Tuned on held-out training items.")
-        if trial["database_codes"] != trial["protocol"]:
-            remarks.append(_OTHER_CODES[trial["database_codes"]])
+        asked, searched = row.protocol(trial["protocol"]), trial["database_codes"]
+        if searched != asked:
+            remarks.append(_OTHER_CODES[asked, searched])
+        if searched == "fused" and row.fusion:
+            remarks.append(f"Each database item's views are fused by {row.fusion.rstrip('.')}.")
         if trial["distinct_codes"] == 1:
             remarks.append("Every database item has the same code.")
     notes = [

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from hashbench.metrics.conventions import parse_metric
 from hashbench.metrics.jackknife import N_GROUPS
 from hashbench.report import rendering, wording
+from hashbench.report.footnotes import has_own_codes
 from hashbench.report.frame import Frame
 from hashbench.report.verdicts import Finding, Tests
 from hashbench.results.bibliography import dataset_references
@@ -37,6 +38,7 @@ def protocol_paragraphs(tests: Tests, suffix: str) -> dict[str, Markup]:
         "frame": frame,
         "wording": wording,
         "cite": cite,
+        "has_own_codes": has_own_codes,
         "comma": _comma,
         "step_name": _step_name,
         "percent": lambda share: f"{share if share == 1 else min(max(share, 0.01), 0.99):.0%}",

@@ -181,7 +181,11 @@ def _other_method(row: RowInfo, twin: RowInfo, first: Results, second: Results) 
 def _other_settings(row: RowInfo, twin: RowInfo) -> str:
     # A later release may spell out parameters that an earlier one lacked.
     changed = [name for name, value in row.parameters.items() if twin.parameters.get(name, value) != value]
-    changed += [key for key in ("tune", "grid", "source") if row.entry.get(key) != twin.entry.get(key)]
+    changed += [
+        key
+        for key in ("tune", "grid", "source", "database_codes")
+        if row.entry.get(key) != twin.entry.get(key)
+    ]
     quotes = distinct([*row.quotes, *twin.quotes])
     if len({quote.changed(value=0) for quote in quotes}) < len(quotes):
         changed.append("quoted score")

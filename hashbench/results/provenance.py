@@ -48,6 +48,7 @@ class RowInfo(_Facts):
     own: bool = False  # whether the method is the user's
     named_by_user: bool = False  # whether the config gave its `group`
     distance: str = "hamming"
+    fusion: str = ""  # the rule by which it fuses an item's views, if the run asks for that
     has_length: bool = True
     online: bool = False
     missing: bool = False  # whether it trains on items that lack a view
@@ -73,6 +74,10 @@ class RowInfo(_Facts):
     def parameters(self) -> dict[str, Any]:
         """The values that it was run with, apart from those that tuning chose."""
         return dict(self.entry.get("params", {}) | self.grid)
+
+    def protocol(self, asked: str) -> str:
+        """Return how its database is coded in a table of `asked` codes. The row's own choice wins."""
+        return str(self.entry.get("database_codes") or asked)
 
     def answers_to(self, name: str) -> bool:
         """Whether a config means this row by the name."""
@@ -106,6 +111,7 @@ class SplitInfo(_Facts):
     query: int
     database: int
     database_seen: float | None = None  # the share of the database that is in the training set
+    searches_queries: bool = False  # whether the queries are themselves the database
     digests: dict[str, str] = {}  # by seed
 
 

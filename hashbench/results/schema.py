@@ -40,7 +40,7 @@ TABLES = {
         "results.csv",
         _WITH_METHOD
         | {
-            "database_codes": str,  # what was searched: `encoded`, `learned` or `learned+encoded`
+            "database_codes": str,  # what was searched: `encoded`, `learned`, `learned+encoded` or `fused`
             "metric": str,
             "value": float,
             "protocol": str,

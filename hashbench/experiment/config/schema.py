@@ -20,7 +20,7 @@ from pydantic import (
 from hashbench.core.arrays import VectorDistance
 from hashbench.core.limits import MAX_BITS
 from hashbench.datasets.preprocessing import Step
-from hashbench.datasets.split_specs import DrawnSplit
+from hashbench.datasets.split_specs import DrawnSplit, SearchedQueries
 from hashbench.metrics import Conventions, parse_metric
 from hashbench.metrics.conventions import ApDivisor, EmptyQueries, Ties
 from hashbench.metrics.copies import Copies
@@ -115,6 +115,11 @@ def _word_or_mapping(value: Any) -> str:
     return "<word>" if isinstance(value, str) else "<mapping>"
 
 
+def _kind_of_split(value: Any) -> str:
+    is_named = isinstance(value, SearchedQueries) or (isinstance(value, dict) and "name" in value)
+    return "<named>" if is_named else _word_or_mapping(value)
+
+
 Listed = Annotated[list[T], BeforeValidator(_as_list)]
 Distinct = Annotated[
     list[T], Field(min_length=1), BeforeValidator(_as_list_at_commas), AfterValidator(_without_repeats)
@@ -131,11 +136,17 @@ Share = Annotated[
     float, BeforeValidator(_not_boolean), BeforeValidator(_from_percent), AfterValidator(_share)
 ]
 BibtexKey = Annotated[str, AfterValidator(_bibtex_key)]
-Protocol = Literal["encoded", "learned"]
+Protocol = Literal["encoded", "learned", "fused"]
 WordOr = Annotated[
     Annotated[Word, Tag("<word>")] | Annotated[T, Tag("<mapping>")], Discriminator(_word_or_mapping)
 ]
-SplitChoice = Annotated[WordOr[str, DrawnSplit], BeforeValidator(_lower_case_keys)]
+SplitChoice = Annotated[
+    Annotated[str, Tag("<word>")]
+    | Annotated[DrawnSplit, Tag("<mapping>")]
+    | Annotated[SearchedQueries, Tag("<named>")],
+    Discriminator(_kind_of_split),
+    BeforeValidator(_lower_case_keys),
+]
 Auto = Keyword[Literal["auto"]]
 
 
@@ -161,6 +172,7 @@ class MethodEntry(_Section):
     quoted: dict[str, dict[TaskName, dict[Bits, Share]]] | None = None  # by dataset, task and length
     source: Text = ""  # of `quoted`
     supervised: bool = False  # of `codes` or `quoted`; a method says so itself
+    database_codes: Keyword[Protocol] | None = None  # in place of the config's, for this row alone
     cite: Annotated[list[BibtexKey], BeforeValidator(_as_list_at_commas)] = []
 
     @model_validator(mode="before")

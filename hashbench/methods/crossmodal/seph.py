@@ -32,16 +32,16 @@ class SePH(CrossModalHasher):
         KL(p || q) + alpha mean((|H| - 1)^2),
 
     and the learned codes are sgn(H). Each bit of each view is then a kernel logistic regression on random
-    anchors, with penalty lambda.
+    anchors, with penalty lambda. The paper codes a database item from all its views, by the product of
+    their probabilities for each bit. That is the sign of the summed logits: `database_codes: fused`.
 
-    Departures:
-    - The regressions are solved by preconditioned conjugate gradients, not by 500 steps of L-BFGS.
-    - An item is encoded from one view. The paper can also fuse the predictions of several.
+    Departure: the regressions are solved by preconditioned conjugate gradients, not by 500 steps of L-BFGS.
     """
 
     standing = Standing.CHECKED
     citation = "lin2015seph"
     supervised = True
+    fusion_rule = "each bit takes the sign of its views' summed logits"
     search_space: ClassVar[dict[str, list[Any]]] = {"lam": [1e-3, 0.01, 0.1, 1.0]}
 
     alpha: NonNegative = 0.01

@@ -261,10 +261,13 @@ def _exceptions(frame: Frame, protocol: str, labels: list[str]) -> list[str]:
     trials = where(frame.trials, protocol=protocol, label=labels)
     done = trials["status"] == "done"
     recoded = done & (trials["database_codes"] != protocol)
+    others = trials["database_codes"].str.removeprefix(f"{protocol}+")
     places = [trials[name] for name in (*PLACE, "label")]
     lacks_seeds = (trials["status"] == "skipped") & done.groupby(places).transform("any")
     sentences = {
-        "For {}, some or all database codes are encoded, not learned.": trials.loc[recoded, "label"].unique(),
+        f"For {{}}, some or all database codes are {other}, not {protocol}.": names.unique()
+        for other, names in trials.loc[recoded, "label"].groupby(others)
+    } | {
         "Some trials failed for {}.": trials.loc[trials["status"] == "failed", "label"].unique(),
         "Fewer runs stand behind {}.": trials.loc[lacks_seeds, "label"].unique(),
     }
