@@ -208,8 +208,9 @@
         image->image encoded map: [[0.1336, 0], [0.1234, 0], [0.1188, 0], [0.1170, 0]]
         image->text encoded map: [[0.1895, 0], [0.1740, 0], [0.1621, 0], [0.1581, 0]]
         text->image encoded map: [[0.1864, 0], [0.1557, 0], [0.1356, 0], [0.1260, 0]]
-- label: IMH
+- label: IMH, beta = 1
   method: imh
+  params: {beta: 1}
   repository: BMC-SDNU/Cross-Modal-Hashing-Retrieval
   commit: "0196e313aad0a93ebf93e1150f024d6a07f8363a"
   datasets:
@@ -308,12 +309,12 @@
   datasets:
     wiki:
       bits: [8, 16, 32, 64]
-      seconds: [0.15, 0.48, 1.51, 6.78]
+      seconds: [0.16, 0.42, 1.50, 6.37]
       scores:
-        image->text encoded map: [[0.1739, 0.0123], [0.2140, 0.0041], [0.2391, 0.0055], [0.2451, 0.0065]]
-        image->text learned map: [[0.2213, 0.0097], [0.2946, 0.0124], [0.3202, 0.0026], [0.3434, 0.0045]]
-        text->image encoded map: [[0.1540, 0.0058], [0.1942, 0.0036], [0.2268, 0.0047], [0.2366, 0.0165]]
-        text->image learned map: [[0.4660, 0.0687], [0.6565, 0.003], [0.6934, 0.0054], [0.7074, 0.0024]]
+        image->text encoded map: [[0.1789, 0.0055], [0.2246, 0.0031], [0.2547, 0.0038], [0.2609, 0.0047]]
+        image->text learned map: [[0.2184, 0.0062], [0.2829, 0.0101], [0.3314, 0.0133], [0.3529, 0.0108]]
+        text->image encoded map: [[0.1596, 0.0093], [0.2151, 0.0017], [0.2484, 0.0039], [0.2678, 0.0054]]
+        text->image learned map: [[0.4621, 0.0512], [0.6512, 0.0038], [0.6828, 0.0051], [0.7030, 0.0066]]
 - label: BATCH
   method: batch
   repository: yxinwang/BATCH-TKDE2020

@@ -98,7 +98,7 @@ def test_dlfh_does_not_depend_on_the_order_of_its_sums():
 
 def test_a_bit_that_dlfh_learns_to_be_constant_is_constant_for_new_items():
     problem = mfeat("pix", "fou")
-    model = problem.fit(DLFH(n_bits=16))
+    model = problem.fit(DLFH(n_bits=16, centre=True))
     learned, encoded = model.learned_codes("fou"), model.encode("fou", problem.query["fou"])
     constant = (learned == learned[0]).all(axis=0)
     assert constant.any()

@@ -31,7 +31,7 @@ def test_it_equals_the_dense_equations(weights, form, changes):
     views, labels = paired_views(dimensions=(9, 7, 5)[: len(weights)])
     params = EVERY_TERM_ACTS | changes
     codes, projections, objective = literal_hdmfh(list(views.values()), labels, 5, 6, weights, **params)
-    model = HDMFH(n_bits=5, rounds=6, max_overlap=1, tolerance=1e-6, **params, **{"lambda": weights})
+    model = HDMFH(n_bits=5, rounds=6, tolerance=1e-6, **params, **{"lambda": weights})
     model.fit({name: form(rows) for name, rows in views.items()}, labels)
     np.testing.assert_allclose(model.objective_, objective, rtol=1e-6)
     for (name, rows), projection in zip(views.items(), projections, strict=True):
@@ -55,11 +55,11 @@ def test_the_objective_falls(params, dimensions):
     assert_falls(HDMFH(n_bits=16, **params).fit(*paired_views(200, dimensions)).objective_)
 
 
-def test_no_bit_is_wasted_on_multi_label_data():
+def test_the_papers_b_step_wastes_bits_on_multi_label_data_and_our_addition_does_not():
     views, labels = paired_views(600, n_classes=16, extra_labels=0.2)
 
-    assert useful_bits(learned(views, labels, n_bits=32)) == 32
-    assert useful_bits(learned(views, labels, n_bits=32, max_overlap=1)) < 24
+    assert useful_bits(learned(views, labels, n_bits=32, max_overlap=0.8)) == 32
+    assert useful_bits(learned(views, labels, n_bits=32)) < 24
 
 
 def test_keeping_bits_apart_helps_on_mirflickr(real_file):

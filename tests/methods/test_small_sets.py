@@ -82,5 +82,30 @@ def test_collective_methods_keep_their_bits_apart_at_any_size(name, n_train):
 def test_chmis_hashes_a_view_that_its_best_weights_would_drop(monkeypatch):
     monkeypatch.setattr("hashbench.methods.crossmodal.chmis.best_mixture", lambda errors: np.array([0.0, 1]))
     problem = word_counts(60, 20)
-    codes = problem.fit(make_hasher("chmis", n_bits=8)).encode("image", problem.train["image"])
-    assert len(np.unique(codes, axis=0)) > 5
+    model = problem.fit(make_hasher("chmis", n_bits=8))
+    assert len(np.unique(model.encode("image", problem.train["image"]), axis=0)) > 5
+    assert model.notes_ == ["it stopped early, before a view's weight fell to 0"]
+
+
+@pytest.mark.parametrize(
+    ("name", "acting", "idle", "note"),
+    [
+        ("cmfh", {"rounds": 2}, {"guard_small_sets": False}, "its random start is centred"),
+        ("scratch", {"rounds": 2}, {"anchors": 20}, "its penalty was raised"),
+        ("agh", {}, {"anchors": 25}, "it has 25 anchors and not 300"),
+        ("ksh", {"labelled": 60, "steps": 2}, {"labelled": None}, "used the labels of 60 of the 100 items"),
+        ("thh", {"basis_items": 60, "rounds": 1}, {"basis_items": 100}, "come from 60 of the 100 items"),
+        ("hcch", {"hidden": 10, "rounds": 1}, {"alpha": 1}, "the weight of its labels was raised"),
+        ("hdmfh", {"max_overlap": 0.8}, {"max_overlap": 1}, "hashbench's addition to the paper's B step"),
+    ],
+)
+def test_a_note_says_when_a_guard_a_sample_or_an_addition_acted(name, acting, idle, note):
+    problem = word_counts(100, 20)
+    assert note in " ".join(problem.fit(make_hasher(name, n_bits=8, **acting)).notes_)
+    assert note not in " ".join(problem.fit(make_hasher(name, n_bits=8, **acting | idle)).notes_)
+
+
+@pytest.mark.parametrize(("n_train", "is_raised"), [(100, True), (2200, False)])
+def test_amsh_says_when_its_classes_are_small(n_train, is_raised):
+    model = word_counts(n_train, 20).fit(make_hasher("amsh", n_bits=8, anchors=20, rounds=1))
+    assert any("classes are small" in note for note in model.notes_) == is_raised

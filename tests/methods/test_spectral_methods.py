@@ -1,4 +1,4 @@
-"""CVH, IMH and CHMIS, each against its dense eigenproblem."""
+"""CVH, IMH, SCM and CHMIS, each against its dense eigenproblem."""
 
 import numpy as np
 import pytest
@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 
+from benchmarks.problems import WIKI_FILE, wiki
 from hashbench.methods.crossmodal.chmis import CHMIS, best_mixture
 from hashbench.methods.crossmodal.cvh import CVH
 from hashbench.methods.crossmodal.imh import IMH
+from hashbench.methods.crossmodal.scm import SCM
 from tests.methods.paired import (
     assert_falls,
     assert_same_bits,
@@ -96,3 +98,39 @@ def test_the_best_mixture_meets_the_optimality_conditions(seed, count):
     assert weights.min() >= 0
     assert weights.sum() == pytest.approx(1)
     assert weights @ gradient == pytest.approx(gradient.min(), abs=1e-9)
+
+
+def test_imhs_constant_eigenvector_gives_a_constant_bit():
+    views, _ = paired_views(80)
+    model = IMH(n_bits=6, k=5).fit(views)
+    codes = model.encode("view0", views["view0"])
+    assert (codes == codes[0]).all(axis=0).sum() == 1
+    assert model.notes_ == ["1 of the 6 bits is constant: one of its eigenvectors is constant"]
+
+
+def test_imh_is_above_chance_on_wiki_and_scores_as_its_original_at_that_beta(real_file):
+    problem, cell, chance = wiki(real_file(WIKI_FILE)), "text->image encoded map", 0.111
+    assert problem.score(problem.fit(IMH(n_bits=64)), cell) > chance + 0.02
+    assert problem.score(problem.fit(IMH(n_bits=64, beta=1)), cell, "index") == pytest.approx(
+        0.0958, abs=0.002
+    )
+
+
+@pytest.mark.parametrize("dimensions", [(9, 7), (5, 8)])
+@pytest.mark.parametrize("seed", range(3))
+def test_scm_fits_each_bit_to_what_the_earlier_ones_leave_of_the_similarity(dimensions, seed):
+    views, labels = paired_views(70 + seed, dimensions)
+    x, y = (centred(rows) for rows in views.values())
+    unit = labels / np.linalg.norm(labels, axis=1, keepdims=True)
+    left, expected = 8 * (2 * unit @ unit.T - 1), []
+    a, b = (rows.T @ rows + 0.1 * np.eye(rows.shape[1]) for rows in (x, y))
+    for _ in range(8):
+        c = x.T @ left @ y
+        u = linalg.eigh(c @ linalg.solve(b, c.T), a)[1][:, -1]
+        expected.append(np.sign([x @ u, y @ linalg.solve(b, c.T @ u)]))
+        left -= np.outer(*expected[-1])
+
+    model = SCM(n_bits=8, epsilon=0.1).fit(views, labels)
+    found = np.vstack([model.encode(name, rows) for name, rows in views.items()])
+    wanted = np.reshape(expected, (8, -1)).T > 0
+    assert np.array_equal(found ^ found[0], wanted ^ wanted[0])  # a bit may flip, in both views at once

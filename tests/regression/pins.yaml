@@ -7,7 +7,7 @@ database_codes: [encoded, learned]
 methods: [
   random, exact, sign, pq, opq,
   lsh, sklsh, sph, pcah, lsi, agh, srh, sth, itq, ksh, sdh, thh, mgh, uhgh, phgh, mhgh,
-  cvh, chmis, imh, cmfh, smfh, lssh, fsh, iisph, cmdh, scratch, dlfh, batch, seph, hdmfh,
+  cvh, chmis, imh, scm, cmfh, smfh, lssh, fsh, iisph, cmdh, scratch, dlfh, batch, seph, hdmfh,
   jimfh, lcmfh, srlch, fddh, alech, amsh, lemon, doch, ocmfh, classifier, prh, posterior, tdh,
 
   # Smaller than their defaults, to keep the tests quick.

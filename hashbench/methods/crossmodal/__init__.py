@@ -4,6 +4,7 @@ METHODS = {
     "cvh": "cvh:CVH",
     "chmis": "chmis:CHMIS",
     "imh": "imh:IMH",
+    "scm": "scm:SCM",
     "cmfh": "cmfh:CMFH",
     "smfh": "smfh:SMFH",
     "lssh": "lssh:LSSH",

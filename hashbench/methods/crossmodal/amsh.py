@@ -84,6 +84,8 @@ class AMSH(CrossModalHasher):
         cosines = {(one, other): Similarity(units[one], units[other]) for one in units for other in units}
         class_size = np.mean([(cosines[view, view] @ np.ones(len(units[view]))).mean() for view in units])
         lam, beta = (weight * max(1.0, USUAL_CLASS_SIZE / class_size) for weight in (self.lam, self.beta))
+        if class_size < USUAL_CLASS_SIZE:
+            self.notes_.append("its classes are small, so the weights of its similarity terms were raised")
         codes, relaxed = {view: signs(start) for view, start in latent.items()}, dict(labels)
         for _ in range(self.rounds):
             cost = 0.0

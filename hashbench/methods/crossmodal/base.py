@@ -10,6 +10,8 @@ from hashbench.methods.base import Hasher
 from hashbench.methods.blocks.factorisation import HashedFactor, Lambda
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
+CENTRED_START = "its random start is centred, which guards against a collapse of its bits"
+
 
 class CrossModalHasher(Hasher):
     """Hashes two or more views into one space, and learns codes for its training items."""
@@ -45,6 +47,8 @@ class CollectiveHasher(CrossModalHasher):
 
     def _descend(self, factors: Mapping[str, HashedFactor], model: _Alternation, rng: Generator) -> None:
         model.start_uniform(self.n_bits, rng, low=-0.5 if self.guard_small_sets else 0.0)
+        if self.guard_small_sets:
+            self.notes_.append(CENTRED_START)
         objective = self.objective_
         for _ in range(self.rounds):
             model.sweep()

@@ -54,6 +54,8 @@ class CHMIS(CrossModalHasher):
         graphs = [self_tuned_graph(nearest_neighbours(matrix, self.k, self.notes_)) for matrix in rows]
         smoothness = self.c1 * sum(map(normalised_laplacian, graphs))
         embedding, weights, self.objective_ = _alternate(rows, smoothness, self.c2, self.n_bits, self.rounds)
+        if len(self.objective_) < self.rounds:
+            self.notes_.append("it stopped early, before a view's weight fell to 0")
         self.codes_ = above_median(embedding)
         self.functions_ = {}
         for name, matrix, block in zip(views, rows, weights, strict=True):

@@ -30,12 +30,10 @@ class DLFH(CrossModalHasher):
         sum_ij [S_ij T_ij - log(1 + exp(T_ij))].
 
     Each round samples K items, and raises a lower bound on their terms one bit at a time. Each view's hash
-    function is a ridge regression onto its codes, with penalty epsilon.
+    function is a ridge regression onto its codes, with penalty epsilon. As in the authors' demo, the
+    features are not centred. `centre: true` centres them, which costs up to 0.03 in encoded mAP on Wiki.
 
-    Departures:
-    - Features are centred. The authors' demo does not centre them.
-    - A bit that is the same for every training item is constant for new items too, and not rounding noise.
-    - With more than two views, each view's codes are fitted to those of all the others.
+    Departure: with more than two views, each view's codes are fitted to those of all the others.
     """
 
     standing = Standing.CHECKED
@@ -46,6 +44,7 @@ class DLFH(CrossModalHasher):
     lam: Annotated[Positive, Field(alias="lambda")] = 8.0
     epsilon: Positive = 1e-6
     rounds: Count = 30
+    centre: bool = False
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         codes = {
@@ -60,7 +59,7 @@ class DLFH(CrossModalHasher):
             report_step("round", done + 1, self.rounds)
         self.codes_ = {name: own.astype(np.float64) for name, own in codes.items()}
         self.functions_ = {
-            name: Ridge(Features(views[name]), self.epsilon).projection(own)
+            name: Ridge(Features(views[name], centre=self.centre), self.epsilon).projection(own)
             for name, own in self.codes_.items()
         }
 

@@ -79,9 +79,11 @@ class HCCH(CrossModalHasher):
         similarity = Similarity(labels, labels)
         least_alpha = LEAST_PULL / (self.n_bits * (similarity @ np.ones(len(labels))).mean())
         alphas = {view: max(alpha, least_alpha) for view, alpha in by_view(self.alpha, views).items()}
+        if alphas != by_view(self.alpha, views):
+            self.notes_.append("the weight of its labels was raised, so that its codes do not collapse")
         kernels, features, weights = {}, {}, {}
         for view, rows in views.items():
-            kernels[view], features[view] = self._kernel_features(rows, rng)
+            kernels[view], features[view] = self._kernel_features(view, rows, rng)
             first_layer = rng.standard_normal((features[view].n_dims, self.hidden))
             weights[view] = first_layer @ rng.standard_normal((self.hidden, self.n_bits))
         projected = {view: features[view] @ weights[view] for view in views}
@@ -103,13 +105,14 @@ class HCCH(CrossModalHasher):
         self.codes_ = codes
         self.functions_ = {view: kernels[view].then(Affine(weights[view])) for view in views}
 
-    def _kernel_features(self, rows: Matrix, rng: Generator) -> tuple[Transform, Features]:
+    def _kernel_features(self, view: str, rows: Matrix, rng: Generator) -> tuple[Transform, Features]:
         anchors = dense(rows[draw_rows(rows.shape[0], self.anchors, rng)])
         distances = np.sqrt(squared_distances(rows, anchors))
         mean_distance = float(distances.mean())
-        kernel = ExponentialKernel(
-            anchors, 2 * mean_distance * float(np.clip(mean_distance, *USUAL_DISTANCES)) or 1.0
-        )
+        usual_distance = float(np.clip(mean_distance, *USUAL_DISTANCES))
+        if usual_distance != mean_distance:
+            self.notes_.append(f"its kernel's width was adapted to the scale of the {view} features")
+        kernel = ExponentialKernel(anchors, 2 * mean_distance * usual_distance or 1.0)
         return kernel, Features(kernel.at_distances(distances), centre=False)
 
     def _projection(self, features: Features, codes: Floats, previous: Floats) -> Floats:

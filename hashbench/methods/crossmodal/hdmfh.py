@@ -50,9 +50,9 @@ class HDMFH(CrossModalHasher):
     - The paper gives no solver. Each round minimises over U_t, G, V, R and B in turn, from a random start.
       The V step is iterative, and stops at `tolerance`.
     - The paper does not define its hyperedges. Each holds one item and its k nearest neighbours in one view.
-    - On multi-label data the B and G steps drive most bits to a constant, or to copies of each other.
-      So after the first round a bit keeps its values if its mean product with another bit, or with 1,
-      would pass `max_overlap` in size. The objective still falls. `max_overlap: 1` lifts the rule.
+    - `max_overlap` under 1 is our addition, and is off by default. On multi-label data the paper's B and G
+      steps drive most bits to a constant, or to copies of each other. With it, after the first round a bit
+      keeps its values if its mean product with another bit, or with 1, would pass that limit in size.
     """
 
     standing = Standing.PAPER
@@ -67,7 +67,7 @@ class HDMFH(CrossModalHasher):
     gamma: Positive | None = None
     theta: NonNegative | None = None
     k: Count = 10
-    max_overlap: Share = 0.8
+    max_overlap: Share = 1.0
     rounds: Count = 15
     tolerance: Positive | None = None  # of the V step's residual: 1e-3, or 1e-2 in single precision
 
@@ -104,6 +104,8 @@ class HDMFH(CrossModalHasher):
                 + gamma * squared_norm(label_map)
             )
             self._record(cost, self.rounds)
+        if self.max_overlap < 1:
+            self.notes_.append("its bits are kept apart, which is hashbench's addition to the paper's B step")
         self.codes_ = codes
         self.functions_ = {t: Ridge(Features(views[t]), theta).projection(codes) for t in views}  # Eq. 8
 

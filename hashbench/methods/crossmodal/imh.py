@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, ClassVar
 
+import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 from scipy import sparse
@@ -13,9 +14,11 @@ from hashbench.methods.blocks.graphs import directed_graph, laplacian
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sharing import shared
 from hashbench.methods.blocks.spectral import lowest_eigenpairs, symmetric_operator
-from hashbench.methods.blocks.thresholds import above_median, cut_at_median
+from hashbench.methods.blocks.thresholds import above_median, constant_bits_note, cut_at_median
 from hashbench.methods.crossmodal.base import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, Positive
+
+FLAT = 1e-3  # of an eigenvector's largest entry. One that varies less is constant but for the solver's error
 
 
 class IMH(CrossModalHasher):
@@ -25,26 +28,35 @@ class IMH(CrossModalHasher):
 
         sum_t [lambda tr(Z' L_t Z) + |Z - X_t W_t|^2 + beta |W_t|^2]
 
-    over W_t and orthonormal Z. Bits are x W_t, cut at its training medians. As with the original,
-    scores on Wiki fall as the codes get longer.
+    over W_t and orthonormal Z. Bits are x W_t, cut at its training medians.
 
     Departures:
+    - beta is 1e5, which did best on held-out training items. The code that circulates has `beta: 1`, at
+      which scores on Wiki fall below chance from 32 bits.
+    - One eigenvector may be constant. Its bit is then constant too, and not rounding noise.
     - All views share one Z. The original ties one Z for each view together with a weight of 1e10.
     - The learned codes, Z cut at its medians, are an addition.
     """
 
     standing = Standing.CHECKED
     citation = "song2013imh"
-    search_space: ClassVar[dict[str, list[Any]]] = {"lam": [0.01, 1.0, 100.0], "beta": [0.01, 1.0, 100.0]}
+    search_space: ClassVar[dict[str, list[Any]]] = {
+        "lam": [0.01, 1.0, 100.0],
+        "beta": [0.01, 1.0, 100.0, 1e5],
+    }
 
     lam: Annotated[NonNegative, Field(alias="lambda")] = 1.0
-    beta: Positive = 1.0
+    beta: Positive = 1e5
     k: Count = 1
     sample_size: SampleSize = 10_000
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         neighbours = [nearest_neighbours(matrix, self.k, self.notes_).indices for matrix in views.values()]
         embedding = _embedding(list(views.values()), neighbours, self.lam, self.beta, self.n_bits)
+        is_flat = np.ptp(embedding, axis=0) < FLAT * np.abs(embedding).max(axis=0)
+        if is_flat.any():
+            embedding[:, is_flat] = 0
+            self.notes_.append(constant_bits_note(1, self.n_bits, "one of its eigenvectors is constant"))
         self.codes_ = above_median(embedding)
         self.functions_ = {
             name: cut_at_median(Ridge(Features(matrix), self.beta).weights(embedding), matrix)

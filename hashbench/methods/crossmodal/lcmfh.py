@@ -10,7 +10,7 @@ from hashbench.core.arrays import Floats, unit_rows
 from hashbench.core.linalg import Features, Ridge, solve_regularised
 from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.factorisation import Lambda, divide_right, squared_norm, view_weights
-from hashbench.methods.crossmodal.base import CrossModalHasher
+from hashbench.methods.crossmodal.base import CENTRED_START, CrossModalHasher
 from hashbench.methods.parameters import Count, Positive
 
 
@@ -52,6 +52,7 @@ class LCMFH(CrossModalHasher):
         regressions = {view: Ridge(features[view], gamma / mu).solve(moments[view]) for view in views}
         constant = sum(lam[view] * np.trace(features[view].gram) for view in views)
 
+        self.notes_.append(CENTRED_START)
         embedding = rng.uniform(-0.5, 0.5, (labels.shape[1], self.n_bits))  # Z
         projections = {
             view: rng.uniform(-0.5, 0.5, (rows.n_dims, self.n_bits)) for view, rows in features.items()

@@ -12,6 +12,7 @@ from hashbench.core.linalg import Features, solve_regularised
 from hashbench.core.transforms import Affine
 from hashbench.methods.base import OnlineHasher, Standing, Views
 from hashbench.methods.blocks.factorisation import Lambda, squared_norm, view_weights
+from hashbench.methods.crossmodal.base import CENTRED_START
 from hashbench.methods.crossmodal.cmfh import CMFH
 from hashbench.methods.parameters import Count, Positive
 
@@ -83,6 +84,7 @@ class OCMFH(OnlineHasher):
     def _first_chunk(self, views: Views, rng: Generator) -> tuple[Floats, Floats]:
         settings = {"lam": self.lam, "mu": self.mu, "gamma": self.gamma, "rounds": self.first_rounds}
         batch = CMFH(n_bits=self.n_bits, seed=int(rng.integers(2**32)), **settings).fit(views)
+        self.notes_.append(CENTRED_START)
         latent = np.asarray(batch.codes_, dtype=float)
         features = {view: Features(rows) for view, rows in views.items()}
         self.history_, self.latent_sum_ = [], np.zeros(self.n_bits)

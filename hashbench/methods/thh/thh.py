@@ -50,6 +50,8 @@ class TopicHasher(Hasher):
     def _discover_topics(self, views: list[Matrix], rng: Generator) -> Floats:
         if any(stored_values(features).min(initial=0) < 0 for features in views):
             self.notes_.append("signed features were split into positive and negative parts to find topics")
+        if self.basis_items and (n_items := views[0].shape[0]) > self.basis_items:
+            self.notes_.append(f"its topics come from {self.basis_items:,} of the {n_items:,} items")
         topics, self.objective_ = discover_topics(
             views,
             self.n_bits,

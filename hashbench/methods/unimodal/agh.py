@@ -82,6 +82,8 @@ class AGH(Hasher):
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         rows = views[self.view_]
         wanted = self.anchors or min(ANCHORS, max(rows.shape[0] // 4, 2 * self.n_bits))
+        if self.anchors is None and wanted < ANCHORS:
+            self.notes_.append(f"its training set is small, so it has {wanted} anchors and not {ANCHORS}")
         count = self._eigenvector_count(min(wanted, rows.shape[0]))
         anchors = k_means(rows, wanted, self.kmeans_rounds, rng)
         indices, distances = nearest_anchors(rows, anchors, min(self.s, len(anchors)))

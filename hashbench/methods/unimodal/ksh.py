@@ -25,6 +25,7 @@ class KSH(Hasher):
     leading generalised eigenvector of what the earlier bits leave, and is refined on a smooth surrogate.
 
     Departures:
+    - A larger training set is sampled down to `labelled` items, with a note. `null` uses every label.
     - The authors' code takes one label for each item. Sharing a label is the natural extension.
     - The eigenproblem is kept symmetric and definite. Theirs can turn complex through rounding.
     """
@@ -37,14 +38,16 @@ class KSH(Hasher):
 
     anchors: Count = 300
     spread: Positive = 2.0  # the kernel's width, in mean squared distances
-    labelled: Count = 2000
+    labelled: Count | None = 2000
     steps: Count = 500  # of descent, for each bit
 
     def _fit(self, views: Views, labels: Floats, rng: Generator) -> None:
         kernel = anchor_kernel(views[self.view_], self.anchors, rng, spread=self.spread)
         values = kernel(views[self.view_])
         with_labels = np.flatnonzero(labels.any(axis=1))
-        chosen = with_labels[draw_rows(len(with_labels), self.labelled, rng)]
+        chosen = with_labels[draw_rows(len(with_labels), self.labelled or len(labels), rng)]
+        if len(chosen) < len(with_labels):
+            self.notes_.append(f"used the labels of {len(chosen):,} of the {len(with_labels):,} items")
         rows, centred = values[chosen] - values.mean(axis=0), Features(values, overwrite=True)
 
         gram = rows.T @ rows
