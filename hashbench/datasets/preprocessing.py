@@ -8,7 +8,17 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt
 from scipy import sparse
 
-from hashbench.core.arrays import Floats, Matrix, as_float64, dense, reciprocal, scale_rows, stored_values
+from hashbench.core.arrays import (
+    Bits,
+    Floats,
+    Matrix,
+    View,
+    as_float64,
+    dense,
+    reciprocal,
+    scale_rows,
+    stored_values,
+)
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.linalg import Features
 from hashbench.core.transforms import Chain, Transform, UnitRows
@@ -143,6 +153,13 @@ def select_steps(dataset: Dataset, preprocess: Mapping[str, Sequence[Step]]) -> 
     return {view: given.get(view, given.get(EVERY_VIEW, [])) for view in dataset.views}
 
 
+def steps_to_try(features: View, own_steps: Sequence[Step | ChooseWords]) -> list[tuple[Step, ...]]:
+    """Return what `tune: auto` may add to a view's own steps. None of it makes a sparse view dense."""
+    made_dense = any(isinstance(step, Pca) or step in ("centre", "standardise") for step in own_steps)
+    stays_sparse = sparse.issparse(features) and not made_dense
+    return [(), ("l2",), ("sqrt", "l2"), ("tf-idf",) if stays_sparse else ("standardise", "l2")]
+
+
 def fit_preprocessing(steps: Sequence[Step | ChooseWords], training_rows: Matrix) -> Transform:
     """Each step is fitted to what the steps before it make of the training rows."""
     fitted: list[Transform] = []
@@ -163,6 +180,11 @@ class PreparedView:
 
     preprocessing: Transform  # fitted on the training rows
     training: Matrix
+
+    def followed_by(self, steps: Sequence[Step], having: Bits) -> "PreparedView":
+        """Return it after more steps, which are fitted to the training rows that `having` marks."""
+        more = fit_preprocessing(steps, self.training if having.all() else self.training[having])
+        return PreparedView(self.preprocessing.then(more), more(self.training))
 
 
 def prepare_view(training_rows: Matrix, steps: Sequence[Step | ChooseWords]) -> PreparedView:

@@ -44,10 +44,11 @@ class CellKey(NamedTuple):
     protocol: str
 
 
-def cell_keys(setup: Setup, labels: list[str]) -> Iterator[CellKey]:
+def cell_keys(setup: Setup, rows: list[Row]) -> Iterator[CellKey]:
     """Yield every cell of these rows, in the order of the stored tables."""
     config = setup.config
-    for condition, label, bits, seed in product(setup.conditions, labels, config.bits, config.seeds):
+    lengths = [(row.label, bits) for row in rows for bits in row.lengths(config)]
+    for condition, (label, bits), seed in product(setup.conditions, lengths, config.seeds):
         for step, task, protocol in product(setup.steps(condition, seed), setup.tasks, config.database_codes):
             yield CellKey(condition, step, label, bits, seed, task, protocol)
 
@@ -85,9 +86,10 @@ def collect(
     trials = [(planned, outcomes[planned.scores_key]) for planned in plan.trials if planned.setup is setup]
     finished = [(planned, outcome) for planned, outcome in trials if isinstance(outcome, Outcome)]
     known = dict(cell for trial in trials for cell in _trained_cells(*trial)) | outside_cells
-    methods = {row.label: row.method_name for row in plan.rows if row.entry.quoted is None}
+    scored = [row for row in plan.rows if row.entry.quoted is None]
+    methods = {row.label: row.method_name for row in scored}
     rows: Rows = defaultdict(list)
-    for key in cell_keys(setup, list(methods)):
+    for key in cell_keys(setup, scored):
         names = setup.axes(key.condition, key.step) | {"dataset": setup.name, "method": methods[key.label]}
         names |= {
             "label": key.label,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +17,15 @@ from hashbench.core.arrays import Distance, Indices, Matrix, as_float64, digest,
 from hashbench.core.clock import work_seconds
 from hashbench.core.errors import InputError, Unsupported
 from hashbench.core.transforms import Transform
-from hashbench.datasets.preprocessing import PreparedView, prepare_view
+from hashbench.datasets.preprocessing import EVERY_VIEW, PreparedView, Step, prepare_view
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.problem import Problem, Workspace
 from hashbench.methods.base import ENCODING_BLOCK, Hasher, OnlineHasher, Role
 from hashbench.methods.encoding import compact, encode_rows
 from hashbench.methods.fitting import fit_to_rows
+
+AddedSteps: TypeAlias = dict[str, tuple[Step, ...]]  # by view, or under `all`
 
 
 @dataclass
@@ -59,6 +61,7 @@ class Model:
     views: tuple[str, ...]  # that it trains on
     workspace: Workspace
     fuses: bool = False  # whether fused codes of the database are wanted
+    added_steps: AddedSteps = field(default_factory=dict)  # which tuning puts after those of the config
     preprocessing: dict[str, Transform] = field(default_factory=dict)
     trained_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # of the dataset
     seconds: float = float("nan")  # of the latest fit or chunk
@@ -181,21 +184,25 @@ class Model:
     def _prepared(self, view: str, scene: Scene, train: Indices, purpose: str) -> PreparedView:
         """The steps are fitted to the training rows that have the view."""
         features, steps = self.problem.views[view], self.problem.preprocess[view]
-        having = train[scene.present[view][train]] if view in scene.present else train
-        if not len(having):
+        has_view = scene.present[view][train] if view in scene.present else np.ones(len(train), dtype=bool)
+        if not has_view.any():
             raise Unsupported(f"no training item has the view {view}")
-        train, having = scene.source_rows(view, train), scene.source_rows(view, having)
+        train, having = scene.source_rows(view, train), scene.source_rows(view, train[has_view])
 
         def prepare() -> PreparedView:
-            try:
-                prepared = prepare_view(features[having], steps)
-            except InputError as error:  # such as more components than this condition leaves items
-                raise Unsupported(f"preprocessing {view}: {error}".rstrip(".")) from None
+            prepared = prepare_view(features[having], steps)
             if len(having) == len(train):
                 return prepared
             return PreparedView(prepared.preprocessing, prepared.preprocessing(as_float64(features[train])))
 
-        return self.workspace.keep(("features", purpose, view), digest(self.dataset, train, having), prepare)
+        added = self.added_steps.get(view, self.added_steps.get(EVERY_VIEW))
+        try:
+            kept = self.workspace.keep(
+                ("features", purpose, view), digest(self.dataset, train, having), prepare
+            )
+            return kept.followed_by(added, has_view) if added else kept
+        except InputError as error:  # such as more components than this condition leaves items
+            raise Unsupported(f"preprocessing {view}: {error}".rstrip(".")) from None
 
     @contextmanager
     def _timed(self) -> Iterator[None]:

@@ -34,7 +34,7 @@ def score_outside_rows(
         if row.entry.codes is not None:
             with setup.origins.blaming("methods", row.position, "codes"):
                 _refuse_one_file_for_many(row, setup, among_others)
-                for key in cell_keys(setup, [row.label]):
+                for key in cell_keys(setup, [row]):
                     own = key._replace(protocol=row.protocol(key.protocol))
                     cells[key] = _cell(row, own, setup, workspace, threads)
     return cells

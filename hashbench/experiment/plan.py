@@ -10,6 +10,7 @@ from pathlib import Path
 from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError, suggest
 from hashbench.datasets.dataset import select_view
+from hashbench.datasets.preprocessing import EVERY_VIEW, steps_to_try
 from hashbench.experiment.conditions import Condition
 from hashbench.experiment.config.loading import Experiment
 from hashbench.experiment.config.schema import Task
@@ -69,7 +70,7 @@ class PlannedTrial:
 
 def _first_hasher(trial: Trial, row: Row) -> Hasher:
     """Return the trial's method, unfitted, with the first of any candidates that it is tuned over."""
-    return row.hasher(**trial.parameters | (trial.tuning.candidates[0] if trial.tuning else {}))
+    return row.hasher(**trial.parameters | (trial.tuning.first if trial.tuning else {}))
 
 
 def _texts(value: object) -> Iterator[str]:
@@ -191,7 +192,7 @@ def _check_shown_queries(options: ReportOptions, setups: list[Setup]) -> None:
 
 def _count_fits(setup: Setup, rows: list[Row]) -> int:
     steps = sum(len(setup.steps(*pair)) for pair in product(setup.conditions, setup.config.seeds))
-    return steps * len(rows) * len(setup.config.bits)
+    return steps * sum(len(row.lengths(setup.config)) for row in rows)
 
 
 def _trials(setup: Setup, rows: list[Row], keys: "_Keys") -> Iterator[PlannedTrial]:
@@ -202,7 +203,7 @@ def _trials(setup: Setup, rows: list[Row], keys: "_Keys") -> Iterator[PlannedTri
         every_step = setup.steps(condition, seed)
         for step, n_bits, row in product(every_step, config.bits, trained):
             is_online = issubclass(row.hasher, OnlineHasher)
-            if is_online and step > 1:
+            if (is_online and step > 1) or n_bits not in row.lengths(config):
                 continue
             for view, tasks in _tasks_by_hashed_view(row, setup).items():
                 trial = _trial(setup, row, n_bits, seed, view, tasks)
@@ -248,16 +249,23 @@ def _trial(
     config = setup.config
     length = {"n_bits": n_bits} if row.hasher.has_length else {}  # one fit then fills every column
     candidates = row.candidates(n_bits, config.tune_budget)
-    protocols = row.protocols(config)
+    protocols, problem = row.protocols(config), setup.problem
+    views = (view,) if view and not row.hasher.assisted else tuple(problem.views)
+    stacks_views = view is None and not row.hasher.cross_modal
+    steps = {name: steps_to_try(problem.views[name], problem.preprocess[name]) for name in views}
+    if row.entry.tune != "auto":
+        steps = {}
+    elif stacks_views:
+        steps = {EVERY_VIEW: steps[views[0]]}
     return Trial(
         dataset=setup.name,
         method=row.method,
         parameters=row.parameters | length | {"seed": seed, "view": view},
-        views=(view,) if view and not row.hasher.assisted else tuple(setup.problem.views),
-        tuning=Tuning(candidates, tasks, protocols[0], config.tune_by) if candidates else None,
+        views=views,
+        tuning=Tuning(candidates, steps, tasks, protocols[0], config.tune_by) if row.entry.tune else None,
         arrivals=setup.arrivals,
-        stacks_views=view is None and not row.hasher.cross_modal,
-        fuses="fused" in protocols and row.hasher.cross_modal and len(setup.problem.views) > 1,
+        stacks_views=stacks_views,
+        fuses="fused" in protocols and row.hasher.cross_modal and len(problem.views) > 1,
     )
 
 

@@ -107,7 +107,7 @@ def _free_place(own_files: dict[str, bytes], files: dict[str, bytes]) -> str:
 
 
 def _fixed_parameters(row: Row, setup: Setup) -> dict[str, Any]:
-    n_bits = setup.config.bits[0]
+    n_bits = row.lengths(setup.config)[0]
     candidates = row.candidates(n_bits, setup.config.tune_budget)
     varied = row.grid_point | (candidates[0] if candidates else {})
     parameters = row.hasher(**row.entry.params | varied, n_bits=n_bits).plain_params()

@@ -136,8 +136,9 @@ def _describe_row(
         return described.changed(standing=QUOTED_STANDING, source=row.entry.source, quotes=quotes)
     if row.method is None:
         return described
-    candidates = row.candidates(config.bits[0], config.tune_budget)
-    tried = {**(candidates[0] if candidates else {}), "n_bits": config.bits[0]}
+    n_bits = row.lengths(config)[0]
+    candidates = row.candidates(n_bits, config.tune_budget)
+    tried = {**(candidates[0] if candidates else {}), "n_bits": n_bits}
     values, defaults = hasher(**row.parameters | tried).plain_params(), _defaults(hasher)
     return described.changed(
         title=hasher.name(),
@@ -148,7 +149,7 @@ def _describe_row(
         has_length=hasher.has_length,
         online=issubclass(hasher, OnlineHasher),
         missing=hasher.accepts_missing,
-        tuned=bool(candidates),
+        tuned=bool(row.entry.tune),
         grid={name: values[name] for name in row.grid_point},
         defaults={
             name: defaults[name]

@@ -52,8 +52,12 @@ class Row:
         """Return each way in which its database is coded."""
         return tuple(dict.fromkeys(map(self.protocol, config.database_codes)))
 
+    def lengths(self, config: Config) -> list[int]:
+        """Return the code lengths that it is run at."""
+        return [n_bits for n_bits in config.bits if n_bits in (self.entry.bits or config.bits)]
+
     def candidates(self, n_bits: int, budget: int) -> list[Candidate]:
-        """The settings that tuning chooses among. There are none if the row is not tuned."""
+        """The parameters' values that tuning chooses among. There are none if it has none to tune."""
         if self.entry.tune == "auto":
             return auto_candidates(self.hasher, self.parameters | {"n_bits": n_bits}, budget)
         return combinations(self.entry.tuned_values) if self.entry.tune else []
@@ -117,6 +121,11 @@ def _rows_of_entry(
     config: Config, position: int, origins: Origins, locate: Callable[[Any], MethodReference]
 ) -> list[Row]:
     entry = config.methods[position]
+    if unlisted := [n_bits for n_bits in entry.bits or () if n_bits not in config.bits]:
+        raise InputError(
+            f"{origins.place('methods', position, 'bits')}: the run has no column for {unlisted[0]} bits. "
+            "Add that length to the config's own `bits`."
+        )
     if entry.codes is not None or entry.quoted is not None:
         label = entry.label or str(entry.name)
         return [Row(label, label, position, entry)]
@@ -152,7 +161,7 @@ def _with_checked_values(
         raise InputError(f"{place}: {name} is not set here, but by the config's `{SET_BY_RUN[name]}`.")
     try:
         for setting in combinations(entry.grid | entry.tuned_values):
-            for n_bits in config.bits:
+            for n_bits in entry.bits or config.bits:
                 hasher(**entry.params, **setting, n_bits=n_bits)
     except ParameterError as error:
         name = error.parameter

@@ -76,7 +76,8 @@ class SharedSpaceModel(Model):
             present={},
             preprocess={name: problem.preprocess[name]},
         )
-        return Model(self.hasher, self.dataset, (name,), Workspace({self.dataset: stacked}))
+        workspace = Workspace({self.dataset: stacked})
+        return Model(self.hasher, self.dataset, (name,), workspace, added_steps=self.added_steps)
 
     def _rows(self, items: Indices, views: tuple[str, ...]) -> Indices:
         n_items = self.problem.labels.shape[0]

@@ -17,7 +17,7 @@ from hashbench.experiment.fitting import Codes, Model
 from hashbench.experiment.problem import Workspace
 from hashbench.experiment.scoring import Rows, score_fit
 from hashbench.experiment.shared_space import SharedSpaceModel
-from hashbench.experiment.tuning import Candidate, Tuning
+from hashbench.experiment.tuning import Choice, Tuning
 from hashbench.methods.base import OnlineHasher
 from hashbench.methods.registry import MethodReference
 from hashbench.metrics import Conventions
@@ -114,19 +114,18 @@ class Trial:
             import_module(package)
         use_one_thread()  # what has just been imported may have loaded another BLAS
 
-        def model_with(candidate: Candidate) -> Model:
+        def model_with(choice: Choice) -> Model:
             # For methods that draw from the global generators, and not from the one that they are handed.
             np.random.seed(self.seed)  # noqa: NPY002
             random.seed(self.seed)
             if torch := sys.modules.get("torch"):
                 torch.default_generator.manual_seed(self.seed)
             kind = SharedSpaceModel if self.stacks_views else Model
-            return kind(
-                method(**self.parameters | candidate), self.dataset, self.views, workspace, self.fuses
-            )
+            hasher = method(**self.parameters | choice.parameters)
+            return kind(hasher, self.dataset, self.views, workspace, self.fuses, choice.steps)
 
         first = next(self.scenes(workspace))
-        tuned = self.tuning.choose(model_with, first, self.seed) if self.tuning else {}
+        tuned = self.tuning.choose(model_with, first, self.seed) if self.tuning else Choice()
         model = model_with(tuned)
         if self.arrivals and issubclass(method, OnlineHasher):
             whole = self._whole_scene(workspace)
@@ -140,12 +139,12 @@ class Trial:
             yield _snapshot(model, first, tuned)
 
 
-def _snapshot(model: Model, scene: Scene, tuned: Candidate) -> Snapshot:
+def _snapshot(model: Model, scene: Scene, tuned: Choice) -> Snapshot:
     """Training is over before any query is coded, also for the score by epoch."""
     hasher, codes = model.hasher, model.encode(scene)
     fit = Fit(
         parameters=hasher.fitted_with_,
-        tuned=tuned,
+        tuned=tuned.described(),
         notes=[str(note) for note in hasher.notes_],
         objective=[float(value) for value in hasher.objective_],
         loss_terms={str(term): list(map(float, values)) for term, values in hasher.loss_terms_.items()},

@@ -1,7 +1,7 @@
-"""Choosing parameters on held-out training rows. Nothing here is handed a query or its label."""
+"""Choosing preprocessing and parameters on held-out training rows. Nothing here is handed a query."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from hashbench.core.errors import Unsupported
 from hashbench.datasets.groups import in_group_order, whole_groups, with_their_groups
+from hashbench.datasets.preprocessing import Step
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.config.schema import Task
-from hashbench.experiment.fitting import Model
+from hashbench.experiment.fitting import AddedSteps, Model
 from hashbench.experiment.scoring import evaluate_codes, truth_of
 from hashbench.methods.base import Hasher
 from hashbench.methods.parameters import ParameterError, given_name
@@ -66,26 +67,69 @@ def _is_valid(method: type[Hasher], parameters: dict[str, Any]) -> bool:
 
 
 @dataclass(frozen=True)
+class Choice:
+    """What tuning may change: some parameters, and steps that follow each view's own preprocessing."""
+
+    parameters: Candidate = field(default_factory=dict)
+    steps: AddedSteps = field(default_factory=dict)
+
+    def described(self) -> dict[str, Any]:
+        """Return it as results store it. Each view has an entry such as `preprocess image: sqrt + l2`."""
+        texts = {view: " + ".join(map(str, steps)) or "none" for view, steps in self.steps.items()}
+        return self.parameters | {f"preprocess {view}": text for view, text in texts.items()}
+
+
+@dataclass(frozen=True)
 class Tuning:
-    """The candidates of one trial, and what they are judged by."""
+    """What one trial chooses among, and what the choices are judged by."""
 
     candidates: list[Candidate]
+    steps: dict[str, list[tuple[Step, ...]]]  # by view: as many to try for each
     tasks: tuple[Task, ...]
     protocol: str
     metric: str
 
-    def choose(self, model_with: Callable[[Candidate], Model], scene: Scene, seed: int) -> Candidate:
-        """The candidate with the best mean score over the tasks. The earliest wins a tie."""
+    @property
+    def first(self) -> Candidate:
+        """The parameters that are tried first, and with which the steps are judged."""
+        return self.candidates[0] if self.candidates else {}
+
+    def choose(self, model_with: Callable[[Choice], Model], scene: Scene, seed: int) -> Choice:
+        """Choose the steps, and then the parameters, by the mean score over the tasks.
+
+        Steps come first, because a method's penalties depend on its features' scale. They are tried on all
+        the views at once before each view alone, because many methods need their views at one scale.
+        """
         rehearsal = held_out_scene(scene, seed)
-        scored, reasons = [], []
-        for candidate in self.candidates:
-            try:
-                scored.append((self._score(model_with(candidate), rehearsal), candidate))
-            except (Unsupported, FloatingPointError) as reason:
-                reasons.append(reason)
-        if not scored:
+        tried: list[Choice] = []
+        scores: list[float] = []
+        reasons: list[Exception] = []
+
+        def best_after(choices: Iterable[Choice]) -> Choice:
+            """Score those that are new, and return the best so far. The earliest wins a tie."""
+            for choice in choices:
+                if choice in tried:
+                    continue
+                tried.append(choice)
+                try:
+                    scores.append(self._score(model_with(choice), rehearsal))
+                except (Unsupported, FloatingPointError) as reason:
+                    scores.append(-np.inf)
+                    reasons.append(reason)
+            return tried[int(np.argmax(scores))]
+
+        first = self.first
+        best_after([Choice(first, dict.fromkeys(self.steps, ()))])
+        alike = zip(*self.steps.values(), strict=True)
+        best = best_after(Choice(first, dict(zip(self.steps, each, strict=True))) for each in alike)
+        for view, options in self.steps.items():
+            best = best_after([Choice(first, best.steps | {view: steps}) for steps in options])
+        best = best_after([Choice(parameters, best.steps) for parameters in self.candidates])
+        if len(reasons) < len(tried):
+            return best
+        if self.candidates:
             raise reasons[0]
-        return max(scored, key=lambda pair: pair[0])[1]
+        return Choice()  # with no parameter to choose, the method can run as it is
 
     def _score(self, model: Model, scene: Scene) -> float:
         if model.problem.n_neighbours is None and not scene.labels[scene.split.query].sum():

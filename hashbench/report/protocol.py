@@ -44,6 +44,9 @@ def protocol_paragraphs(tests: Tests, suffix: str) -> dict[str, Markup]:
         "percent": lambda share: f"{share if share == 1 else min(max(share, 0.01), 0.99):.0%}",
         "dataset_keys": {name: ",".join(dataset_references(run.dataset)) for name, run in frame.runs.items()},
         "attempted": set(frame.trials.loc[frame.trials["status"] != "skipped", "label"]),
+        "with_chosen_steps": set(
+            frame.trials.loc[frame.trials["tuned"].str.contains('"preprocess ', na=False), "label"]
+        ),
         "lengths": sorted(frame.trials["bits"].unique()),
         "metrics": [parse_metric(name) for name in frame.metrics],
         "knows_defaults": not any(

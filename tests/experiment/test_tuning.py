@@ -4,9 +4,12 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
+from scipy import sparse
 
+import hashbench
 from hashbench import Hasher
 from hashbench.datasets import Split
+from hashbench.datasets.preprocessing import Pca, prepare_view, steps_to_try
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.tuning import auto_candidates, held_out_scene
 from hashbench.methods.registry import BUILT_IN, find_method
@@ -44,10 +47,109 @@ def test_every_declared_value_is_valid(name):
 
 
 def test_auto_finds_the_setting_that_works_and_passes_over_one_that_diverges(run):
-    results = run(methods=[Knobs, "random"], tune="auto")
-    assert list(map(json.loads, results.cells["tuned"])) == [{"a": 4, "b": 4}, {}]
-    assert [row.tuned for row in results.provenance.datasets["toy"].rows] == [True, False]
-    assert json.loads(run(methods=[Knobs], tune="auto", tune_budget=1).cells["tuned"][0]) == {"a": 2, "b": 2}
+    results = run(methods=[Knobs], tune="auto")
+    plain = {"preprocess image": "none"}
+    assert chosen(results) == [{"a": 4, "b": 4} | plain]
+    assert chosen(run(methods=[Knobs], tune="auto", tune_budget=1)) == [{"a": 2, "b": 2} | plain]
+
+
+def chosen(results):
+    return list(map(json.loads, results.cells["tuned"]))
+
+
+def with_views(toy, **views):
+    return replace(toy, name="reshaped", views=views)
+
+
+def loud_noise(toy):
+    """The classes, beside columns of noise that are a thousand times larger."""
+    rng = np.random.default_rng(0)
+    return np.hstack(
+        [np.tile(toy.labels, 4) + 0.1 * rng.normal(size=(120, 16)), 1e3 * rng.normal(size=(120, 8))]
+    )
+
+
+def test_chosen_steps_give_the_codes_that_the_same_steps_give_in_the_config(run, toy):
+    dataset = with_views(toy, image=loud_noise(toy))
+    tuned = run(dataset=dataset, tune="auto")
+    assert chosen(tuned) == [{"preprocess image": "standardise + l2"}]
+    by_hand = run(dataset=dataset, preprocess={"image": ["standardise", "l2"]})
+    assert (
+        tuned.scores["value"][0] == by_hand.scores["value"][0] > run(dataset=dataset).scores["value"][0] + 0.3
+    )
+
+
+class Picky(Hasher):
+    """It works only on images of small values, and on texts of many lengths."""
+
+    cross_modal = True
+
+    def _fit(self, views, labels, rng):
+        lengths = np.linalg.norm(views["text"], axis=1)
+        self.likes_ = {"image": np.abs(views["image"]).max() <= 1, "text": lengths.std() > 1e-6}
+        self.middle_ = {view: rows.mean(axis=0) for view, rows in views.items()}
+
+    def _project(self, view, features):
+        return (features - self.middle_[view])[:, : self.n_bits] * self.likes_[view]
+
+
+def test_each_view_gets_steps_of_its_own(run, toy):
+    classes = 5 * np.tile(toy.labels, 2) + np.random.default_rng(0).random((120, 8))
+    dataset = with_views(toy, image=classes, text=classes + 1)
+    [choice] = chosen(run(dataset=dataset, methods=[Picky], tune="auto", tasks="image->text"))
+    assert choice["preprocess image"] != "none" == choice["preprocess text"]
+
+
+def test_listed_values_leave_the_preprocessing_alone(run):
+    assert chosen(run(methods=[{"name": Knobs, "tune": {"a": [1, 4]}}])) == [{"a": 1}]
+
+
+def test_a_sparse_view_is_tried_in_no_form_that_is_dense():
+    counts = sparse.random_array((30, 40), density=0.2, format="csr", rng=0)
+    for steps in steps_to_try(counts, ["sqrt"]):
+        assert sparse.issparse(prepare_view(counts, steps).training)
+    assert steps_to_try(counts, [Pca(pca=3)]) == steps_to_try(counts.toarray(), [])
+
+
+def test_added_steps_are_fitted_to_the_rows_that_have_the_view():
+    rows, having = np.array([[1.0], [3.0], [100.0]]), np.array([True, True, False])
+    prepared = prepare_view(rows, []).followed_by(["standardise"], having)
+    assert prepared.training.tolist() == prepared.preprocessing(rows).tolist() == [[-1], [1], [98]]
+
+
+def test_views_in_one_space_get_the_same_steps(run, toy):
+    dataset = with_views(toy, image=loud_noise(toy), text=loud_noise(toy) + 0.01)
+    results = run(dataset=dataset, shared_space=True, tasks="image->text", tune="auto")
+    assert chosen(results) == [{"preprocess all": "standardise + l2"}]
+
+
+def test_a_method_with_no_parameter_to_tune_still_runs_without_training_labels(run, toy):
+    labels = toy.labels.copy()
+    labels[30:70] = False
+    split = Split(np.arange(30, 70), np.arange(30), np.arange(70, 120))
+    results = run(dataset=replace(toy, labels=labels, splits={"standard": split}), tune="auto")
+    assert results.cells["status"].tolist() == ["done"]
+    assert chosen(results) == [{}]
+
+
+def test_the_report_shows_the_chosen_steps(toy, tmp_path):
+    config = {"dataset": with_views(toy, image=loud_noise(toy)), "methods": "itq", "tasks": "image->image"}
+    hashbench.run(config | {"bits": 8, "tune": "auto", "report": {"figures": []}}, tmp_path / "out")
+    page = (tmp_path / "out/report.md").read_text(encoding="utf-8")
+    assert "preprocess image = standardise + l2" in page
+    assert "So is the preprocessing of each modality." in page
+
+
+def test_a_row_is_run_at_its_own_lengths_alone(toy, tmp_path):
+    claim = {"statement": "Short beats long", "better": "ITQ", "than": "LSH", "bits": 4, "than_bits": 8}
+    config = {"dataset": toy, "methods": ["itq", {"name": "lsh", "bits": 8}], "tasks": "image->image"}
+    scores = hashbench.run(
+        config | {"bits": [4, 8], "seeds": [0, 1], "report": {"claims": [claim]}}, tmp_path / "out"
+    )
+    assert set(zip(scores["label"], scores["bits"], strict=True)) == {("ITQ", 4), ("ITQ", 8), ("LSH", 8)}
+    assert "not run" not in (tmp_path / "out/verdicts.json").read_text(encoding="utf-8")
+    with pytest.raises(hashbench.InputError, match="no column for 8 bits"):
+        hashbench.run(config | {"bits": 4})
 
 
 def test_the_queries_labels_change_no_tuned_value(run, toy, cli):

@@ -167,6 +167,7 @@ class MethodEntry(_Section):
     params: Named[Any] = {}
     grid: Named[Distinct[Any]] = {}
     tune: WordOr[Auto, Named[Distinct[Any]]] = {}
+    bits: Distinct[Bits] | None = None  # those of the config's that it is run at; by default, all
     codes: str | None = None
     read: Named[Any] = {}  # how to read the files of `codes`
     quoted: dict[str, dict[TaskName, dict[Bits, Share]]] | None = None  # by dataset, task and length
@@ -184,7 +185,7 @@ class MethodEntry(_Section):
     def _one_kind(self) -> Self:
         has_settings = bool(self.params or self.grid or self.tune)
         if self.quoted is not None:
-            if has_settings or self.codes or self.read or not self.label or not self.source:
+            if has_settings or self.bits or self.codes or self.read or not self.label or not self.source:
                 raise ValueError("a `quoted` row needs a `label` and a `source`, and takes nothing else.")
         elif self.source:
             raise ValueError("`source` says where `quoted` scores come from, and this row has none.")

@@ -88,7 +88,7 @@ def tuned_value_tables(frame: Frame) -> Iterator[Table]:
         rows.append(method_row(frame, first["label"], [TableCell(chosen)], wording.place_name(frame, first)))
     yield Table(
         "tuned-values",
-        f"Tuned parameters {wording.on_datasets(frame, frame.runs)}",
+        f"Tuned values {wording.on_datasets(frame, frame.runs)}",
         [Heading("Chosen", prose=True, wraps=True)],
         rows,
         caption="They were chosen on held-out training items, for each seed.",
