@@ -14,15 +14,15 @@ _PATH = click.Path(path_type=Path)
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=_PATH)
 @click.option("--name", required=True, help="What configs will call the dataset.")
 @click.option(
-    "--image-features", metavar="sift|edge-histogram|raw|MODEL", default="sift", help="[default: sift]"
+    "--image-features", metavar="sift|edge-histogram|gist|raw|MODEL", default="sift", help="[default: sift]"
 )
 @click.option("--text-features", metavar="words|tags|raw|MODEL", help="[default: words]")
 @click.option(
     "--image-size",
     metavar="PIXELS",
     type=click.IntRange(16, 4096),
-    help="The side of a raw photo or of a model's input; otherwise a photo's longest side. "
-    "[default: 224; the model's own; 512]",
+    help="The side of a raw photo, of GIST's or of a model's input; otherwise a photo's longest side. "
+    "[default: 224; 128; the model's own; 512]",
 )
 @click.option("--visual-words", type=click.IntRange(2, 100_000), help="Of SIFT. [default: 1000]")
 @click.option("--words", type=click.IntRange(1), help="Of words or tags. [default: 2000]")

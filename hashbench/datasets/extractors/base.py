@@ -18,6 +18,7 @@ from hashbench.datasets.attachments import RAW_PHOTOS, RAW_TEXTS, Attachments, e
 _EXTRACTORS = {
     "sift": "sift:SiftWords",
     "edge-histogram": "edge_histogram:EdgeHistogram",
+    "gist": "gist:Gist",
     "image-model": "pretrained:ImageModel",
     "image-backbone": "pretrained:ImageBackbone",
     RAW_PHOTOS: "raw:RawPhotos",

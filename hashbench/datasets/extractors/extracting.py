@@ -19,6 +19,7 @@ from hashbench.datasets.extractors.base import Extractor
 from hashbench.datasets.extractors.batches import Batches, no_photos, save_checkpoint
 from hashbench.datasets.extractors.collection import Collection
 from hashbench.datasets.extractors.edge_histogram import EdgeHistogram
+from hashbench.datasets.extractors.gist import Gist
 from hashbench.datasets.extractors.photos import LONGEST_SIDE, UnreadablePhoto
 from hashbench.datasets.extractors.raw import USUAL_SIDE, RawPhotos, RawTexts
 from hashbench.datasets.extractors.words import Tags, Words
@@ -31,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 VOCABULARY_PHOTOS = 2000  # at most, and at most half of the training items, so that queries can be drawn
 _VISUAL_WORDS, _WORDS = 1000, 2000
-_IMAGE_FEATURES = ("sift", "edge-histogram", "raw")
+_IMAGE_FEATURES = ("sift", "edge-histogram", "gist", "raw")
 _TEXT_FEATURES = ("words", "tags", "raw")
 
 
@@ -219,6 +220,8 @@ def _fixed_image_extractor(features: Features) -> Extractor:
         return features.raw_photos
     if features.image_features == "edge-histogram":
         return EdgeHistogram(features.image_size or LONGEST_SIDE)
+    if features.image_features == "gist":
+        return Gist(features.image_size) if features.image_size else Gist()
     from hashbench.datasets.extractors.pretrained import ImageModel, find_model
 
     return ImageModel(*find_model(features.image_features), features.image_size)

@@ -102,7 +102,7 @@ def test_an_interrupted_extraction_redoes_only_what_is_unfinished_or_changed(
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--image-features", "sfit"], "takes sift, edge-histogram, raw, or a model"),
+        (["--image-features", "sfit"], "takes sift, edge-histogram, gist, raw, or a model"),
         (["--text-features", "sift"], "takes words, tags, raw, or a model"),
         (["--min-words", 9], "Lower --min-words"),
         (["--photos", "elsewhere"], "no photo could be read"),
