@@ -10,6 +10,6 @@ database_codes: [learned, encoded]
 metrics: map
 bits: [16, 32, 64]
 seeds: [0, 1, 2, 3, 4]
-methods: [random, cvh, chmis, imh, cmfh, lssh, fsh, smfh, iisph, cmdh, scratch, dlfh, batch, seph, hdmfh,
-          classifier, prh]
+methods: [random, cvh, chmis, imh, cmfh, lssh, fsh, scm, smfh, iisph, cmdh, scratch, dlfh, batch, seph,
+          hdmfh, classifier, prh]
 report: {figures: [bits, precision-scope, time-accuracy]}

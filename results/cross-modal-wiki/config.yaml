@@ -14,6 +14,7 @@ dataset:
   tasks:
   - image->text
   - text->image
+  backbone: {}
   preprocess: {}
 bits:
 - 16
@@ -25,11 +26,7 @@ seeds:
 - 2
 - 3
 - 4
-conditions:
-  train_size:
-  label_noise:
-  missing:
-  pair_noise:
+conditions: {}
 stream:
 relevance: labels
 shared_space: false
@@ -77,7 +74,7 @@ methods:
   params:
     sample_size: 10000
     lambda: 1.0
-    beta: 1.0
+    beta: 100000.0
     k: 1
 - name: cmfh
   label: CMFH
@@ -160,6 +157,7 @@ methods:
     lambda: 8.0
     epsilon: 1e-06
     rounds: 30
+    centre: false
 - name: batch
   label: BATCH
   params:
@@ -190,7 +188,7 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
 - name: classifier
@@ -208,6 +206,11 @@ methods:
     sweeps: 8
     steps: 48
     updates: 1000
+- name: scm
+  label: SCM
+  params:
+    sample_size:
+    epsilon: 1e-06
 report:
   figures:
   - kind: bits

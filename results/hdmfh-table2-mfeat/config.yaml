@@ -16,6 +16,7 @@ dataset:
   tasks:
   - fou->pix
   - pix->fou
+  backbone: {}
   preprocess:
     pix:
     - l2
@@ -32,11 +33,7 @@ seeds:
 - 2
 - 3
 - 4
-conditions:
-  train_size:
-  label_noise:
-  missing:
-  pair_noise:
+conditions: {}
 stream:
 relevance: labels
 shared_space: false
@@ -152,7 +149,7 @@ methods:
     gamma: 100.0
     theta: 5.0
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
   label: HDMFH

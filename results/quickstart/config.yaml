@@ -13,6 +13,7 @@ dataset:
   - pix->pix
   - pix->fou
   - fou->pix
+  backbone: {}
   preprocess:
     pix:
     - l2
@@ -26,11 +27,7 @@ seeds:
 - 0
 - 1
 - 2
-conditions:
-  train_size:
-  label_noise:
-  missing:
-  pair_noise:
+conditions: {}
 stream:
 relevance: labels
 shared_space: false
@@ -102,7 +99,7 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
 report: {}

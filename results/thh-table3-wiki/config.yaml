@@ -18,6 +18,7 @@ dataset:
   - text
   tasks:
   - image->image
+  backbone: {}
   preprocess: {}
 bits:
 - 16
@@ -35,11 +36,7 @@ seeds:
 - 7
 - 8
 - 9
-conditions:
-  train_size:
-  label_noise:
-  missing:
-  pair_noise:
+conditions: {}
 stream:
 relevance: labels
 shared_space: false
@@ -128,7 +125,7 @@ methods:
   params:
     sample_size: 10000
     lambda: 1.0
-    beta: 1.0
+    beta: 100000.0
     k: 1
 - name: cmfh
   label: CMFH
