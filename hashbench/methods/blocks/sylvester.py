@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg, sparse
 
-from hashbench.core.arrays import Floats, Matrix, reciprocal, squared_lengths
+from hashbench.core.arrays import Floats, Matrix, squared_lengths
 from hashbench.core.linalg import column_dots
 from hashbench.methods.blocks.factorisation import divide_right, inner, squared_norm
 
@@ -63,6 +63,11 @@ def _column_means(matrix: Floats) -> Floats:
     return np.full(len(matrix), 1 / len(matrix), matrix.dtype) @ matrix
 
 
+def _ratio(sizes: Floats, divisors: Floats) -> Floats:
+    """Divide, with 0 for 0 / 0. A finished column's divisor can be so small that its reciprocal overflows."""
+    return np.divide(sizes, divisors, out=np.zeros_like(sizes), where=divisors != 0)
+
+
 def _conjugate_gradients(
     laplacian: Laplacian, shifts: Floats, targets: Floats, guess: Floats, tolerance: float
 ) -> Floats:
@@ -76,7 +81,7 @@ def _conjugate_gradients(
     for step in range(MAX_STEPS):
         image = laplacian @ direction
         image += np.multiply(direction, shifts, out=scratch)
-        length = (size * reciprocal(column_dots(direction, image))).astype(size.dtype)
+        length = _ratio(size, column_dots(direction, image))
         solution += np.multiply(direction, length, out=scratch)
         residual -= np.multiply(image, length, out=scratch)
         residual -= _column_means(residual)  # no step could remove a mean that rounding leaves here
@@ -88,6 +93,6 @@ def _conjugate_gradients(
             break
         size[size <= enough] = 0  # a finished column rests, or rounding would lead it astray
         descent -= _column_means(descent)
-        direction *= (size * reciprocal(previous)).astype(size.dtype) if step else 0
+        direction *= _ratio(size, previous) if step else 0
         direction += descent
     return solution

@@ -56,3 +56,12 @@ def test_columns_that_hold_only_rounding_error_do_no_harm(seed):
     np.testing.assert_allclose(
         solve_sylvester(curvature, graph, 1, targets, 2 * expected), expected, atol=1e-5
     )
+
+
+def test_a_column_whose_squares_are_subnormal_does_not_overflow():
+    graph, matrix, _, targets = problem(0, 0.2)
+    curvature, targets = np.diag([1.0, 2, 3, 4]), targets * [1, 1, 1, 1e-157]
+    expected = linalg.solve_sylvester(matrix, curvature, targets)
+    np.testing.assert_allclose(
+        solve_sylvester(curvature, graph, 1, targets, tolerance=1e-8), expected, atol=1e-6
+    )
