@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import TypeAdapter
 from ruamel.yaml import YAML
 
-from hashbench.core.arrays import Floats, as_float64, squared_lengths
+from hashbench.core.arrays import Floats, as_float64, blocks_of, squared_lengths
 from hashbench.datasets.dataset import Dataset, Split
 from hashbench.datasets.split_specs import DrawnSplit
 
@@ -61,6 +61,7 @@ class Recipe:
     sources: str
     options: str = ""
     extra: str = ""  # that must be installed
+    first: str = ""  # a command that must run before the extraction
     classes: int | None = None  # a dataset of this name with so many gets the splits and the citation
     splits: dict[str, DrawnSplit] = field(default_factory=dict)
     citation: str = ""
@@ -102,7 +103,10 @@ def signature(dataset: Dataset) -> Floats:
 
     The sum ignores the order of items and classes. It changes with features, their pairing and labels.
     """
-    lengths = [squared_lengths(as_float64(features[:])) for features in dataset.views.values()]
+    lengths = [
+        np.concatenate([squared_lengths(as_float64(block)) for _, block in blocks_of(features)])
+        for features in dataset.views.values()
+    ]
     return (dataset.labels @ dataset.labels.sum(axis=0)) * np.prod(lengths, axis=0)
 
 
@@ -152,6 +156,8 @@ def recipe_for(name: str) -> str | None:
     if (recipe := RECIPES.get(name.lower())) is None:
         return None
     command = f"hashbench data extract {recipe.sources} --name {name.lower()} {recipe.options}".strip()
+    if recipe.first:
+        command = f"{recipe.first} && {command}"
     if recipe.extra:
         command = f'pip install ".[{recipe.extra}]" && {command}'
     return f"{recipe.get}, then run: {command}"
@@ -167,7 +173,7 @@ def name_views(dataset: Dataset) -> dict[str, str]:
     """The catalogue's names for views such as x1 and x2, if their sizes tell which is which."""
     for entry in CATALOGUE.values():
         by_size = {size: name for name, size in dataset.dimensions.items()}
-        if sorted(dataset.dimensions.values()) == sorted(entry.views.values()):
+        if len(by_size) == len(dataset.views) and sorted(by_size) == sorted(entry.views.values()):
             names = {by_size[size]: name for name, size in entry.views.items()}
             renamed = replace(dataset, views={new: dataset.views[old] for old, new in names.items()})
             if entry.views.keys().isdisjoint(dataset.views) and _entry_for(renamed) is entry:

@@ -1,11 +1,15 @@
+import subprocess
+import sys
+from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 
 from hashbench.datasets import Dataset, Split, load_dataset, save_dataset
-from hashbench.datasets.catalogue import CATALOGUE, identify, pinned_release
+from hashbench.datasets.catalogue import CATALOGUE, identify, name_views, pinned_release
 from hashbench.datasets.importing.reading import read_sources
 from hashbench.datasets.splits import resolve_split, split_warnings
 
@@ -110,3 +114,26 @@ def test_wiki_is_known_by_its_values(real_file):
         {"splits": {"standard": Split(rows[693:], rows[:693], rows[693:])}},
     ]:
         assert identify(replace(wiki, **change)).name == "wiki-nonstandard"
+
+
+def test_mnist_is_known_by_its_values_in_the_layout_that_keras_has(real_file, tmp_path):
+    with np.load(real_file("mnist/mnist.npz")) as stored:
+        squares = {name: stored[f"I_{name[2:4]}"].reshape(-1, 28, 28) for name in ("x_train", "x_test")}
+        np.savez(tmp_path / "keras.npz", **squares, y_train=stored["L_tr"], y_test=stored["L_te"])
+    mnist = identify(read_sources([tmp_path / "keras.npz"], "digits").dataset)
+    assert (mnist.catalogue_name, mnist.dimensions) == ("mnist", {"image": 784})
+    assert identify(replace(mnist, name="mnist", labels=mnist.labels[::-1])).name == "mnist-nonstandard"
+
+
+def test_ccv_keeps_its_three_views_of_one_size_under_any_names(real_file):
+    ccv = read_sources([real_file("ccv/CCV.mat")], "ccv").dataset
+    assert identify(ccv).catalogue_name == "ccv"
+    assert name_views(replace(ccv, views=dict(zip("abc", ccv.views.values(), strict=True)))) == {}
+
+
+def test_the_script_lists_pascal_vocs_photos_of_one_class(real_file, tmp_path):
+    script, listing = Path(__file__).parents[2] / "scripts/list_pascal_voc.py", tmp_path / "items.csv"
+    subprocess.run([sys.executable, script, real_file("pascal/kit_labels.zip"), listing], check=True)
+    lines = listing.read_text().splitlines()
+    assert lines[:2] == ["image,text,labels,split", "000005.jpg,chair,chair,train"]
+    assert Counter(line.rpartition(",")[2] for line in lines[1:]) == {"train": 2808, "query": 2841}

@@ -18,6 +18,7 @@ from hashbench.datasets.importing.matrices import compact
 from hashbench.datasets.importing.releases import (
     ann_benchmarks,
     mirflickr,
+    mnist,
     nus_wide,
     pascal_voc,
     wiki,
@@ -72,6 +73,7 @@ def _read(files: list[SourceFile], place: str, choices: Choices) -> Imported:
     stated = ann_benchmarks.take_stated_distance(contents)
     imported = (
         xmedia.read_variables(contents, choices)
+        or mnist.read_variables(contents, choices)
         or ann_benchmarks.read_variables(contents, choices, stated)
         or assemble(contents, choices)
     )
