@@ -11,4 +11,5 @@ report:
     - statement: HDMFH beats all eight baselines
       better: HDMFH
       than: [CVH, CMFH, SMFH, LSSH, FSH, IISPH, CMDH, SCRATCH]
+    - {statement: Keeping its bits apart helps HDMFH, better: HDMFH + distinct bits, than: HDMFH}
   figures: [bits]

@@ -8,9 +8,9 @@ assumptions:
     square to 128 px, some of them grey, from the GitHub repositories VilleAR/dlproject and
     VilleAR/IDL_Image_Classification_Project. About 100 may have a neighbour's tags. Full-size photos will
     score a little differently.
+  - HDMFH + distinct bits is not the paper's method. It has hashbench's rule that keeps the bits apart.
 dataset: mirflickr-rebuilt
 preprocess: {text: [{pca: 500}]}
-seeds: [0, 1, 2]
 methods:
   - random
   - cvh
@@ -21,11 +21,13 @@ methods:
   - iisph
   - cmdh
   - scratch
-  - {name: hdmfh, params: {lambda: [0.3, 0.7], mu: 1000, alpha: 0.1, beta: 0.1, gamma: 100, theta: 5}}
+  - {name: hdmfh, label: HDMFH, params: {lambda: [0.3, 0.7], mu: 1000, alpha: 0.1, beta: 0.1, gamma: 100, theta: 5}}
+  - {name: hdmfh, label: HDMFH + distinct bits, params: {max_overlap: 0.8}}
 report:
   printed: hdmfh-comparison
   claims:
     - statement: HDMFH beats all eight baselines
       better: HDMFH
       than: [CVH, CMFH, SMFH, LSSH, FSH, IISPH, CMDH, SCRATCH]
+    - {statement: Keeping its bits apart helps HDMFH, better: HDMFH + distinct bits, than: HDMFH}
   figures: [bits]

@@ -16,7 +16,7 @@ seeds: [0]  # the networks take about 20 minutes of one core for each seed
 methods: [
   random, exact, sign, pq, opq,
   lsh, sklsh, sph, pcah, lsi, agh, srh, sth, itq, ksh, sdh, thh, mgh, uhgh, phgh, mhgh,
-  cvh, chmis, imh, cmfh, smfh, lssh, fsh, iisph, cmdh, scratch, dlfh, batch, seph, hdmfh,
+  cvh, chmis, imh, scm, cmfh, smfh, lssh, fsh, iisph, cmdh, scratch, dlfh, batch, seph, hdmfh,
   jimfh, lcmfh, srlch, fddh, alech, amsh, hcch, lemon, doch, ocmfh,
   classifier, prh, posterior, tdh,
   dpsh, csq, orthohash, bihalf, dcmh, dcmh-adam, dsph, dnph, dnph-nospread, djsrh, jdsh, ucch,

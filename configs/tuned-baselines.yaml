@@ -18,6 +18,7 @@ methods: [
   cvh, {name: cvh, tune: auto},
   chmis, {name: chmis, tune: auto},
   imh, {name: imh, tune: auto},
+  scm, {name: scm, tune: auto},
   cmfh, {name: cmfh, tune: auto},
   smfh, {name: smfh, tune: auto},
   lssh, {name: lssh, tune: auto},

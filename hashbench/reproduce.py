@@ -14,10 +14,10 @@ from hashbench.experiment.plan import make_plan
 from hashbench.experiment.runner import RunOptions, run_plan
 from hashbench.report.publish import check_output_folder, publish
 from hashbench.report.summary import SUMMARY_PAGES, Expected, Summary
+from hashbench.results.printed_tables import printed_files
 
 logger = logging.getLogger(__name__)
 
-PAPERS = ("thh-", "hdmfh-")  # how the names of the two papers' configs begin
 _REFUSED = "refused"
 
 
@@ -28,7 +28,7 @@ def reproduce(folder: Path, options: RunOptions, only: Collection[str] = ()) -> 
         if name not in paths:
             raise InputError(f"there is no bundled config {name!r}. {suggest(name, paths)}")
     experiments = {
-        name: load_experiment(path) for name, path in paths.items() if name.startswith(PAPERS) or name in only
+        name: load_experiment(path) for name, path in paths.items() if _is_of_a_paper(name) or name in only
     }
     chosen = {name: experiment for name, experiment in experiments.items() if name in only or not only}
     check_folder(folder, SUMMARY_PAGES)
@@ -49,6 +49,11 @@ def reproduce(folder: Path, options: RunOptions, only: Collection[str] = ()) -> 
     states = {trouble for trouble, _ in troubles.values()}
     failed = any(summary.reports[name].results.failed for name in runnable if not troubles[name][0])
     return summary, 2 if _REFUSED in states else 1 if failed else 0
+
+
+def _is_of_a_paper(config: str) -> bool:
+    """Whether a config's name begins as that of a file of printed numbers does, such as `thh-`."""
+    return any(config.partition("-")[0] == printed.partition("-")[0] for printed in printed_files())
 
 
 def _missing_data(experiments: Collection[Experiment]) -> dict[str, str]:

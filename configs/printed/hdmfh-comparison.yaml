@@ -6,6 +6,12 @@ datasets:
   pascal-voc:
     source: HDMFH Table 2 (Pascal VOC)
     split: {query: 2841, train: 2808, database: 2808}  # Table 1 has 2481, taken to be a slip
+    rebuilt:
+      name: pascal-voc-rebuilt
+      items: 5649
+      classes: 20
+      variant: 512-d GIST at 128 px and 20 tags, extracted by hashbench
+    rebuilt_rows: {image->text: [CMDH, SCRATCH, HDMFH]}  # the others depend on tags that it lacks
     values:
       text->image:
         CVH:     [0.1253, 0.1298, 0.1363, 0.1482]

@@ -17,7 +17,7 @@ from hashbench.cli import options
 def reproduce(names: tuple[str, ...], out: Path, jobs: int | None, scheduler: str | None) -> None:
     """Run the papers' experiments, and judge their numbers and claims.
 
-    It runs each bundled CONFIG, or else the two papers' configs, whose data is here or can be fetched, and
+    It runs each bundled CONFIG, or else every paper's configs, whose data is here or can be fetched, and
     says how to get the rest. Results that it cannot redo are kept. README.md sums up every folder.
     """
     from hashbench import reproduce as reproduction

@@ -27,6 +27,7 @@ class NearCells:
     cells: int
     near: int
     by_a_constant: int
+    close: int  # within TOLERANCE
 
     @classmethod
     def of(cls, cells: pd.DataFrame) -> "NearCells":
@@ -35,8 +36,18 @@ class NearCells:
         # The best constant covers a window that begins at some printed number.
         window_ends = np.searchsorted(printed, printed + 2 * NEAR + _ROUNDING, side="right")
         covered = window_ends - np.arange(len(printed))
-        is_near = cells["gap"].abs() <= NEAR + _ROUNDING
-        return cls(len(cells), int(is_near.sum()), int(covered.max(initial=0)))
+        near, close = (int(_is_within(cells, limit).sum()) for limit in (NEAR, TOLERANCE))
+        return cls(len(cells), near, int(covered.max(initial=0)), close)
+
+
+@dataclass(frozen=True)
+class Miss:
+    """The cells of one row that are further than TOLERANCE from the print. A gap is ours less the print."""
+
+    label: str
+    cells: int
+    least_gap: float
+    greatest_gap: float
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,7 @@ class Agreement:
     reasons: list[str]  # why some are not comparable
     every_cell: NearCells
     above_chance: NearCells | None  # of the cells printed more than NEAR_CHANCE above it, if chance is known
+    misses: list[Miss]
     chance: float | None
     rank_correlation: float | None  # Spearman's
 
@@ -60,6 +72,7 @@ class Agreement:
         compared = cells[~cells["verdict"].isin(["not comparable", "not run"])]
         knows_chance = len(compared) and compared["chance"].notna().all()
         well_above = compared[compared["printed"] > compared["chance"] + NEAR_CHANCE]
+        missed = compared[~_is_within(compared, TOLERANCE)].groupby("label", sort=False)["gap"]
         verdicts = REBUILT_VERDICTS if rebuilt else VERDICTS
         return cls(
             source=printed.source,
@@ -69,6 +82,7 @@ class Agreement:
             reasons=list(dict.fromkeys(reason for reasons in cells["obstacles"] for reason in reasons)),
             every_cell=NearCells.of(compared),
             above_chance=NearCells.of(well_above) if knows_chance else None,
+            misses=[Miss(str(label), len(gaps), gaps.min(), gaps.max()) for label, gaps in missed],
             chance=float(compared["chance"].mean()) if knows_chance else None,
             rank_correlation=_rank_correlation(compared),
         )
@@ -99,6 +113,10 @@ def unrun_cells(printed: PrintedTable) -> pd.DataFrame:
     return cells.assign(**unknown, obstacles=[()] * len(cells), verdict="not run")
 
 
+def _is_within(cells: pd.DataFrame, limit: float) -> pd.Series:
+    return cells["gap"].abs() <= limit + _ROUNDING
+
+
 def _rank_correlation(cells: pd.DataFrame) -> float | None:
     if len(cells) < 3 or cells[["printed", "mean"]].nunique().min() < 2:
         return None
@@ -124,21 +142,21 @@ def _cell_obstacles(frame: Frame, cell: dict[str, Any], rebuilt: bool) -> list[s
     printed, settings = frame.printed_tables[cell["dataset"]], frame.settings
     other_ap = (
         ("@" in printed.metric and settings.ap_divisor != "hits")
-        or settings.empty_queries != "zero"
+        or settings.empty_queries != printed.empty_queries
         or settings.ties not in ("expected", "index")
     )
     is_clean = cell["condition"] == condition_name(frame.clean_condition(cell["dataset"]))
-    is_reconstruction = frame.rows[cell["label"]].standing == RECONSTRUCTION
+    row = frame.rows[cell["label"]]
+    their_codes = printed.row_codes.get(row.label, printed.database_codes)
+    our_codes = row.protocol(cell["protocol"])
     obstacles = {
-        f"the paper's database is taken to be {printed.database_codes}, not {cell['protocol']}": (
-            cell["protocol"] != printed.database_codes
-        ),
+        f"the paper's database is taken to be {their_codes}, not {our_codes}": our_codes != their_codes,
         "AP is computed under other conventions": other_ap,
         "relevance is not by labels": settings.relevance != "labels",
         "training saw other data": frame.streams or not is_clean,
         "copies of the queries were kept": frame.runs[cell["dataset"]].copies.action == "kept",
         # On rebuilt features no cell is said to match, and these cells are the evidence on a reconstruction.
-        "our method is a reconstruction": is_reconstruction and not rebuilt,
+        "our method is a reconstruction": row.standing == RECONSTRUCTION and not rebuilt,
     }
     return [obstacle for obstacle, applies in obstacles.items() if applies]
 

@@ -222,7 +222,7 @@ class Frame:
             if name in self.results.files
             else bundled_tables(name)
         )
-        rebuilt = {table.rebuilt.name: table for table in tables.values() if table.rebuilt}
+        rebuilt = {table.rebuilt.name: table.on_rebuilt_data() for table in tables.values() if table.rebuilt}
         found = {
             dataset: rebuilt.get(dataset)
             or tables.get(run.dataset.catalogue_name or "")

@@ -1,5 +1,6 @@
 """One page that sums up a folder of runs: their verdicts, and what could not be run."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -117,38 +118,44 @@ class Summary:
         )
 
     def _printed(self) -> Table:
-        rows = []
+        """Tables on rebuilt features stand in a block of their own, with their own total."""
+        rows, by_block = [], defaultdict(list)
         for name, report in self.reports.items():
             for found in report.agreements:
+                by_block["Rebuilt" if found.rebuilt else "Published"].append((name, found))
+        for block, tables in sorted(by_block.items()):
+            for name, found in tables:
                 notes = [f"Not comparable: {reason}." for reason in found.reasons]
-                notes += ["On features that were rebuilt by the paper's recipe."] if found.rebuilt else []
                 correlation = (
                     MISSING if found.rank_correlation is None else TableCell(f"{found.rank_correlation:.2f}")
                 )
                 cells = [
                     TableCell(str(sum(found.counts.values()))),
-                    *_near_cells(found.every_cell),
-                    *_near_cells(found.above_chance),
+                    *_near_cells([found.every_cell]),
+                    *_near_cells([found.above_chance]),
                     correlation,
+                    TableCell(verdicts.describe_misses(found)) if found.misses else MISSING,
                 ]
                 rows.append(
-                    self._linked(name, TableRow(found.source, cells, notes=tuple(notes)), found.dataset)
+                    self._linked(name, TableRow(found.source, cells, block, tuple(notes)), found.dataset)
                 )
+            rows.append(_total([found for _, found in tables], block))
         groups = ("Comparable cells", f"Those over {agreement.NEAR_CHANCE:g} above chance")
-        headings = [
-            Heading(title, group) for group in groups for title in ("all", "ours near", "a constant near")
-        ]
+        counts = ("all", f"within {agreement.TOLERANCE:g}", f"within {agreement.NEAR:g}", "a constant")
+        headings = [Heading(title, group) for group in groups for title in counts]
         caption = (
-            f"A cell is near if it is within {agreement.NEAR:g} of the print. "
-            "The constant is the one that would have the most such cells."
+            "Rebuilt features follow a paper's recipe, and are not its own. The constant is the one number "
+            f"that would have the most cells within {agreement.NEAR:g}. A miss is further than "
+            f"{agreement.TOLERANCE:g}, and is ours less the print."
         )
         return Table(
             "printed",
             "Printed numbers",
-            [Heading("Cells"), *headings, Heading("Rank correlation")],
+            [Heading("Cells"), *headings, Heading("Rank correlation"), Heading("Misses", prose=True)],
             rows,
             caption,
             stub="Table",
+            block_kind="features",
         )
 
     def _experiments(self) -> Table:
@@ -183,7 +190,18 @@ def _in_blocks(rows: list[TableRow]) -> list[TableRow]:
     return sorted(rows, key=lambda row: (row.block not in with_results, row.block))
 
 
-def _near_cells(counts: NearCells | None) -> list[TableCell]:
-    if counts is None or not counts.cells:
-        return [MISSING] * 3
-    return [TableCell(str(count)) for count in (counts.cells, counts.near, counts.by_a_constant)]
+def _total(tables: list[Agreement], block: str) -> TableRow:
+    cells = [
+        TableCell(str(sum(sum(found.counts.values()) for found in tables))),
+        *_near_cells([found.every_cell for found in tables]),
+        *_near_cells([found.above_chance for found in tables]),
+    ]
+    return TableRow("Total", [*cells, MISSING, MISSING], block)
+
+
+def _near_cells(tables: list[NearCells | None]) -> list[TableCell]:
+    """Add up the counts of some tables."""
+    counts = [
+        (each.cells, each.close, each.near, each.by_a_constant) for each in tables if each and each.cells
+    ]
+    return [TableCell(str(sum(column))) for column in zip(*counts, strict=True)] or [MISSING] * 4

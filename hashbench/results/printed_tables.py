@@ -13,6 +13,7 @@ from hashbench.core.files import configs_folder
 
 _PRINTED_KEYS = ("datasets", "shared")
 _Score = Annotated[float, Field(ge=0, le=1)]
+_Codes = Literal["encoded", "learned", "fused"]
 
 
 class _Section(BaseModel):
@@ -33,11 +34,14 @@ class PrintedTable(_Section):
 
     source: str
     metric: str = "map"
-    database_codes: Literal["encoded", "learned"] = "encoded"
+    database_codes: _Codes = "encoded"
+    row_codes: dict[str, _Codes] = {}  # by label, for rows whose database is coded in another way
+    empty_queries: Literal["zero", "skip", "skip-absent"] = "zero"
     bits: list[int]
     views: dict[str, int] = {}  # dimensions, where the paper gives them
     split: dict[Literal["train", "query", "database"], int] = {}  # counts of items
     rebuilt: RebuiltDataset | None = None
+    rebuilt_rows: dict[str, list[str]] = {}  # by task: the only rows that rebuilt data can judge, if not all
     proposed: str = ""  # the label of the paper's own method
     values: dict[str, dict[str, list[_Score | None]]]  # task -> label -> a number for each code length
 
@@ -55,7 +59,21 @@ class PrintedTable(_Section):
                         f"{label} has {len(values)} numbers in {task}, for {len(self.bits)} code lengths. "
                         "Write null where the paper has none"
                     )
+        labels = {label for by_label in self.values.values() for label in by_label}
+        if unknown := self.row_codes.keys() - labels:
+            raise ValueError(f"row_codes names {min(unknown)}, which is no row of `values`")
         return self
+
+    def on_rebuilt_data(self) -> Self:
+        """Return the table with only the rows that its `rebuilt` dataset can judge."""
+        if not self.rebuilt_rows:
+            return self
+        values = {
+            task: {label: row for label, row in by_label.items() if label in self.rebuilt_rows[task]}
+            for task, by_label in self.values.items()
+            if task in self.rebuilt_rows
+        }
+        return self.model_copy(update={"values": values})
 
     def cells(self) -> list[dict[str, Any]]:
         """Return each printed number as a task, a label, a code length and a value."""

@@ -35,3 +35,13 @@ def test_learned_codes_separate_the_classes_in_the_items_own_order():
 def test_it_needs_a_related_pair():
     with pytest.raises(Unsupported, match="share a label"):
         SePH().fit(paired_views(5)[0], np.eye(5))
+
+
+def test_k_means_anchors_are_centres_and_predict_the_same_codes():
+    views, labels = paired_views(200, extra_labels=0)
+    drawn, centred = (SePH(n_bits=8, anchors=10, kmeans_rounds=n).fit(views, labels) for n in (0, 10))
+    distances = [
+        cdist(views["view0"], m.functions_["view0"].steps[0].anchors).min(axis=1) for m in (drawn, centred)
+    ]
+    assert (distances[1] ** 2).mean() < 0.8 * (distances[0] ** 2).mean()
+    assert (centred.encode("view0", views["view0"]) == drawn.learned_codes("view0")).mean() > 0.9

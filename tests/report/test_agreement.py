@@ -8,8 +8,9 @@ from scipy import stats
 
 import hashbench
 from hashbench.methods.base import Standing
-from hashbench.report.agreement import Agreement, unrun_cells
+from hashbench.report.agreement import Agreement, judged_cells, unrun_cells
 from hashbench.report.document import Report
+from hashbench.report.frame import Frame
 from hashbench.results.printed_tables import bundled_tables, read_printed
 
 NUS_WIDE = {"name": "nus-wide", "catalogue_name": "nus-wide", "views": {"image": 500, "text": 1000}}
@@ -111,6 +112,10 @@ def test_a_users_printed_file_is_judged_on_their_own_data(make_results):
     [
         ("{source: S, bits: [16], values: {a->b: {A: [50.5]}}}", r"A\.0: .* percentage"),
         ("{source: S, bits: [16, 32], values: {a->b: {A: [0.5]}}}", "1 numbers in a->b, for 2"),
+        (
+            "{source: S, bits: [16], row_codes: {B: fused}, values: {a->b: {A: [0.5]}}}",
+            "names B, which is no row",
+        ),
         ("[1]", "must hold `datasets:`"),
         ("{", "not valid YAML"),
     ],
@@ -133,8 +138,35 @@ def test_agreement_is_told_beside_a_constant_above_chance_and_by_rank(make_resul
     report = Report(replace(results, files={"printed.yaml": file}))
     (found,) = report.agreements
     assert [tuple(vars(counts).values()) for counts in (found.every_cell, found.above_chance)] == [
-        (7, 4, 4),
-        (3, 1, 2),
+        (7, 4, 4, 3),
+        (3, 1, 2, 1),
     ]
+    assert [miss.label for miss in found.misses] == ["M0", "M2", "M4", "M6"]
+    assert "M4, 1 cell, +0.100; M6, 1 cell, −0.050." in " ".join(report.tables["printed"].caption.split())
     assert found.rank_correlation == pytest.approx(stats.spearmanr(printed, ours).statistic)
     assert "the best single constant would have 4" in " ".join(str(report).split())
+
+
+@pytest.mark.parametrize(
+    ("keys", "own_codes", "verdict"),
+    [
+        ("row_codes: {A: fused}", "fused", "matches"),
+        ("row_codes: {A: fused}", None, "not comparable"),
+        ("row_codes: {}", "learned", "not comparable"),
+        ("empty_queries: skip", None, "not comparable"),
+    ],
+)
+def test_a_row_is_comparable_only_with_the_papers_codes_and_conventions(
+    make_results, keys, own_codes, verdict
+):
+    file = f"datasets: {{toy: {{source: S, bits: [16], {keys}, values: {{image->image: {{A: [0.5]}}}}}}}}"
+    rows = {"A": {"entry": {"name": "a", "database_codes": own_codes}}}
+    results = make_results({"A": [0.5]}, rows=rows, report={"printed": "printed.yaml"})
+    cells = judged_cells(Frame(replace(results, files={"printed.yaml": file.encode()})), "toy")
+    assert cells["verdict"].tolist() == [verdict]
+
+
+def test_rebuilt_pascal_voc_judges_only_the_cells_that_need_no_tags():
+    cells = bundled_tables("hdmfh-comparison")["pascal-voc"].on_rebuilt_data().cells()
+    assert len(cells) == 12
+    assert {cell["task"] for cell in cells} == {"image->text"}

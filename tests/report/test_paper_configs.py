@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from hashbench.datasets.catalogue import CATALOGUE
+from hashbench.datasets.split_specs import DrawnSplit, PerClass
 from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.rows import expand_rows
 from hashbench.report.agreement import SPLIT_SLACK
@@ -21,17 +22,28 @@ WITHOUT_DATA = ("nus-wide", "mirflickr", "pascal-voc", "xmedia")
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_a_config_has_every_row_and_column_that_it_is_judged_on(name):
     config = EXPERIMENTS[name].config
-    labels = {row.label for row in expand_rows(config, EXPERIMENTS[name].origins)}
+    rows = {row.label: row for row in expand_rows(config, EXPERIMENTS[name].origins)}
     for claim in config.report.claims:
-        assert {claim.better, *claim.than} <= labels
-    if printed := bundled_tables(config.report.printed or "").get(config.dataset):
+        assert {claim.better, *claim.than} <= rows.keys()
+    tables = bundled_tables(config.report.printed or "")
+    rebuilt = {table.rebuilt.name: table.on_rebuilt_data() for table in tables.values() if table.rebuilt}
+    if printed := (tables | rebuilt).get(config.dataset):
+        assert config.empty_queries == printed.empty_queries
         assert (config.metrics, config.database_codes) == ([printed.metric], [printed.database_codes])
         assert (config.bits, config.tasks) == (printed.bits, list(printed.values))
-        assert all(set(rows) == labels for rows in printed.values.values())
-        entry = CATALOGUE[config.dataset]
-        split = entry.splits[config.split] if isinstance(config.split, str) else config.split
-        queries = split.query if isinstance(split.query, int) else split.query * entry.items
-        assert queries == pytest.approx(printed.split["query"], rel=SPLIT_SLACK)
+        for label in {cell["label"] for cell in printed.cells()}:
+            codes = printed.row_codes.get(label, printed.database_codes)
+            assert rows[label].protocols(config) == (codes,)
+        entry = CATALOGUE.get(config.dataset) or printed.rebuilt
+        split = getattr(entry, "splits", {}).get(config.split, config.split)
+        if isinstance(split, DrawnSplit):  # a stored split is checked when it is run
+            assert count(split.query, entry) == pytest.approx(printed.split["query"], rel=SPLIT_SLACK)
+
+
+def count(amount, dataset):
+    if isinstance(amount, PerClass):
+        return amount.per_class * dataset.classes
+    return amount if isinstance(amount, int) else amount * dataset.items
 
 
 @pytest.fixture(scope="module")

@@ -118,3 +118,25 @@ def test_configs_lists_each_with_the_state_of_its_data(cli):
 def test_configs_prints_one(cli):
     assert "dataset: wiki" in cli("configs", "thh-table3-wiki").stdout
     assert "Did you mean 'quickstart'?" in cli("configs", "quikstart").stderr
+
+
+@pytest.mark.parametrize(
+    ("config", "command"),
+    [
+        ("mandal2017-wiki", "hashbench data fetch wiki"),
+        ("luo2018-mnist", "hashbench data fetch mnist"),
+        (
+            "cao2016dqn-cifar10-gist",
+            "extract cifar10 --name cifar10-gist --image-features gist --image-size 32",
+        ),
+        (
+            "hdmfh-table2-pascal-voc-rebuilt",
+            "list_pascal_voc.py VOCdevkit items.csv && hashbench data extract",
+        ),
+        ("hdmfh-table3-ccv", "hashbench data import CCV.mat --name ccv"),
+    ],
+)
+def test_a_printed_table_without_its_data_prints_the_command(cli, tmp_path, config, command):
+    done = cli("reproduce", config, "--out", tmp_path / "results")
+    assert done.exit_code == 0
+    assert command in done.stdout

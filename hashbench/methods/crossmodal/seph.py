@@ -14,7 +14,7 @@ from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import column_dots, factor_regularised, signs
 from hashbench.core.transforms import Affine
 from hashbench.methods.base import SampleSize, Standing, Views
-from hashbench.methods.blocks.kernels import GaussianKernel, draw_rows, mean_squared_distance
+from hashbench.methods.blocks.kernels import GaussianKernel, draw_rows, k_means, mean_squared_distance
 from hashbench.methods.blocks.neighbours import upper_tiles
 from hashbench.methods.crossmodal.base import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, Positive
@@ -31,9 +31,11 @@ class SePH(CrossModalHasher):
 
         KL(p || q) + alpha mean((|H| - 1)^2),
 
-    and the learned codes are sgn(H). Each bit of each view is then a kernel logistic regression on random
-    anchors, with penalty lambda. The paper codes a database item from all its views, by the product of
-    their probabilities for each bit. That is the sign of the summed logits: `database_codes: fused`.
+    and the learned codes are sgn(H). Each bit of each view is then a kernel logistic regression on anchors,
+    with penalty lambda. The anchors are random items (SePH-rnd) or, with `kmeans_rounds`, centres (SePH-km).
+
+    The paper codes a database item from all its views, by the product of their probabilities for each bit.
+    That is the sign of the summed logits, which `database_codes: fused` gives.
 
     Departure: the regressions are solved by preconditioned conjugate gradients, not by 500 steps of L-BFGS.
     """
@@ -47,6 +49,7 @@ class SePH(CrossModalHasher):
     alpha: NonNegative = 0.01
     lam: Annotated[Positive, Field(alias="lambda")] = 0.01
     anchors: Count = 500
+    kmeans_rounds: Annotated[int, Field(ge=0)] = 0  # with 0 the anchors are random items, as in SePH-rnd
     rounds: Count = 100
     sample_size: SampleSize = 6000
 
@@ -57,9 +60,13 @@ class SePH(CrossModalHasher):
         anchors = draw_rows(len(labels), self.anchors, rng)
         self.functions_ = {}
         for name, matrix in views.items():
-            kernel = GaussianKernel(dense(matrix[anchors]), mean_squared_distance(matrix, matrix))
+            centres = dense(matrix[anchors])
+            if self.kmeans_rounds:
+                centres = k_means(matrix, self.anchors, self.kmeans_rounds, rng)
+            kernel = GaussianKernel(centres, mean_squared_distance(matrix, matrix))
             features = kernel(matrix)
-            weights = logistic_weights(features, self.codes_, self.lam * features[anchors])
+            between_anchors = kernel(centres) if self.kmeans_rounds else features[anchors]
+            weights = logistic_weights(features, self.codes_, self.lam * between_anchors)
             self.functions_[name] = kernel.then(Affine(weights))
 
     def _embed(self, divergence: "Divergence", n_items: int, rng: Generator) -> Floats:

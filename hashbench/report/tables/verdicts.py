@@ -108,7 +108,16 @@ def paired_test_tables(tests: Tests) -> Iterator[Table]:
 
 def describe_agreement(found: Agreement) -> str:
     """Tell how near a run came to a printed table."""
-    return rendering.sentences("agreement.txt", found=found, limits=agreement)
+    return rendering.sentences("agreement.txt", found=found, misses=describe_misses(found), limits=agreement)
+
+
+def describe_misses(found: Agreement) -> str:
+    """List the rows that miss the print, as in `CVH, 8 cells, +0.061 to +0.090; LSH, 1 cell, −0.012`."""
+    described = []
+    for miss in found.misses:
+        gaps = dict.fromkeys(wording.signed(gap, 3) for gap in (miss.least_gap, miss.greatest_gap))
+        described.append(f"{miss.label}, {wording.counted(miss.cells, 'cell')}, {' to '.join(gaps)}")
+    return "; ".join(described)
 
 
 def agreement_lines(found: Agreement) -> str:
