@@ -26,6 +26,7 @@ FORMAT_VERSION = 3
 _TEXT_ATTRIBUTES = {"source": "", "variant": "", "citation": "", "copies": "refuse", "release": ""}
 _HELD_SHARE = 1 / 8  # of memory: views that together take more stay in the file
 _ALWAYS_HELD_BYTES = 2**23
+_RAW_CHUNK_BYTES = 2**15  # fine-tuning reads scattered rows, and each costs a whole chunk
 
 
 class FileView(RowSource):
@@ -38,7 +39,7 @@ class FileView(RowSource):
     def __init__(
         self, path: Path, name: str, stamp: tuple[int, int] | None = None, raw: bool = False
     ) -> None:
-        self.path, self.name, self._raw = path.absolute(), name, raw
+        self.path, self.name, self.is_raw = path.absolute(), name, raw
         with reading(path, "HDF5 file"):
             self._node = h5py.File(path, "r", locking=False)[name]
             status = path.stat()
@@ -49,7 +50,7 @@ class FileView(RowSource):
         self.dtype = self._node.dtype if raw else _feature_type(self._node.dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FileView, (self.path, self.name, self._stamp, self._raw)
+        return FileView, (self.path, self.name, self._stamp, self.is_raw)
 
     def __getitem__(self, rows: Any) -> NDArray[Any]:
         if isinstance(rows, slice) and rows.step in (None, 1):
@@ -107,6 +108,7 @@ def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> No
     if dataset.item_ids is not None:
         arrays["item_ids"] = dataset.item_ids
     arrays |= {f"{group}/{name}": values for group, parts in groups.items() for name, values in parts.items()}
+    raw = [f"views/{name}" for name in views if is_raw(dataset.attachments, name)]
 
     with (
         atomic_write(path) as scratch,
@@ -116,7 +118,8 @@ def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> No
         for group in ("views", "splits"):
             file.create_group(group, track_order=True)
         for name, values in arrays.items():
-            write_array(file, name, values, compress=compress)
+            chunk_bytes = _RAW_CHUNK_BYTES if name in raw else CHUNK_BYTES
+            write_array(file, name, values, compress=compress, chunk_bytes=chunk_bytes)
 
 
 def is_dataset_file(path: Path) -> bool:

@@ -24,6 +24,7 @@ import numpy as np
 from hashbench.core.arrays import digest
 from hashbench.core.files import atomic_write, cache_folder
 from hashbench.datasets import backbones
+from hashbench.methods.neural.checkpoints import CHECKPOINT_SUFFIX
 from hashbench.methods.registry import MethodReference
 from hashbench.plugins.footprint import Footprint, FootprintChecker
 
@@ -113,6 +114,10 @@ class Cache:
                 return path
         return None
 
+    def checkpoints(self, method: MethodReference, key: str) -> Path | None:
+        """Return how the names of a trial's checkpoints begin, within any machine's cache."""
+        return None if self._in_memory else Path(_FOLDER, quote(method.name, safe=""), key)
+
     def usage(self) -> dict[str, Usage]:
         """By method. The features from backbones count as one more."""
         by_method: dict[str, Usage] = defaultdict(Usage)
@@ -134,7 +139,7 @@ class Cache:
 
     def _files(self) -> Iterator[tuple[str, Path]]:
         for path in self.folder.parent.glob("trials-v*/*/*"):
-            if path.suffix in (".codes", ".scores", ".part"):
+            if path.suffix in (".codes", ".scores", ".part", CHECKPOINT_SUFFIX):
                 yield unquote(path.parent.name), path
         for path in filter(Path.is_file, self.folder.glob("*/logs/**/*")):
             yield unquote(path.relative_to(self.folder).parts[0]), path

@@ -8,22 +8,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import compress
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hashbench.core.arrays import Distance, Indices, Matrix, as_float64, digest, row_blocks
+from hashbench.core.arrays import Distance, Indices, Matrix, View, as_float64, digest, row_blocks
 from hashbench.core.clock import work_seconds
 from hashbench.core.errors import InputError, Unsupported
-from hashbench.core.transforms import Transform
+from hashbench.core.raw_views import RawView
+from hashbench.core.transforms import Chain, Transform
 from hashbench.datasets.preprocessing import EVERY_VIEW, PreparedView, Step, prepare_view
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.problem import Problem, Workspace
 from hashbench.methods.base import ENCODING_BLOCK, Hasher, OnlineHasher, Role
-from hashbench.methods.encoding import compact, encode_rows
-from hashbench.methods.fitting import fit_to_rows
+from hashbench.methods.encoding import compact, encode_rows, method_input
+from hashbench.methods.fitting import fine_tunes, fit_to_rows
+from hashbench.methods.neural.checkpoints import CHECKPOINT_SUFFIX, Checkpoint
+from hashbench.plugins.fingerprint import installed_versions_stamp
 
 AddedSteps: TypeAlias = dict[str, tuple[Step, ...]]  # by view, or under `all`
 
@@ -62,6 +66,7 @@ class Model:
     workspace: Workspace
     fuses: bool = False  # whether fused codes of the database are wanted
     added_steps: AddedSteps = field(default_factory=dict)  # which tuning puts after those of the config
+    checkpoints: Path | None = None  # how the names of its trial's checkpoints begin
     preprocessing: dict[str, Transform] = field(default_factory=dict)
     trained_rows: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # of the dataset
     seconds: float = float("nan")  # of the latest fit or chunk
@@ -77,6 +82,12 @@ class Model:
         """The distance that its codes are searched by."""
         return self.problem.distance if self.hasher.keeps_geometry else self.hasher.ranked_by
 
+    @property
+    def raw(self) -> dict[str, RawView]:
+        """The views that it fine-tunes."""
+        tuned = self.problem.raw.keys() & self.views if fine_tunes(self.hasher) else ()
+        return {view: self.problem.raw[view] for view in self.views if view in tuned}
+
     def with_hasher(self, hasher: Hasher) -> "Model":
         """Return the same model with another state of its method."""
         return replace(self, hasher=hasher)
@@ -89,13 +100,38 @@ class Model:
         )
 
         def prepare(view: str, rows: Indices) -> Matrix:
-            prepared = self._prepared(view, scene, rows, purpose)
+            if view in raw:
+                prepared = PreparedView(Chain(), views[view][scene.source_rows(view, rows)])
+            else:
+                prepared = self._prepared(view, scene, rows, purpose)
             self.preprocessing[view] = prepared.preprocessing
             return prepared.training
 
+        raw = {view: items[scene.source_rows(view, items.rows)] for view, items in self.raw.items()}
+        checkpoint = self._checkpoint(scene) if raw else None
         self.trained_rows = fit_to_rows(
-            self.hasher, views, scene.labels, scene.present, scene.split.train, prepare, self._timed
+            self.hasher,
+            views,
+            scene.labels,
+            scene.present,
+            scene.split.train,
+            prepare,
+            self._timed,
+            raw,
+            checkpoint,
         )
+        self.seconds += checkpoint.earlier_seconds if checkpoint else 0.0
+        if any(self.problem.preprocess[view] for view in raw):
+            self.hasher.notes_.append("`preprocess` does not apply to a view that it fine-tunes")
+
+    def _checkpoint(self, scene: Scene) -> Checkpoint | None:
+        """A trial that is tuned has several fits, each with a file of its own."""
+        if self.checkpoints is None:
+            return None
+        fit = digest(
+            self.hasher.plain_params(), repr(self.added_steps), scene.digest(), installed_versions_stamp()
+        )
+        return Checkpoint(Path(f"{self.checkpoints}-{fit}{CHECKPOINT_SUFFIX}"))
 
     def fit_chunk(self, scene: Scene, chunk: Indices) -> None:
         """Learn from one more chunk. The preprocessing is fitted to the first, so it never looks ahead."""
@@ -176,10 +212,13 @@ class Model:
         codes.learned[view], codes.learned_share[view] = learned, len(in_database) / len(database)
 
     def _encoded(self, view: str, rows: Indices, role: Role | None) -> NDArray[Any]:
-        return encode_rows(self.hasher, view, self.preprocessing[view], self.problem.views[view], rows, role)
+        return encode_rows(self.hasher, view, self.preprocessing[view], self._stored(view), rows, role)
 
     def _features(self, view: str, rows: Indices) -> Matrix:
-        return self.preprocessing[view](as_float64(self.problem.views[view][rows]))
+        return method_input(self.hasher, view, self.preprocessing[view], self._stored(view), rows)
+
+    def _stored(self, view: str) -> View | RawView:
+        return self.raw.get(view, self.problem.views[view])
 
     def _prepared(self, view: str, scene: Scene, train: Indices, purpose: str) -> PreparedView:
         """The steps are fitted to the training rows that have the view."""

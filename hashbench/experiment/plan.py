@@ -21,7 +21,9 @@ from hashbench.experiment.samples import chosen_queries
 from hashbench.experiment.trial import Trial
 from hashbench.experiment.tuning import Tuning
 from hashbench.methods.base import Hasher, OnlineHasher
-from hashbench.methods.fitting import check_memory, training_bytes
+from hashbench.methods.fitting import check_memory, fine_tunes, training_bytes
+from hashbench.methods.neural.base import NeuralHasher
+from hashbench.methods.neural.fine_tuning import step_bytes
 from hashbench.plugins.fingerprint import installed_versions_stamp, training_code_stamp
 from hashbench.plugins.pickling import value_stamp
 from hashbench.results.printed_tables import printed_files, read_printed
@@ -60,6 +62,14 @@ class PlannedTrial:
             _first_hasher(trial, self.row), views, problem.labels.shape[1], train, preprocessed
         )
 
+    def fine_tuning_bytes(self) -> int:
+        """Estimate the memory that a step through its backbones takes. It is 0 if it trains none."""
+        if not self.trial.fine_tuned:
+            return 0
+        batch_size = _first_hasher(self.trial, self.row).get_params()["batch_size"]
+        raw, backbones = self.setup.problem.raw, self.setup.backbones
+        return sum(step_bytes(backbones[view], raw[view], batch_size) for view in self.trial.fine_tuned)
+
     def parameter_texts(self) -> list[str]:
         """Return each text among a plugin's parameters, since it may name a file."""
         if self.trial.method.plugin is None:
@@ -94,7 +104,11 @@ class Plan:
     @property
     def problems(self) -> Problems:
         """What the workers are sent."""
-        return {setup.name: setup.problem for setup in self.setups}
+        tuned = {planned.setup.name for planned in self.trials if planned.trial.fine_tuned}
+        return {
+            setup.name: setup.problem if setup.name in tuned else replace(setup.problem, raw={})
+            for setup in self.setups
+        }
 
 
 def make_plan(
@@ -131,6 +145,7 @@ def make_plan(
         check_number_of_fits(sum(_count_fits(setup, rows) for setup in setups))
     code_stamps = _code_stamps(rows)
     trials = [trial for setup in setups for trial in _trials(setup, rows, _Keys(setup, code_stamps))]
+    _check_fine_tuning(experiment, trials)
     return Plan(experiment, setups, rows, trials, printed)
 
 
@@ -161,6 +176,29 @@ def largest_training_bytes(trials: list[PlannedTrial]) -> int:
             "Train on fewer items, with the split's `train` or the method's `sample_size`.",
         )
     return needed
+
+
+def largest_fine_tuning_bytes(trials: list[PlannedTrial]) -> int:
+    """Return the most that any trial is expected to need for its backbones."""
+    kinds = {(each.setup.name, each.row.label, each.trial.views): each for each in trials}
+    return max(planned.fine_tuning_bytes() for planned in kinds.values())
+
+
+def _check_fine_tuning(experiment: Experiment, trials: list[PlannedTrial]) -> None:
+    able = {planned.row.label for planned in trials if planned.trial.fine_tuned}
+    for planned in {planned.row.label: planned for planned in trials}.values():
+        row = planned.row
+        with experiment.origins.blaming("methods", row.position):
+            if issubclass(row.hasher, NeuralHasher) and "fine_tune" in row.entry.tuned_values:
+                raise InputError("a table must say whether a row is fine-tuned. Put fine_tune in `grid`.")
+            if row.label not in able and fine_tunes(_first_hasher(planned.trial, row)):
+                raise InputError(
+                    "fine_tune needs photos or texts, and this method is given only features. Extract the "
+                    "dataset with --image-features raw or --text-features raw, and name a `backbone`."
+                )
+    for planned in trials:
+        if planned.trial.fine_tuned:
+            _ = planned.setup.backbones  # which refuses a model that cannot be trained
 
 
 def _own_printed_file(experiment: Experiment) -> bytes | None:
@@ -252,20 +290,26 @@ def _trial(
     protocols, problem = row.protocols(config), setup.problem
     views = (view,) if view and not row.hasher.assisted else tuple(problem.views)
     stacks_views = view is None and not row.hasher.cross_modal
+    parameters = row.parameters | length | {"seed": seed, "view": view}
+    fine_tuned: tuple[str, ...] = ()
+    if problem.raw and fine_tunes(row.hasher(**parameters | (candidates[0] if candidates else {}))):
+        fine_tuned = tuple(name for name in views if name in problem.raw)
     steps = {name: steps_to_try(problem.views[name], problem.preprocess[name]) for name in views}
     if row.entry.tune != "auto":
         steps = {}
     elif stacks_views:
         steps = {EVERY_VIEW: steps[views[0]]}
+    steps = {name: tried for name, tried in steps.items() if name not in fine_tuned}
     return Trial(
         dataset=setup.name,
         method=row.method,
-        parameters=row.parameters | length | {"seed": seed, "view": view},
+        parameters=parameters,
         views=views,
         tuning=Tuning(candidates, steps, tasks, protocols[0], config.tune_by) if row.entry.tune else None,
         arrivals=setup.arrivals,
         stacks_views=stacks_views,
         fuses="fused" in protocols and row.hasher.cross_modal and len(problem.views) > 1,
+        fine_tuned=fine_tuned,
     )
 
 
@@ -306,6 +350,7 @@ class _Keys:
             self._tuning_stamp(trial.tuning) if trial.tuning else None,
             repr(trial.arrivals) if issubclass(row.hasher, OnlineHasher) else None,
             [self._problem.view_digests[view] for view in trial.views],
+            [self._problem.raw[view].stamp for view in trial.fine_tuned],
             trial.fuses,
             rows,
             labels if row.hasher.supervised or trial.tuning else None,

@@ -7,6 +7,7 @@ from typing import Any
 from hashbench.experiment.plan import Plan
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import SET_BY_RUN, Row
+from hashbench.experiment.tuning import combinations
 from hashbench.methods.registry import MethodReference
 from hashbench.plugins.footprint import Footprint
 
@@ -111,4 +112,12 @@ def _fixed_parameters(row: Row, setup: Setup) -> dict[str, Any]:
     candidates = row.candidates(n_bits, setup.config.tune_budget)
     varied = row.grid_point | (candidates[0] if candidates else {})
     parameters = row.hasher(**row.entry.params | varied, n_bits=n_bits).plain_params()
-    return {name: value for name, value in parameters.items() if name not in SET_BY_RUN | varied}
+    left_out = {*SET_BY_RUN, *varied, *_varying_defaults(row)}
+    return {name: value for name, value in parameters.items() if name not in left_out}
+
+
+def _varying_defaults(row: Row) -> set[str]:
+    """Return the parameters whose defaults differ within the entry's grid, as under `fine_tune`."""
+    settings = combinations(row.entry.grid | row.entry.tuned_values)
+    first, *others = (row.hasher.defaults_given(row.entry.params | setting) for setting in settings)
+    return {name for other in others for name, _ in first.items() ^ other.items()} - row.entry.params.keys()

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 from hashbench.core.arrays import Bits, Indices, Matrix, VectorDistance, View, digest
+from hashbench.core.raw_views import RawView
 from hashbench.datasets import Split
 from hashbench.datasets.preprocessing import Step
 from hashbench.datasets.vocabularies import ChooseWords
@@ -27,6 +28,7 @@ class Problem:
     stored_neighbours: Indices | None = None  # of the split's queries, as positions in its database
     distance: VectorDistance = "euclidean"  # that the features are compared by
     shared_space: bool = False  # whether the views can be compared with one another
+    raw: dict[str, RawView] = field(default_factory=dict)  # what the backbones made some of `views` from
 
     def having(self, view: str, rows: Indices) -> Indices:
         """Those of `rows` that have the view. No other item can be a query or be found in it."""

@@ -16,6 +16,7 @@ from hashbench.experiment.portable import portable_config
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import Row
 from hashbench.methods.base import Hasher, OnlineHasher, Standing
+from hashbench.methods.fitting import fine_tunes
 from hashbench.plugins.footprint import Footprint
 from hashbench.results.provenance import (
     OUTSIDE_STANDING,
@@ -23,6 +24,7 @@ from hashbench.results.provenance import (
     CopyInfo,
     DatasetInfo,
     DatasetRun,
+    FineTuning,
     Provenance,
     Quote,
     RowInfo,
@@ -139,7 +141,11 @@ def _describe_row(
     n_bits = row.lengths(config)[0]
     candidates = row.candidates(n_bits, config.tune_budget)
     tried = {**(candidates[0] if candidates else {}), "n_bits": n_bits}
-    values, defaults = hasher(**row.parameters | tried).plain_params(), _defaults(hasher)
+    unfitted = hasher(**row.parameters | tried)
+    values = unfitted.plain_params()
+    defaults = _defaults(hasher) | hasher.defaults_given(values)
+    if fine_tuning := _describe_fine_tuning(unfitted, row, setup, plan):
+        del defaults["fine_tune"]  # which has a footnote of its own
     return described.changed(
         title=hasher.name(),
         standing=str(hasher.standing),
@@ -150,6 +156,7 @@ def _describe_row(
         online=issubclass(hasher, OnlineHasher),
         missing=hasher.accepts_missing,
         tuned=bool(row.entry.tune),
+        fine_tuning=fine_tuning,
         grid={name: values[name] for name in row.grid_point},
         defaults={
             name: defaults[name]
@@ -160,6 +167,25 @@ def _describe_row(
         plugin_files={
             name: stamp for footprint in footprints for name, stamp in footprint.plugin_files().items()
         },
+    )
+
+
+def _describe_fine_tuning(hasher: Hasher, row: Row, setup: Setup, plan: Plan) -> FineTuning | None:
+    trials = [planned.trial for planned in plan.trials if planned.row is row and planned.setup is setup]
+    backbones = {view: setup.backbones[view] for trial in trials for view in trial.fine_tuned}
+    if not (backbones and fine_tunes(hasher)):
+        return None
+    has_photos = any(backbone.photo_side for backbone in backbones.values())
+    return FineTuning(
+        backbone_rates={view: hasher.rate_for(backbone) for view, backbone in backbones.items()},
+        epochs=hasher.epochs,
+        batch_size=hasher.batch_size,
+        rate=hasher.rate if hasher.follows_recipe("optimiser", "_optimiser", "_rate", "_schedule") else None,
+        weight_decay=hasher.weight_decay,
+        flips=has_photos and hasher.random_flips,
+        crops=has_photos and hasher.random_crops,
+        frozen_batch_norm=hasher.freeze_batch_norm,
+        held_out=hasher.held_out,
     )
 
 

@@ -1,16 +1,19 @@
 """A config's choices about the data, checked against the dataset and with every default filled in."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from hashbench.core.arrays import Indices, digest
-from hashbench.core.errors import InputError
+from hashbench.core.errors import InputError, Unsupported
 from hashbench.datasets import Dataset, Split, load_dataset
 from hashbench.datasets.backbones import with_backbones
 from hashbench.datasets.dataset import select_view, select_views
+from hashbench.datasets.fine_tuning import raw_views
 from hashbench.datasets.preprocessing import Pca, Step, check_components, select_steps
 from hashbench.datasets.split_specs import SplitSpec
 from hashbench.datasets.splits import check_leaks, resolve_split, select_split, split_warnings
@@ -47,6 +50,15 @@ class Setup:
     def searches_queries(self) -> bool:
         """Whether the queries are themselves the database."""
         return self.problem.splits[self.config.seeds[0]].searches_queries
+
+    @cached_property
+    def backbones(self) -> dict[str, Any]:
+        """The raw views' models, from which a run that fine-tunes learns their sizes and their kinds."""
+        with self.origins.blaming("backbone"):
+            try:
+                return {view: raw.load_backbone() for view, raw in self.problem.raw.items()}
+            except Unsupported as reason:
+                raise InputError(f"{reason}. Choose another, or keep it frozen.") from None
 
     def n_training(self, condition: Condition, seed: int) -> int:
         """How many training items there are."""
@@ -104,19 +116,20 @@ def resolve(part: Part, *, fetch: bool = True) -> Setup:
             _check_shared_space(dataset, views, steps)
     asked = config.relevance.distance if isinstance(config.relevance, Neighbours) else None
     distance = asked or dataset.distance or "euclidean"
-    raw = {view: unfitted_view(dataset, view) for view in views}
+    unfitted = {view: unfitted_view(dataset, view) for view in views}
     problem = Problem(
-        views={view: features for view, (features, _) in raw.items()},
+        views={view: features for view, (features, _) in unfitted.items()},
         labels=dataset.labels,
         present={view: mask for view, mask in dataset.present.items() if view in views},
         splits=splits,
-        preprocess={view: [*first_steps, *steps[view]] for view, (_, first_steps) in raw.items()},
+        preprocess={view: [*first_steps, *steps[view]] for view, (_, first_steps) in unfitted.items()},
         n_neighbours=n_neighbours,
         stored_neighbours=_stored_neighbours(dataset, chosen_split, splits[config.seeds[0]])
         if n_neighbours and distance == dataset.distance
         else None,
         distance=distance,
         shared_space=config.shared_space,
+        raw=raw_views(dataset),
     )
     resolved = {
         "split": chosen_split,

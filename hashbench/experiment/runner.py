@@ -14,7 +14,13 @@ from hashbench.experiment.config.loading import Experiment
 from hashbench.experiment.display import Bar, PlainLines
 from hashbench.experiment.executors.jobs import Executor, Failure, Job, Reply, ShowStep
 from hashbench.experiment.outside_rows import score_outside_rows
-from hashbench.experiment.plan import Plan, PlannedTrial, largest_training_bytes, make_plan
+from hashbench.experiment.plan import (
+    Plan,
+    PlannedTrial,
+    largest_fine_tuning_bytes,
+    largest_training_bytes,
+    make_plan,
+)
 from hashbench.experiment.trial import Outcome, Scored, Snapshot, TrialJob
 from hashbench.plugins.footprint import Footprint
 from hashbench.plugins.load import Plugin
@@ -157,7 +163,12 @@ class _Trials:
             if cached := _cached_codes(self._cache, planned):
                 snapshots, self._trained_with[planned.scores_key] = cached
             protocols = planned.row.protocols(config)
-            return TrialJob(planned.trial, planned.tasks, protocols, config.conventions, snapshots)
+            checkpoints = None
+            if planned.trial.fine_tuned:
+                checkpoints = self._cache.checkpoints(planned.trial.method, planned.codes_key)
+            return TrialJob(
+                planned.trial, planned.tasks, protocols, config.conventions, snapshots, checkpoints
+            )
 
         # Scoring cached codes runs none of the plugin's code, and must leave the trial's files alone.
         plugin = planned.trial.method.plugin if planned.scores_key in self._untrained else None
@@ -229,7 +240,8 @@ def _executor(
 
     from hashbench.experiment.executors.local import local_executor
 
-    affordable = max(1, memory_limit() // max(1, _WORKING_COPIES * needed))
+    for_each = _WORKING_COPIES * needed + (largest_fine_tuning_bytes(untrained) if untrained else 0)
+    affordable = max(1, memory_limit() // max(1, for_each))
     return local_executor(plan.problems, options.jobs or min(cpu_count(), affordable))
 
 

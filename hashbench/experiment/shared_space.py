@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices, RowSource, View, dense
+from hashbench.core.errors import Unsupported
 from hashbench.datasets import Split
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.fitting import Codes, Model
@@ -43,6 +44,8 @@ class SharedSpaceModel(Model):
 
     def fit(self, scene: Scene, purpose: str = "trial") -> None:
         """Learn from every view of the scene's training items."""
+        if self.raw:
+            raise Unsupported("hashes one view, so it cannot fine-tune the backbones of several")
         self._inner.fit(self._stacked(scene, self.views), purpose)
         self.seconds = self._inner.seconds
 

@@ -5,11 +5,13 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hashbench.core.errors import Unsupported
+from hashbench.core.files import cache_folder
 from hashbench.experiment.conditions import Arrivals, Condition, Scene
 from hashbench.experiment.config.schema import Task
 from hashbench.experiment.executors.jobs import use_one_thread
@@ -18,7 +20,9 @@ from hashbench.experiment.problem import Workspace
 from hashbench.experiment.scoring import Rows, score_fit
 from hashbench.experiment.shared_space import SharedSpaceModel
 from hashbench.experiment.tuning import Choice, Tuning
-from hashbench.methods.base import OnlineHasher
+from hashbench.methods.base import Hasher, OnlineHasher
+from hashbench.methods.fitting import holding_device
+from hashbench.methods.neural.checkpoints import remove_checkpoints
 from hashbench.methods.registry import MethodReference
 from hashbench.metrics import Conventions
 from hashbench.plugins.footprint import Footprint
@@ -81,6 +85,7 @@ class Trial:
     steps: tuple[int, ...] = (1,)  # of a stream: all of them if the method is online, and otherwise one
     stacks_views: bool = False  # whether a method for one view is given all of them, as one
     fuses: bool = False  # whether the database is also coded from all its views at once
+    fine_tuned: tuple[str, ...] = ()  # the raw views whose backbones it trains
 
     @property
     def seed(self) -> int:
@@ -94,12 +99,16 @@ class Trial:
             self.arrivals.after(step, whole, self.seed) if self.arrivals else whole for step in self.steps
         )
 
-    def train(self, workspace: Workspace) -> list[Snapshot]:
+    def train(self, workspace: Workspace, checkpoints: Path | None = None) -> list[Snapshot]:
         """Return a snapshot for each of `steps`."""
         snapshots: list[Snapshot] = []
-        with workspace.shared.active():
+        method = self.method.load()
+        for package in method.required_packages:
+            import_module(package)
+        use_one_thread()  # what has just been imported may have loaded another BLAS
+        with workspace.shared.active(), holding_device(method, self.parameters):
             try:
-                snapshots.extend(self._snapshots(workspace))
+                snapshots.extend(self._snapshots(method, workspace, checkpoints))
             except Unsupported as reason:
                 snapshots += [Snapshot(Fit(skipped=str(reason))) for _ in self.steps[len(snapshots) :]]
         return snapshots
@@ -108,12 +117,9 @@ class Trial:
         problem, key = workspace.problems[self.dataset], repr((self.dataset, self.condition, self.seed))
         return workspace.keep(("scene",), key, lambda: self.condition.scene(problem, self.seed))
 
-    def _snapshots(self, workspace: Workspace) -> Iterator[Snapshot]:
-        method = self.method.load()
-        for package in method.required_packages:
-            import_module(package)
-        use_one_thread()  # what has just been imported may have loaded another BLAS
-
+    def _snapshots(
+        self, method: type[Hasher], workspace: Workspace, checkpoints: Path | None
+    ) -> Iterator[Snapshot]:
         def model_with(choice: Choice) -> Model:
             # For methods that draw from the global generators, and not from the one that they are handed.
             np.random.seed(self.seed)  # noqa: NPY002
@@ -122,7 +128,7 @@ class Trial:
                 torch.default_generator.manual_seed(self.seed)
             kind = SharedSpaceModel if self.stacks_views else Model
             hasher = method(**self.parameters | choice.parameters)
-            return kind(hasher, self.dataset, self.views, workspace, self.fuses, choice.steps)
+            return kind(hasher, self.dataset, self.views, workspace, self.fuses, choice.steps, checkpoints)
 
         first = next(self.scenes(workspace))
         tuned = self.tuning.choose(model_with, first, self.seed) if self.tuning else Choice()
@@ -178,11 +184,15 @@ class TrialJob:
     protocols: tuple[str, ...]
     conventions: Conventions
     cached: list[Snapshot] | None = None
+    checkpoints: Path | None = None  # how their names begin, within the cache of the machine that runs it
 
     def __call__(self, workspace: Workspace) -> Outcome:
-        snapshots = self.cached or self.trial.train(workspace)
+        checkpoints = self.checkpoints and cache_folder() / self.checkpoints
+        snapshots = self.cached or self.trial.train(workspace, checkpoints)
         scenes = self.trial.scenes(workspace)
         scored = [self._score(*pair, workspace) for pair in zip(snapshots, scenes, strict=True)]
+        if checkpoints:
+            remove_checkpoints(checkpoints)
         are_bits = snapshots[0].codes.ranked_by == "hamming"  # vectors are as large as the features
         return Outcome(scored, snapshots if are_bits and not self.cached else None)
 

@@ -4,6 +4,7 @@ import enum
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import copy, deepcopy
+from functools import partial
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, cast, get_args
 
 import numpy as np
@@ -28,6 +29,7 @@ from hashbench.core.errors import InputError, Unsupported, suggest
 from hashbench.core.labels import as_labels
 from hashbench.core.limits import MAX_BITS
 from hashbench.core.progress import report_step, showing_steps
+from hashbench.core.raw_views import RawView
 from hashbench.core.transforms import Transform
 from hashbench.methods.parameters import Count, given_name, parameter_model, validate_parameters
 
@@ -103,6 +105,7 @@ class Hasher:
     notes_: list[str]  # what a reader of the scores should know; tables show these as footnotes
     present_: dict[str, Bits]  # if `accepts_missing`: which training rows have each view. The others are 0
     device_: str = "cpu"
+    raw_views_: tuple[str, ...] = ()  # that it fine-tuned, and so encodes from their raw rows
     view_: str
     dimensions_: dict[str, int]  # of the views that it hashes
     trained_rows_: Indices
@@ -117,7 +120,11 @@ class Hasher:
 
     def __init__(self, **parameters: Any) -> None:
         with type(self)._own_imports():
-            vars(self).update(validate_parameters(type(self), self.name().lower(), parameters))
+            validate = partial(validate_parameters, type(self), self.name().lower())
+            validated = validate(parameters)
+            if other_defaults := self.defaults_given(dict(validated)):
+                validated = validate(other_defaults | parameters)
+            vars(self).update(validated)
             self._check_parameters()
 
     @classmethod
@@ -130,14 +137,24 @@ class Hasher:
         """By attribute name. A field's alias, if it has one, is its name in configs."""
         return parameter_model(cast(type, cls)).model_fields
 
+    @classmethod
+    def defaults_given(cls, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        """Return any defaults that these values of other parameters change."""
+        return {}
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Every parameter, under the name that a config gives it. `deep` is scikit-learn's, and unused."""
         return {field.alias or name: getattr(self, name) for name, field in self.parameter_fields().items()}
 
     def set_params(self, **parameters: Any) -> Self:
-        """Change some parameters. If any is invalid, none changes."""
+        """Change some parameters. If any is invalid, none changes. One that is at its default stays so."""
         renamed = {given_name(type(self), name): value for name, value in parameters.items()}
-        vars(self).update(vars(type(self)(**self.get_params() | renamed)))
+        kept = self.get_params()
+        before, after = self.defaults_given(kept), self.defaults_given(kept | renamed)
+        for name in before | after:
+            if kept[name] == before.get(name, getattr(type(self), name)):
+                del kept[name]
+        vars(self).update(vars(type(self)(**kept | renamed)))
         return self
 
     def plain_params(self) -> dict[str, Any]:
@@ -185,7 +202,7 @@ class Hasher:
         self._check_hashes(view)
         if role not in (None, *get_args(Role)):
             raise InputError(f"role is 'query' or 'database', not {role!r}.")
-        matrix = checked_features(view, features, self.dimensions_[view])
+        matrix = self.checked_input(view, features, self.dimensions_[view])
         n_items, codes = matrix.shape[0], np.empty((0, self.n_bits), dtype=bool)
         for block in row_blocks(n_items, ENCODING_BLOCK):
             rows = self._accepted(view, matrix if n_items <= ENCODING_BLOCK else matrix[block])
@@ -202,7 +219,7 @@ class Hasher:
         for view in views:
             self._check_hashes(view)
         matrices = {
-            view: checked_features(view, rows, self.dimensions_[view]) for view, rows in views.items()
+            view: self.checked_input(view, rows, self.dimensions_[view]) for view, rows in views.items()
         }
         n_items = _item_count(matrices)
         accepted = {view: self._accepted(view, matrix) for view, matrix in matrices.items()}
@@ -235,6 +252,16 @@ class Hasher:
         """Raise InputError unless it can encode."""
         if not hasattr(self, "dimensions_"):
             raise InputError(f"{self.name()} is not fitted yet. Call fit first.")
+
+    def checked_input(self, view: str, items: Any, n_dims: int) -> Matrix:
+        """Return `items` as features of `n_dims` columns or, in a view that it fine-tuned, as raw rows."""
+        if view not in self.raw_views_:
+            return checked_features(view, items, n_dims)
+        if not isinstance(items, RawView) and (items := checked_features(view, items)).dtype != np.uint8:
+            raise InputError(
+                f"view {view!r} was fine-tuned, so it takes raw rows of uint8, and not features."
+            )
+        return items
 
     def _check_parameters(self) -> None:
         """Raise ParameterError for values that are valid alone but not together."""
@@ -278,6 +305,7 @@ class Hasher:
         self.set_params()  # checks any that were assigned directly
         self.fitted_with_ = self.plain_params()
         self.objective_, self.loss_terms_, self.notes_ = [], {}, []
+        vars(self).pop("raw_views_", None)
 
     def _training_views(self, views: Mapping[str, Any]) -> Views:
         if not isinstance(views, Mapping) or not views:
@@ -331,6 +359,8 @@ class Hasher:
 
     def _accepted(self, view: str, matrix: Matrix) -> Matrix:
         """In the form that the method declares. Read-only, since the next trial is handed the same memory."""
+        if view in self.raw_views_:
+            return matrix
         form = matrix if self.accepts_sparse else dense(matrix)
         dtype = np.float32 if self.single_precision else np.float64
         if isinstance(form, np.ndarray):

@@ -14,6 +14,8 @@ from scipy import sparse
 from hashbench.core.arrays import Bits, digest, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.methods.base import Hasher, OnlineHasher
+from hashbench.methods.neural.base import NeuralHasher
+from hashbench.methods.neural.fine_tuning import FINE_TUNING_ONLY
 from hashbench.methods.registry import check_installed
 
 N_ITEMS, N_CLASSES, N_BITS = 150, 5, 16
@@ -307,6 +309,10 @@ def check_hasher(cls: type[Hasher], **params: Any) -> list[str]:
             f"check_hasher takes a subclass of Hasher, as in check_hasher(MyHasher), not {cls!r}."
         )
     check_installed(cls)
+    if issubclass(cls, NeuralHasher) and params.get("fine_tune", cls.fine_tune):
+        # The generated data has no photos, so the heads and the loss are checked alone.
+        params = {name: value for name, value in params.items() if name not in FINE_TUNING_ONLY}
+        params["fine_tune"] = False
     subject, passed, failures = Subject(cls, params), [], {}
     for name, check in CHECKS.items():
         if not check.applies(cls) or (check.refits and SEEDED in failures):

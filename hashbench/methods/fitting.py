@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeGuard
 
 import numpy as np
 from scipy import sparse
@@ -9,9 +10,27 @@ from scipy import sparse
 from hashbench.core.arrays import Bits, Indices, Matrix, View
 from hashbench.core.errors import InputError
 from hashbench.core.memory import memory_left
+from hashbench.core.raw_views import RawView
 from hashbench.methods.base import Hasher
+from hashbench.methods.neural.base import NeuralHasher
+from hashbench.methods.neural.checkpoints import Checkpoint
+from hashbench.methods.neural.devices import claimed_device
+from hashbench.methods.registry import check_installed
 
 _READ_WHOLE_VALUES = 2**26  # a training set of up to so many is read before a method samples it
+
+
+def fine_tunes(hasher: Hasher) -> TypeGuard[NeuralHasher]:
+    """Return whether the method trains the backbones of its raw views."""
+    return isinstance(hasher, NeuralHasher) and hasher.fine_tune
+
+
+def holding_device(method: type[Hasher], parameters: Mapping[str, Any]) -> AbstractContextManager[object]:
+    """Return a block in which the method's fits and its encoding have their GPU, if any, to themselves."""
+    if not issubclass(method, NeuralHasher):
+        return nullcontext()
+    check_installed(method)
+    return claimed_device(parameters.get("device", method.device))
 
 
 def fit_to_rows(
@@ -22,19 +41,26 @@ def fit_to_rows(
     train: Indices,
     prepare: Callable[[str, Indices], Matrix],
     timer: Callable[[], AbstractContextManager[None]] = nullcontext,
+    raw: Mapping[str, RawView] | None = None,
+    checkpoint: Checkpoint | None = None,
 ) -> Indices:
     """Fit `hasher`, and return the dataset's rows that it trained on.
 
     `prepare` gives the preprocessed features of some training rows of one view.
-    `timer` surrounds the fit alone.
+    `timer` surrounds the fit alone. `raw` has the views that it fine-tunes, with a row for each item.
     """
     rows = _rows_to_read(hasher, views, train)
     features = {view: prepare(view, rows) for view in views}
     targets = None
     if hasher.supervised:  # it must not learn even that a class with no training item exists
         targets = labels[rows][:, np.flatnonzero(labels[rows].sum(axis=0))]
+    masks = {view: mask[rows] for view, mask in present.items()}
     with timer():
-        hasher.fit(features, targets, {view: mask[rows] for view, mask in present.items()})
+        if raw and fine_tunes(hasher):
+            items = {view: each[rows] for view, each in raw.items()}
+            hasher.fit_end_to_end(features, targets, masks, items, checkpoint)
+        else:
+            hasher.fit(features, targets, masks)
     if len(rows) < len(train):
         hasher.notes_.append(f"trained on a sample of {len(rows):,} of the {len(train):,} items")
     return rows[hasher.trained_rows_]

@@ -134,6 +134,19 @@ class Watcher:
             and self._real(name) not in self._read_back
         }
 
+    def adopt(self, earlier: Footprint) -> bool:
+        """Take over the record of a process that was killed, and return whether all of it still holds."""
+        for files, names in [(self._read, earlier.read), (self._named, earlier.named)]:
+            for name in names:
+                self._note(files, name)
+        self._ran_program |= earlier.ran_program
+        stamps = earlier.named | earlier.read
+        return (
+            not earlier.doubt
+            and all(self._stamps(self._real(name)) == stamp for name, stamp in stamps.items())
+            and self.footprint().folders == earlier.folders
+        )
+
     def _doubts(self, read: list[str], named: list[str], now: dict[str, Listing]) -> Iterator[str]:
         """Yield each reason why the stamps may not be of what the trial really used."""
         for name in read:
@@ -319,19 +332,31 @@ def _is_called_by(*modules: str) -> bool:
 
 
 _watchers: list[Watcher] = []
+_thread = threading.local()
+
+
+def current_watcher() -> Watcher | None:
+    """Return the watcher of the plugin that is running, if one is."""
+    return _watchers[-1] if _watchers else None
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """Leave out what this thread opens within the block, since that is hashbench's and not the plugin's."""
+    was_unwatched, _thread.is_unwatched = getattr(_thread, "is_unwatched", False), True
+    try:
+        yield
+    finally:
+        _thread.is_unwatched = was_unwatched
 
 
 @cache
 def _install_hook() -> None:
     """Python cannot remove an audit hook, so one serves for the life of the process."""
-    hearing = threading.local()
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if _watchers and event in _HEARD and not getattr(hearing, "now", False):
-            hearing.now = True  # what the watcher itself opens is not the plugin's
-            try:
+        if _watchers and event in _HEARD and not getattr(_thread, "is_unwatched", False):
+            with unwatched():
                 _watchers[-1].hear(event, arguments)
-            finally:
-                hearing.now = False
 
     sys.addaudithook(hook)

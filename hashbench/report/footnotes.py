@@ -12,12 +12,13 @@ from hashbench.report import wording
 from hashbench.report.frame import PLACE, Frame, records
 from hashbench.results.provenance import OUTSIDE_STANDING, RECONSTRUCTION
 
+ON_FROZEN_FEATURES = "its original loss on frozen features"
 # By the value of each of the methods' standings. Those that need no footnote have none.
 STANDINGS = {
     "checked against the original code": "",
     "written from the paper": "Written from the paper, with no original code to check it against.",
     RECONSTRUCTION: "A reconstruction, which may differ from the published method.",
-    "its original loss on frozen features": "Its original loss on frozen features, not trained end to end.",
+    ON_FROZEN_FEATURES: "Its original loss on frozen features, not trained end to end.",
     "defined by hashbench": "Defined by hashbench, and not a published method.",
     "supplied by the user": "",
     OUTSIDE_STANDING: "Codes made by another program.",
@@ -37,17 +38,33 @@ def row_notes(frame: Frame, label: str, datasets: Iterable[str]) -> tuple[str, .
     row = frame.rows[label]
     is_refitted = frame.streams and not (row.online or row.is_quoted or row.is_outside)
     distance = wording.DISTANCES.get(row.distance)
+    names = list(dict.fromkeys(datasets))
+    fine_tuned = _fine_tuned(frame, label, names)
+    is_no_longer_frozen = fine_tuned and row.standing == ON_FROZEN_FEATURES
     notes = {
         "Supervised.": row.supervised,
         f"Quoted from {row.source.rstrip('.')}; not run here, and in no test.": row.is_quoted,
-        STANDINGS.get(row.standing, _sentence(row.standing)): not row.is_quoted,
-        departures(frame, label, datasets): True,
+        STANDINGS.get(row.standing, _sentence(row.standing)): not (row.is_quoted or is_no_longer_frozen),
+        fine_tuned: True,
+        departures(frame, label, names): True,
         f"The config sets {row.protocol('')} database codes for this row.": has_own_codes(frame, label),
         f"Ranked by {distance}, not by Hamming distance.": distance is not None,
         "A reference whose size does not follow the code length, so it is not ranked.": not row.has_length,
         "Not online: refitted on all items so far at each round.": is_refitted,
     }
     return tuple(note for note, applies in notes.items() if note and applies)
+
+
+def _fine_tuned(frame: Frame, label: str, datasets: list[str]) -> str:
+    """Say which backbones a row trained. It is empty if it trained none."""
+    models = dict.fromkeys(
+        frame.runs[name].dataset.backbones[view]
+        for name in datasets
+        for row in frame.runs[name].rows
+        if row.label == label and row.fine_tuning and row.fine_tuning.moves_backbones
+        for view in row.fine_tuning.backbone_rates
+    )
+    return f"Fine-tuned end to end, on {wording.listed(list(models))}." if models else ""
 
 
 def has_own_codes(frame: Frame, label: str) -> bool:

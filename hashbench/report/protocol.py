@@ -14,7 +14,7 @@ from hashbench.report.frame import Frame
 from hashbench.report.verdicts import Finding, Tests
 from hashbench.results.bibliography import dataset_references
 from hashbench.results.migrations import EARLIER_DIGEST
-from hashbench.results.provenance import RowInfo
+from hashbench.results.provenance import FineTuning, RowInfo, distinct
 
 _STEPS = {
     "l1": "scaled to unit sum",
@@ -54,6 +54,7 @@ def protocol_paragraphs(tests: Tests, suffix: str) -> dict[str, Markup]:
         ),
         "is_tested": any(gap for gaps in tests.to_best.values() for gap in gaps.values()),
         "n_groups": N_GROUPS,
+        "recipes": list(_recipes(frame)),
         "our_settings": list(_our_settings(frame)),
     }
     return {
@@ -85,6 +86,17 @@ def _our_settings(frame: Frame) -> Iterator[tuple[str, str, tuple[str, ...]]]:
             place = wording.on_datasets(frame, held) if len(datasets) > 1 else ""
             if values:
                 yield row.group if row.named_by_user else row.title, place, values
+
+
+def _recipes(frame: Frame) -> Iterator[tuple[FineTuning, list[str], str, bool]]:
+    """Yield each recipe of fine-tuning, the rows and any datasets that it is for, and whether it is tuned."""
+    rows = [(name, row) for name, run in frame.runs.items() for row in run.rows if row.fine_tuning]
+    for recipe, is_tuned in distinct((row.fine_tuning, row.tuned) for _, row in rows):
+        assert recipe is not None
+        alike = [(name, row) for name, row in rows if (row.fine_tuning, row.tuned) == (recipe, is_tuned)]
+        datasets = distinct(name for name, _ in alike)
+        place = wording.on_datasets(frame, datasets) if len(datasets) < len(frame.runs) else ""
+        yield recipe, distinct(row.label for _, row in alike), place, is_tuned
 
 
 def _stated_parameters(frame: Frame, row: RowInfo) -> tuple[str, ...]:

@@ -137,7 +137,10 @@ def backbones(frame: Frame, datasets: Iterable[str]) -> str:
     for name in names:
         if models := list(dict.fromkeys(frame.runs[name].dataset.backbones.values())):
             place = f" {on_datasets(frame, [name])}" if len(names) > 1 else ""
-            sentences.append(f"Frozen backbone{'s' if len(models) > 1 else ''}{place}: {listed(models)}.")
+            but = ", except in the rows that are noted as fine-tuned" if frame.runs[name].fine_tunes else ""
+            sentences.append(
+                f"Frozen backbone{'s' if len(models) > 1 else ''}{place}: {listed(models)}{but}."
+            )
     return joined(*sentences)
 
 

@@ -34,6 +34,25 @@ class Quote(_Facts):
     value: float
 
 
+class FineTuning(_Facts):
+    """The recipe of a row that runs its backbones in training."""
+
+    backbone_rates: dict[str, float]  # the highest, by view
+    epochs: int
+    batch_size: int
+    rate: float | None  # the heads' highest, or None if the method has its own optimiser or schedule
+    weight_decay: float
+    flips: bool
+    crops: bool
+    frozen_batch_norm: bool
+    held_out: float  # the share of the training items that chose the epoch
+
+    @property
+    def moves_backbones(self) -> bool:
+        """Whether they learn, and are not held fixed."""
+        return any(self.backbone_rates.values())
+
+
 class RowInfo(_Facts):
     """What a row of the tables stands for: a method with its parameters, outside codes or quoted scores."""
 
@@ -53,6 +72,7 @@ class RowInfo(_Facts):
     online: bool = False
     missing: bool = False  # whether it trains on items that lack a view
     tuned: bool = False
+    fine_tuning: FineTuning | None = None
     grid: dict[str, Any] = {}  # this row's point of the grid
     defaults: dict[str, Any] = {}  # of those parameters that it sets otherwise
     source_digest: str = ""
@@ -160,6 +180,11 @@ class DatasetRun(_Facts):
     versions: dict[str, str] = {}
     platform: str = ""
     warnings: list[str] = []
+
+    @property
+    def fine_tunes(self) -> bool:
+        """Whether any row trains a backbone."""
+        return any(row.fine_tuning and row.fine_tuning.moves_backbones for row in self.rows)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

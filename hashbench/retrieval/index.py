@@ -1,6 +1,6 @@
 """A trained model with its database's codes: THH's Algorithm 3, for any method."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,16 +9,19 @@ from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices, Matrix, as_float64
 from hashbench.core.errors import InputError, suggest
+from hashbench.core.progress import showing_steps
+from hashbench.core.raw_views import RawView
 from hashbench.core.transforms import Transform
 from hashbench.datasets import Dataset, Split
 from hashbench.datasets.backbones import with_backbones
 from hashbench.datasets.dataset import select_views
+from hashbench.datasets.fine_tuning import raw_views
 from hashbench.datasets.preprocessing import Step, fit_preprocessing, select_steps
 from hashbench.datasets.splits import resolve_split, select_split
 from hashbench.datasets.vocabularies import COUNTS, restrict_stored_view
-from hashbench.methods.base import Hasher, Role, checked_features
+from hashbench.methods.base import Hasher, Role
 from hashbench.methods.encoding import Packed, encode_rows
-from hashbench.methods.fitting import check_memory, fit_to_rows, training_bytes
+from hashbench.methods.fitting import check_memory, fine_tunes, fit_to_rows, holding_device, training_bytes
 from hashbench.metrics.hamming import nearest
 
 
@@ -54,7 +57,7 @@ class Index:
     def encode(self, features: Any, view: str | None = None, role: Role = "query") -> Packed:
         """Packed codes of raw features, a row for each item. Some methods code a database differently."""
         view = self.choose_view(view)
-        rows = checked_features(view, features, self.dimensions[view])
+        rows = self.hasher.checked_input(view, features, self.dimensions[view])
         return encode_rows(self.hasher, view, self.preprocessing[view], rows, np.arange(rows.shape[0]), role)
 
     def search(
@@ -89,25 +92,44 @@ def build_index(
     rows = _rows_of(dataset, split, hasher.seed)
     names = training_views(dataset, hasher, views)
     dataset = with_backbones(dataset, backbone or {}, names)
-    preprocessing = _fit(hasher, dataset, rows, names, select_steps(dataset, preprocess or {}))
-    hashed = list(hasher.dimensions_)
-    database = rows.database[dataset.complete(hashed)[rows.database]]
+    steps = select_steps(dataset, preprocess or {})
+    raw = {view: items for view, items in raw_views(dataset).items() if view in names and fine_tunes(hasher)}
+    for view in filter(steps.get, raw):
+        raise InputError(
+            f"the view {view} is fine-tuned, so it has no fixed features to preprocess. Leave that out."
+        )
+    inputs = dataset.views | raw
+    with holding_device(type(hasher), hasher.get_params()):
+        preprocessing = _fit(hasher, dataset, rows, names, steps, raw)
+        hashed = list(hasher.dimensions_)
+        database = rows.database[dataset.complete(hashed)[rows.database]]
+        with showing_steps(hasher.name()):
+            codes = {
+                view: encode_rows(hasher, view, preprocessing[view], inputs[view], database, "database")
+                for view in hashed
+            }
     if left_out := len(rows.database) - len(database):
         hasher.notes_.append(f"{left_out:,} database items lack a view, and are not indexed")
     ids = dataset.item_ids
     return Index(
         hasher,
         preprocessing={view: preprocessing[view] for view in hashed},
-        dimensions={view: dataset.dimensions[view] for view in hashed},
-        codes={
-            view: encode_rows(hasher, view, preprocessing[view], dataset.views[view], database, "database")
-            for view in hashed
-        },
+        dimensions={view: inputs[view].shape[1] for view in hashed},
+        codes=codes,
         item_ids=np.array([ids[row].encode() for row in database]) if ids else database,
-        attachments={
-            name: array for name, array in dataset.attachments.items() if not name.startswith(COUNTS)
-        },
+        attachments=_attachments(dataset, raw),
     )
+
+
+def _attachments(dataset: Dataset, fine_tuned: Collection[str]) -> dict[str, NDArray[Any]]:
+    """A fine-tuned backbone is part of the model, so a query in its view is only made raw."""
+    kept = {name: array for name, array in dataset.attachments.items() if not name.startswith(COUNTS)}
+    for view in fine_tuned:
+        assert dataset.raw is not None
+        kept |= {
+            name: array for name, array in dataset.raw.attachments.items() if name.startswith(f"{view}/")
+        }
+    return kept
 
 
 def training_views(dataset: Dataset, hasher: Hasher, views: Sequence[str]) -> list[str]:
@@ -119,7 +141,12 @@ def training_views(dataset: Dataset, hasher: Hasher, views: Sequence[str]) -> li
 
 
 def _fit(
-    hasher: Hasher, dataset: Dataset, rows: Split, views: list[str], steps: Mapping[str, Sequence[Step]]
+    hasher: Hasher,
+    dataset: Dataset,
+    rows: Split,
+    views: list[str],
+    steps: Mapping[str, Sequence[Step]],
+    raw: Mapping[str, RawView],
 ) -> dict[str, Transform]:
     """Train the method, and return each view's fitted preprocessing."""
     stored = {view: dataset.views[view] for view in views}
@@ -138,7 +165,7 @@ def _fit(
         preprocessing[view] = restriction.then(fitted)
         return fitted(features)
 
-    fit_to_rows(hasher, stored, dataset.labels, present, rows.train, prepare)
+    fit_to_rows(hasher, stored, dataset.labels, present, rows.train, prepare, raw=raw)
     return preprocessing
 
 

@@ -9,6 +9,7 @@ from hashbench.core.arrays import Matrix
 from hashbench.core.errors import InputError
 from hashbench.datasets.attachments import IMAGE, TEXT
 from hashbench.datasets.extractors.base import Extractor, stored_extractor
+from hashbench.datasets.extractors.raw import RawTexts
 from hashbench.datasets.extractors.words import Words
 from hashbench.datasets.formats.sources import SourceFile
 from hashbench.datasets.importing.names import Name, highest, parse_name
@@ -29,7 +30,7 @@ class Queries:
 def photo_query(index: Index, path: Path) -> Queries:
     """A photo, through the extractor that made the index's items."""
     features = _extractor(index, IMAGE)([SourceFile(path)])
-    if not abs(features).sum():
+    if not abs(features).sum() and IMAGE not in index.hasher.raw_views_:
         logger.warning("%s has no features, so it is coded like any other blank photo.", path)
     return Queries(IMAGE, features, [str(path)])
 
@@ -37,6 +38,8 @@ def photo_query(index: Index, path: Path) -> Queries:
 def text_query(index: Index, text: str) -> Queries:
     """Some words, through the extractor that made the index's items."""
     extractor = _extractor(index, TEXT)
+    if isinstance(extractor, RawTexts):  # a query may be longer than any stored text
+        extractor = RawTexts.holding([text or " "])
     features = extractor([text])
     if isinstance(extractor, Words) and not features.sum():
         commonest = ", ".join(extractor.words[:8])
@@ -55,8 +58,13 @@ def _extractor(index: Index, view: str) -> Extractor:
 
 def feature_queries(index: Index, path: Path, view: str | None, variable: str | None) -> Queries:
     """Each row is a query. Without `view`, its length decides, if only one view has that length."""
+    views = index.dimensions if view is None else [index.choose_view(view)]
+    lengths = {name: index.dimensions[name] for name in views if name not in index.hasher.raw_views_}
+    if not lengths:
+        raise InputError(
+            "a fine-tuned backbone makes its own features. Give the query with --image or --text."
+        )
     matrix = _read_matrix(path, view, variable)
-    lengths = index.dimensions if view is None else {view: index.dimensions[index.choose_view(view)]}
     if matrix.shape[1] == 1 and 1 not in lengths.values():
         matrix = matrix.T  # one vector, as MATLAB keeps it
     n_rows, width = matrix.shape

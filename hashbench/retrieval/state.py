@@ -15,6 +15,7 @@ from scipy import sparse
 
 from hashbench.core.errors import InputError
 from hashbench.core.transforms import Transform
+from hashbench.datasets.fine_tuning import TunedBackbone
 from hashbench.datasets.formats.hdf5 import checked_sparse, read_array
 from hashbench.datasets.formats.hdf5_writing import write_array
 from hashbench.methods.neural.saving import from_torch_parts, torch_parts
@@ -62,7 +63,8 @@ def write_state(group: h5py.Group, state: dict[str, Any]) -> None:
 
 def read_state(group: h5py.Group) -> dict[str, Any]:
     """What `write_state` wrote."""
-    transforms = {_stored_name(kind): kind for kind in _descendants(Transform)}
+    kinds: list[type[Any]] = [TunedBackbone, *_descendants(Transform)]  # a method imports all the others
+    transforms = {_stored_name(kind): kind for kind in kinds}
 
     def value(tree: Any) -> Any:
         match tree:

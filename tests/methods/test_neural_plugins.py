@@ -252,7 +252,7 @@ def test_a_gpu_that_is_listed_but_cannot_start(caplog):
 
 def test_new_tensors_follow_the_model(monkeypatch):
     """PyTorch's `meta` device, which holds no values, stands in for a GPU."""
-    monkeypatch.setattr("hashbench.methods.neural.base.choose_device", lambda wanted: torch.device("meta"))
+    monkeypatch.setattr("hashbench.methods.neural.devices._choose_device", lambda *_: torch.device("meta"))
 
     def prepare(self, training):
         self.centres = training.labels.T @ torch.randn(training.n_items, 8)

@@ -93,7 +93,8 @@ class _Pretrained(Extractor):
             return auto_class.from_pretrained(self.model, **self._source, **options)
 
     @cached_property
-    def _network(self) -> Any:
+    def network(self) -> Any:
+        """The model, in evaluation mode."""
         transformers.logging.set_verbosity_error()  # it would list every unused weight of a classifier
         network, report = self._load(transformers.AutoModel, dtype=torch.float32, output_loading_info=True)
         # The library fills whatever a checkpoint lacks with random numbers.
@@ -104,16 +105,15 @@ class _Pretrained(Extractor):
             network.pooler = None
         if hasattr(network.config, "mask_ratio"):  # a masked autoencoder would hide patches at random
             network.config.mask_ratio = 0.0
-        device = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu"
-        return network.eval().to(device)
+        return network.eval()
 
     @property
     def _is_joint(self) -> bool:
-        return hasattr(self._network, "get_image_features") and hasattr(self._network, "get_text_features")
+        return hasattr(self.network, "get_image_features") and hasattr(self.network, "get_text_features")
 
     @property
     def _forward(self) -> Any:
-        network = self._network
+        network = self.network
         if self._is_joint:
             return getattr(network, self.joint_method)
         return (network.get_encoder() if network.config.is_encoder_decoder else network).forward
@@ -133,10 +133,11 @@ class ImageModel(_Pretrained):
     def __post_init__(self) -> None:
         super().__post_init__()
         photo = Image.new("RGB", (self.image_size or 64,) * 2)
-        blank = self._processor(photo, return_tensors="pt")  # before threads ask for it
+        blank = self.processor(photo, return_tensors="pt")  # before threads ask for it
         if self.image_size:
             try:
-                self.combine([blank])
+                with torch.no_grad():
+                    self.pooled(**blank)
             except (AssertionError, RuntimeError, ValueError) as error:
                 raise InputError(
                     f"{self.model} cannot take photos of {self.image_size} px ({error}). {self.size_advice}"
@@ -147,7 +148,8 @@ class ImageModel(_Pretrained):
         return super().describe() + (f" at {self.image_size} px" if self.image_size else "")
 
     @cached_property
-    def _processor(self) -> Any:
+    def processor(self) -> Any:
+        """What turns a photo into the model's input."""
         processor = self._load(transformers.AutoImageProcessor)
         if self.image_size is None:
             return processor
@@ -163,33 +165,36 @@ class ImageModel(_Pretrained):
 
     def _timm_processor(self, **changes: Any) -> Any:
         """The processor at `image_size`, if this is a model of timm."""
-        if not (settings := getattr(self._network.config, "pretrained_cfg", None)):
+        if not (settings := getattr(self.network.config, "pretrained_cfg", None)):
             return None
         shape = (settings["input_size"][0], self.image_size, self.image_size)
         return transformers.TimmWrapperImageProcessor(settings | {"input_size": shape} | changes)
 
     def prepare(self, source: SourceFile) -> Any:
         """The model's own resizing, cropping and scaling of the whole photo."""
-        return self._processor(open_photo(source, longest_side=None), return_tensors="pt")
+        return self.processor(open_photo(source, longest_side=None), return_tensors="pt")
 
     def combine(self, prepared: Sequence[Any]) -> Singles:
         """One pass of the model, or one for each photo if they differ in shape."""
         if len({inputs["pixel_values"].shape for inputs in prepared}) > 1:
             return np.vstack([self.combine([inputs]) for inputs in prepared])
-        batch = {key: torch.cat([inputs[key] for inputs in prepared]) for key in prepared[0]}
+        device = self.network.to(_best_device()).device
+        batch = {key: torch.cat([inputs[key] for inputs in prepared]).to(device) for key in prepared[0]}
+        with torch.inference_mode():
+            return self.pooled(**batch).cpu().numpy()
+
+    def pooled(self, **inputs: Any) -> Any:
+        """The model's one vector for each photo of a batch, as a tensor."""
         has_positions = "interpolate_pos_encoding" in signature(self._forward).parameters
         options = {"interpolate_pos_encoding": True} if self.image_size and has_positions else {}
-        with torch.inference_mode():
-            output = self._forward(**{key: x.to(self._network.device) for key, x in batch.items()}, **options)
+        output = self._forward(**inputs, **options)
         if output.get("pooler_output") is not None:
-            pooled = output.pooler_output.flatten(1)
-        elif output.last_hidden_state.ndim == 4:  # item, channel, row, column
-            pooled = output.last_hidden_state.mean(dim=(2, 3))
-        elif any(name.endswith("cls_token") for name, _ in self._network.named_parameters()):
-            pooled = output.last_hidden_state[:, 0]
-        else:
-            pooled = output.last_hidden_state.mean(dim=1)
-        return pooled.cpu().numpy()
+            return output.pooler_output.flatten(1)
+        if output.last_hidden_state.ndim == 4:  # item, channel, row, column
+            return output.last_hidden_state.mean(dim=(2, 3))
+        if any(name.endswith("cls_token") for name, _ in self.network.named_parameters()):
+            return output.last_hidden_state[:, 0]
+        return output.last_hidden_state.mean(dim=1)
 
 
 @dataclass(frozen=True)
@@ -202,7 +207,8 @@ class ImageBackbone(ImageModel):
     image_size: int = USUAL_SIDE
 
     @cached_property
-    def _processor(self) -> Any:
+    def processor(self) -> Any:
+        """What scales a stored photo's values."""
         return self._timm_processor(crop_pct=1.0) or self._load(
             transformers.AutoImageProcessor, do_resize=False, do_center_crop=False
         )
@@ -210,7 +216,7 @@ class ImageBackbone(ImageModel):
     def prepare(self, source: SourceFile | Image.Image) -> Any:
         """The model's input for a stored photo, or for a file as it would be stored."""
         raw = RawPhotos(self.image_size)
-        return self._processor(raw.restore(raw.prepare(source)), return_tensors="pt")
+        return self.processor(raw.restore(raw.prepare(source)), return_tensors="pt")
 
 
 @dataclass(frozen=True)
@@ -232,8 +238,8 @@ class TextModel(_Pretrained):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _ = self._encoder
-        del self.__dict__["_network"]  # it was loaded only to be checked
+        _ = self.encoder
+        del self.__dict__["network"]  # it was loaded only to be checked
 
     @property
     def _has_layers(self) -> bool:
@@ -244,14 +250,15 @@ class TextModel(_Pretrained):
         return super().describe() + (f" with the prompt {self.prompt!r}" if self.prompt else "")
 
     @cached_property
-    def _encoder(self) -> Any:
+    def encoder(self) -> Any:
+        """The model with its tokenizer and its pooling."""
         with _loading(self.model):
             from sentence_transformers import SentenceTransformer
             from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
             source, weights = self._source, {"dtype": torch.float32}
             if self.pooling is None and not self._is_joint:
-                encoder = SentenceTransformer(self.model, model_kwargs=weights, **source)
+                encoder = SentenceTransformer(self.model, device="cpu", model_kwargs=weights, **source)
             else:
                 network = Transformer(
                     self.model,
@@ -261,10 +268,10 @@ class TextModel(_Pretrained):
                     # SigLIP reads its last position, so it must always be given all of them.
                     processing_kwargs={"text": {"padding": "max_length"}} if self._is_joint else None,
                 )
-                positions = getattr(self._network.config.get_text_config(), "max_position_embeddings", None)
+                positions = getattr(self.network.config.get_text_config(), "max_position_embeddings", None)
                 network.max_seq_length = min(network.max_seq_length, positions or network.max_seq_length)
                 pooling = [] if self._is_joint else [Pooling(network.get_embedding_dimension(), self.pooling)]
-                encoder = SentenceTransformer(modules=[network, *pooling])
+                encoder = SentenceTransformer(modules=[network, *pooling], device="cpu")
         if getattr(encoder.tokenizer, "pad_token", "") is None:  # as in GPT-2
             encoder.tokenizer.pad_token = encoder.tokenizer.eos_token
         return encoder
@@ -275,9 +282,17 @@ class TextModel(_Pretrained):
 
     def combine(self, prepared: Sequence[str]) -> Singles:
         """One pass of the model. A text longer than the model takes is cut."""
-        return self._encoder.encode(
-            list(prepared), prompt=self.prompt, batch_size=len(prepared), show_progress_bar=False
+        return self.encoder.encode(
+            list(prepared),
+            prompt=self.prompt,
+            batch_size=len(prepared),
+            show_progress_bar=False,
+            device=_best_device(),
         )
+
+
+def _best_device() -> str:
+    return str(torch.accelerator.current_accelerator()) if torch.accelerator.is_available() else "cpu"
 
 
 def _folder_digest(folder: Path, with_layers: bool) -> str:

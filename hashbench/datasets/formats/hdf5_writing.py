@@ -35,19 +35,22 @@ def new_hdf5(path: Path) -> Iterator[h5py.File]:
         raise OSError(errno.ENOSPC, "the file could not be finished") from error
 
 
-def write_array(file: h5py.Group, name: str, values: Any, *, compress: bool = False) -> None:
+def write_array(
+    file: h5py.Group, name: str, values: Any, *, compress: bool = False, chunk_bytes: int = CHUNK_BYTES
+) -> None:
     """Store numbers, text, a sparse matrix or a `RowSource`, with checksums."""
     if sparse.issparse(values):
         for part in CSR_PARTS:
             write_array(file, f"{name}/{part}", getattr(values, part), compress=compress)
         file[name].attrs.update(format=storable("csr"), shape=values.shape)
     elif isinstance(values, RowSource):
-        node = file.create_dataset(name, values.shape, values.dtype, **_layout(values))
-        for rows in row_blocks(len(values), 4 * node.chunks[0]):  # whole chunks, since none is cached
+        node = file.create_dataset(name, values.shape, values.dtype, **_layout(values, chunk_bytes))
+        n_chunks = ceil(4 * CHUNK_BYTES * len(values) / (values.nbytes * node.chunks[0]))
+        for rows in row_blocks(len(values), n_chunks * node.chunks[0]):  # whole chunks, since none is cached
             node[rows] = values[rows]
     else:
         array = storable(values)
-        layout = _layout(array)
+        layout = _layout(array, chunk_bytes)
         if compress and "chunks" in layout:  # shuffling bytes helps whole numbers, and harms decimals
             layout |= {"compression": 9, "shuffle": array.dtype.kind != "S" and bool((array % 1 == 0).all())}
         file.create_dataset(name, data=array, **layout)
@@ -62,7 +65,7 @@ def storable(values: Any) -> NDArray[Any]:
     return encoded.astype(h5py.string_dtype("utf-8", max(encoded.itemsize, 1))).reshape(array.shape)
 
 
-def _layout(array: NDArray[Any] | RowSource) -> dict[str, Any]:
+def _layout(array: NDArray[Any] | RowSource, chunk_bytes: int) -> dict[str, Any]:
     if not array.ndim:  # kept in the array's header, where it has a checksum and needs no write of its own
         compact = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
         compact.set_layout(h5py.h5d.COMPACT)
@@ -70,5 +73,5 @@ def _layout(array: NDArray[Any] | RowSource) -> dict[str, Any]:
     if not array.nbytes:
         return {}
     # Chunks of whole rows, all but equal in size: a last chunk is stored in full however little it holds.
-    n_chunks = min(len(array), ceil(array.nbytes / CHUNK_BYTES))
+    n_chunks = min(len(array), ceil(array.nbytes / chunk_bytes))
     return {"chunks": (ceil(len(array) / n_chunks), *array.shape[1:]), "fletcher32": True}

@@ -91,6 +91,7 @@ class _LargeView:
     pickled: bytes
     name: str
     copy: str  # its path within Dask's scratch folder
+    is_raw: bool
 
     def opened(self) -> FileView:
         try:
@@ -98,7 +99,7 @@ class _LargeView:
         except (InputError, OSError):
             if not _scratch(self.copy).exists():
                 raise _LacksFile(self.copy) from None
-            return FileView(_scratch(self.copy), self.name)
+            return FileView(_scratch(self.copy), self.name, raw=self.is_raw)
         return view
 
 
@@ -133,7 +134,11 @@ def _remove(folder: str) -> None:
 
 def _with_views(problems: Problems, change: Callable[[Any], Any]) -> Problems:
     return {
-        name: replace(problem, views={view: change(rows) for view, rows in problem.views.items()})
+        name: replace(
+            problem,
+            views={view: change(rows) for view, rows in problem.views.items()},
+            raw={view: replace(raw, stored=change(raw.stored)) for view, raw in problem.raw.items()},
+        )
         for name, problem in problems.items()
     }
 
@@ -222,7 +227,7 @@ class ClusterExecutor:
             return view
         copy = f"{self._name}/{digest(str(view.path))}.h5"
         self._files[copy] = view.path
-        return _LargeView(pickle.dumps(view), view.name, copy)
+        return _LargeView(pickle.dumps(view), view.name, copy, view.is_raw)
 
     def _send(self, copy: str, worker: str) -> None:
         """In blocks, since the file may be larger than memory. If the worker leaves, another will ask."""

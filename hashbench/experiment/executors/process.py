@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from hashbench.core.files import cache_folder
 from hashbench.core.progress import Progress, echo
 from hashbench.experiment.executors.jobs import Failure, Job, Reply
 from hashbench.experiment.executors.worker import END_OF_OUTPUT, READY, SharedFile
@@ -106,13 +107,14 @@ class WorkerProcess:
 
 class _Child:
     def __init__(self, data_file: IO[bytes], working_folder: Path) -> None:
+        cache = {"HASHBENCH_CACHE": str(absolute(cache_folder()))}  # a plugin runs in another folder
         self._process = subprocess.Popen(
             [sys.executable, "-u", "-P", "-c", _START_WORKER, *(str(absolute(entry)) for entry in sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=working_folder if working_folder.is_dir() else None,  # another machine may lack it
-            env=os.environ | _ONE_THREAD | {"PYTHONIOENCODING": "utf-8"},
+            env=os.environ | _ONE_THREAD | {"PYTHONIOENCODING": "utf-8"} | cache,
             pass_fds=[] if sys.platform == "win32" else [data_file.fileno()],
         )
         assert self._process.stdin is not None

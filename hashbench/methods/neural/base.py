@@ -1,7 +1,9 @@
 """The one training loop. A neural method adds its head, its loss and its defaults."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from math import ceil, isfinite
 from statistics import fmean
@@ -12,9 +14,11 @@ from numpy.random import Generator
 from pydantic import Field
 
 from hashbench.core.arrays import Matrix
-from hashbench.methods.base import Functions, Hasher, Views
+from hashbench.core.progress import report_step
+from hashbench.methods.base import Functions, Views
 from hashbench.methods.neural.batches import Batch, Training
-from hashbench.methods.neural.devices import choose_device, device_name, new_tensors_on, repeatable
+from hashbench.methods.neural.devices import claimed_device, device_name, new_tensors_on, repeatable
+from hashbench.methods.neural.fine_tuning import ADAMW, FineTunable, one_cycle
 from hashbench.methods.neural.held_out import HeldOut
 from hashbench.methods.neural.learner import Learner, Loss, gather_parameters
 from hashbench.methods.neural.networks import as_array, hash_function, perceptron
@@ -22,6 +26,8 @@ from hashbench.methods.neural.optimisers import Adam
 from hashbench.methods.neural.pytorch import Module, Optimiser, Schedule, Tensor, torch
 from hashbench.methods.parameters import Count, NonNegative, Positive
 from hashbench.methods.registry import check_installed
+
+logger = logging.getLogger(__name__)
 
 BatchSize = Annotated[int, Field(ge=2)]
 Width = Annotated[int, Field(ge=0)]
@@ -31,10 +37,11 @@ HELD_OUT_CHECKS = 25  # in one fit
 SAMPLE_INPUTS = 16  # on which a head and its copy must agree
 
 
-class NeuralHasher(Hasher):
+class NeuralHasher(FineTunable):
     """A network for each view, trained by gradient descent. Write `_loss`, and `_head` if it is not an MLP.
 
     The model is the last epoch's or, with `held_out`, the one that did best on training items set aside.
+    With `fine_tune`, the backbone of each raw view is trained too, and `encode` takes that view's raw rows.
     """
 
     single_precision = True
@@ -74,7 +81,7 @@ class NeuralHasher(Hasher):
 
     def _optimiser(self, parameters: list[Tensor]) -> Optimiser | list[Optimiser]:
         """The optimiser of all that is trained. Of several, only the first has its rate scheduled."""
-        kind = type(self).optimiser
+        kind = ADAMW if self.follows_recipe("optimiser") else type(self).optimiser
         if isinstance(kind, partial) and kind.keywords.keys() & {"lr", "weight_decay"}:
             raise ValueError(
                 f"{self.name()}'s `optimiser` sets lr or weight_decay, which its parameters `rate` and "
@@ -110,61 +117,64 @@ class NeuralHasher(Hasher):
 
     def _fit(self, views: Views, labels: Matrix, rng: Generator) -> None:
         check_installed(type(self))
-        held_out = None
+        raw, held_out = self._raw_training_rows(views), None
+        self.raw_views_ = tuple(raw)
         if self.held_out:
-            held_out, kept = HeldOut.drawn(views, labels, self.held_out, rng)
+            held_out, kept = HeldOut.drawn(views, raw, labels, self.held_out, rng)
             views, labels = {view: rows[kept] for view, rows in views.items()}, labels[kept]
-            self.trained_rows_ = self.trained_rows_[kept]
+            raw, self.trained_rows_ = (
+                {view: rows[kept] for view, rows in raw.items()},
+                self.trained_rows_[kept],
+            )
             self.notes_.append(f"its epoch was chosen on {self.held_out:.0%} of the training items, held out")
-        device = choose_device(self.device)
-        self.device_ = device_name(device)
+        by_position = {position: raw[view] for position, view in enumerate(views) if view in raw}
+        backbones = {position: rows.load_backbone() for position, rows in by_position.items()}
         lasting = set(vars(self))
         try:
-            with repeatable(device, seed=int(rng.integers(2**63))):
-                self._train(list(views), Training(list(views.values()), labels, device, rng), held_out)
+            with claimed_device(self.device) as device, repeatable(device, seed=int(rng.integers(2**63))):
+                self.device_ = device_name(device)
+                training = Training(list(views.values()), labels, device, rng)
+                self._train(list(views), self._with_backbones(training, by_position, backbones), held_out)
         finally:
             for name in set(vars(self)) - lasting:
                 if not name.endswith("_"):
                     delattr(self, name)
 
     def _train(self, views: list[str], training: Training, held_out: HeldOut | None) -> None:
-        learner = self._learner(training)
-        self.epoch_functions_ = checkpoints = {}
-        best_score = -np.inf
-        for epoch in range(1, self.epochs + 1):
-            self._run_epoch(epoch - 1, training, learner)
-            is_last = epoch == self.epochs
-            is_kept = self.checkpoint_every and (is_last or epoch % self.checkpoint_every == 0)
-            is_candidate = is_last or (held_out and epoch % ceil(self.epochs / HELD_OUT_CHECKS) == 0)
-            if not (is_kept or is_candidate):
-                continue
-            self._check_weights(learner, epoch)
-            functions = self._hash_functions(views, training, learner)
-            if is_kept:
-                checkpoints[epoch] = functions
-            if is_candidate and (score := held_out.score(functions) if held_out else 0.0) >= best_score:
-                best_score, self.epoch_, self.functions_ = score, epoch, functions
-                if self.learns_codes:
-                    self.codes_ = as_array(self._learned_codes())
-        self._check_gradients(views, learner)
-
-    def _learner(self, training: Training) -> Learner:
         with new_tensors_on(training.device):
             self._prepare(training)
         heads = [self._head(position, rows.shape[1]) for position, rows in enumerate(training.features)]
-        parameters = gather_parameters([heads, vars(self)], training.device)
+        self.epoch_functions_, self._best_score = {}, -np.inf
+        training, learner = self._resumed(training) or (training, self._learner(training, heads))
+        for epoch in range(len(self.objective_) + 1, self.epochs + 1):
+            self._run_epoch(epoch - 1, training, learner)
+            self._keep_model(epoch, views, training, learner, held_out)
+            self._save_checkpoint(training, learner)
+        self._check_gradients(views, learner)
+
+    def _learner(self, training: Training, heads: list[Module]) -> Learner:
+        backbones = list(training.backbones.values())
+        beneath = {tensor for backbone in backbones for tensor in backbone.parameters()}
+        parameters = [
+            tensor
+            for tensor in gather_parameters([heads, vars(self)], training.device)
+            if tensor not in beneath
+        ]
         optimisers = self._optimiser(parameters)
         return Learner(
-            heads, parameters, optimisers if isinstance(optimisers, list | tuple) else [optimisers]
+            heads,
+            parameters,
+            optimisers if isinstance(optimisers, list | tuple) else [optimisers],
+            self._backbone_optimiser(backbones, self.weight_decay) if backbones else None,
         )
 
     def _run_epoch(self, epoch: int, training: Training, learner: Learner) -> None:
         batches, losses, terms = self._batches(training), [], defaultdict(list)
         if epoch == 0:
-            learner.schedule = self._schedule(learner.optimisers[0], len(batches))
+            self._first_steps = len(batches)
+            learner.schedule = self._schedule(learner.optimisers[0], self._first_steps)
         for step, rows in enumerate(batches):
-            if learner.schedule is None:
-                learner.scale_rate(self._rate(epoch + step / len(batches)) / self.rate)
+            self._set_rates(learner, training, epoch + step / len(batches), 1 / len(batches))
             batch = Batch(training, rows, epoch, step)
             loss, terms_of_step = learner.step(partial(self._batch_loss, learner.heads, batch))
             self._check_loss(loss, terms_of_step, epoch + 1)
@@ -173,25 +183,81 @@ class NeuralHasher(Hasher):
                 terms[name].append(value)
             if self.schedule_by == "step":
                 learner.advance_schedule(loss)
+            if training.backbones:  # an epoch may take an hour
+                report_step("epoch", epoch + (step + 1) / len(batches), self.epochs, fmean(losses))
         self._record(fmean(losses), self.epochs, "epoch")
         if self.schedule_by == "epoch":
             learner.advance_schedule(self.objective_[-1])
         for name in self.loss_terms_ | terms:  # a term that a step leaves out adds 0 to it
             self.loss_terms_.setdefault(name, [0.0] * epoch).append(sum(terms[name]) / len(losses))
 
+    def _set_rates(self, learner: Learner, training: Training, epoch: float, epochs_per_step: float) -> None:
+        cycle = one_cycle((epoch + epochs_per_step / 2) / self.epochs)  # so no step has rate 0
+        if training.backbones:
+            learner.scale_rate(cycle, of_backbones=True)
+        if learner.schedule is None:
+            learner.scale_rate(cycle if self.follows_recipe("_rate") else self._rate(epoch) / self.rate)
+
     def _batch_loss(self, heads: list[Module], batch: Batch) -> Loss:
         outputs = [heads[view](batch.training.inputs_of(view, batch.rows)) for view in self._views_of(batch)]
         with new_tensors_on(batch.training.device):
             return self._loss(outputs, batch)
 
+    def _keep_model(
+        self, epoch: int, views: list[str], training: Training, learner: Learner, held_out: HeldOut | None
+    ) -> None:
+        """Keep this epoch's hash functions if they are asked for, or are the best so far."""
+        is_last = epoch == self.epochs
+        is_kept = self.checkpoint_every and (is_last or epoch % self.checkpoint_every == 0)
+        is_candidate = is_last or (held_out and epoch % ceil(self.epochs / HELD_OUT_CHECKS) == 0)
+        if not (is_kept or is_candidate):
+            return
+        self._check_weights(learner, epoch)
+        functions = self._hash_functions(views, training, learner)
+        if is_kept:
+            self.epoch_functions_ = {**self.epoch_functions_, epoch: functions}
+        if is_candidate and (score := held_out.score(functions) if held_out else 0.0) >= self._best_score:
+            self._best_score, self.epoch_, self.functions_ = score, epoch, functions
+            if self.learns_codes:
+                self.codes_ = as_array(self._learned_codes())
+
     def _hash_functions(self, views: list[str], training: Training, learner: Learner) -> Functions:
-        rows = torch.arange(min(SAMPLE_INPUTS, training.n_items), device=training.device)
-        return {
-            view: training.scalings[position].then(
-                hash_function(learner.heads[position], self.n_bits, training.inputs_of(position, rows))
+        functions: Functions = {}
+        for position, view in enumerate(views):
+            head = hash_function(
+                learner.heads[position], self.n_bits, training.inputs[position][:SAMPLE_INPUTS]
             )
-            for position, view in enumerate(views)
-        }
+            functions[view] = training.scalings[position].then(head)
+            if position in training.backbones:
+                backbone = training.raw[position].snapshot(training.backbones[position])
+                functions[view] = backbone.then(functions[view])
+        return functions
+
+    # Checkpoints. One pickle holds all that changes, so whatever the parts shared they share again.
+
+    def _save_checkpoint(self, training: Training, learner: Learner) -> None:
+        if self._checkpoint_file:
+            own = {
+                name: value
+                for name, value in vars(self).items()
+                if name not in ("_raw_items", "_checkpoint_file")
+            }
+            own["objective_"] = list(self.objective_)
+            state = own, training.rng, training.backbones, learner.heads, learner.state()
+            self._checkpoint_file.save(state, training.device)
+
+    def _resumed(self, training: Training) -> tuple[Training, Learner] | None:
+        if not self._checkpoint_file or not (state := self._checkpoint_file.load(training.device)):
+            return None
+        own, rng, backbones, heads, learner_state = state
+        self.objective_.extend(own.pop("objective_"))
+        vars(self).update(own)
+        training = replace(training, rng=rng, backbones=backbones)
+        learner = self._learner(training, heads)
+        learner.schedule = self._schedule(learner.optimisers[0], self._first_steps)
+        learner.resume(learner_state)
+        logger.warning("%s goes on from its checkpoint after epoch %d.", self.name(), len(self.objective_))
+        return training, learner
 
     # Signs that training went wrong.
 

@@ -1,6 +1,6 @@
 """The training items, and the batches that a step reads from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,8 @@ from scipy import sparse
 
 from hashbench.core.arrays import Floats
 from hashbench.methods.neural.networks import NetworkInput
-from hashbench.methods.neural.pytorch import Device, Tensor, torch
+from hashbench.methods.neural.pytorch import Device, Module, Tensor, torch
+from hashbench.methods.neural.raw_inputs import RawInputs
 
 LABELS_HELD_WHOLE = 2**25  # items x classes. Past this, only a batch's labels are made dense
 
@@ -22,6 +23,9 @@ class Training:
     sparse_labels: sparse.csr_array  # boolean, items by classes
     device: Device
     rng: Generator
+    # For each view that is fine-tuned, by its position. Its `features` are those of the pretrained backbone.
+    backbones: dict[int, Module] = field(default_factory=dict)
+    raw: dict[int, RawInputs] = field(default_factory=dict)
 
     @property
     def n_items(self) -> int:
@@ -54,8 +58,13 @@ class Training:
         return torch.tensor(array, dtype=torch.float32, device=self.device)
 
     def inputs_of(self, position: int, rows: Tensor) -> Tensor:
-        """What the head of one view is given for these items."""
-        return self.inputs[position].index_select(0, rows)
+        """What the head of one view is given for these items. Any backbone that is fine-tuned runs for it."""
+        if position not in self.backbones:
+            return self.inputs[position].index_select(0, rows)
+        # Augmentation draws from a child of the generator, so the batches are those of a frozen fit.
+        features = self.raw[position].through(self.backbones[position], rows, self.rng.spawn(1)[0])
+        scaling = self.scalings[position]
+        return (features - self.tensor(scaling.means)) / scaling.scale
 
     def features_of(self, rows: Tensor) -> list[Tensor]:
         """Each view's features of these items, as they came."""

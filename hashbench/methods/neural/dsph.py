@@ -69,7 +69,7 @@ class DSPH(ProxyHasher):
     def _optimiser(self, parameters: list[Tensor]) -> list[Optimiser]:
         networks = [tensor for tensor in parameters if tensor is not self.proxies]
         return [
-            self.optimiser(networks, self.rate, self.weight_decay),
+            super()._optimiser(networks),
             torch.optim.SGD([self.proxies], lr=0.02, momentum=0.9, weight_decay=5e-4),
         ]
 

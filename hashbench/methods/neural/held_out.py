@@ -1,5 +1,6 @@
 """Training items that are set aside to choose the epoch. The queries never are."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
@@ -9,6 +10,7 @@ from numpy.random import Generator
 
 from hashbench.core.arrays import Indices, Matrix, unit_rows
 from hashbench.core.errors import Unsupported
+from hashbench.core.raw_views import RawView
 from hashbench.methods.base import Functions, Views
 
 FEWEST = 4
@@ -25,8 +27,10 @@ class HeldOut:
     relevance: dict[str, Any]  # as `evaluate` takes it
 
     @classmethod
-    def drawn(cls, views: Views, labels: Matrix, share: float, rng: Generator) -> tuple["HeldOut", Indices]:
-        """With the rows that are left to train on."""
+    def drawn(
+        cls, views: Views, raw: Mapping[str, RawView], labels: Matrix, share: float, rng: Generator
+    ) -> tuple["HeldOut", Indices]:
+        """Return it with the rows that are left to train on. A view in `raw` is encoded from there."""
         order = rng.permutation(labels.shape[0])
         n_held = min(round(share * len(order)), MOST)
         if n_held < FEWEST:
@@ -42,6 +46,8 @@ class HeldOut:
             relevance = {
                 "neighbours": np.argsort(np.negative(cosines), axis=1, kind="stable")[:, :n_neighbours]
             }
+        for items, half in zip((queries, database), halves, strict=True):
+            items.update({view: rows[half] for view, rows in raw.items()})
         return cls(queries, database, relevance), np.sort(order[n_held:])
 
     def score(self, functions: Functions) -> float:

@@ -39,26 +39,44 @@ def _contents(values: Iterable[object]) -> Iterator[object]:
 
 
 class Learner:
-    """The heads, with the optimisers that train them and whatever else the loss holds."""
+    """The heads, with the optimisers that train them, any backbones, and whatever else the loss holds."""
 
     def __init__(
-        self, heads: list[Module], parameters: list[Tensor], optimisers: Sequence[Optimiser]
+        self,
+        heads: list[Module],
+        parameters: list[Tensor],
+        optimisers: Sequence[Optimiser],
+        of_backbones: Optimiser | None = None,
     ) -> None:
-        self.heads, self.optimisers = heads, optimisers
-        optimised = [tensor for each in optimisers for tensor in optimised_tensors(each)]
+        self.heads, self.optimisers = heads, [*optimisers, *filter(None, [of_backbones])]
+        optimised = [tensor for each in self.optimisers for tensor in optimised_tensors(each)]
         self.parameters = list(dict.fromkeys(parameters + optimised))
         self.schedule: Schedule | None = None
         self.without_gradient = list(heads)  # so far
-        self._first_rates = [group["lr"] for group in optimisers[0].param_groups]
-        self._rate_factor = 1.0
         self._needing_closure = [each for each in optimisers if _requires_closure(each)]
+        self._first_rates = [[group["lr"] for group in each.param_groups] for each in self.optimisers]
 
-    def scale_rate(self, factor: float) -> None:
-        """Set the first optimiser's learning rates to this multiple of those that it started with."""
-        if factor != self._rate_factor:
-            self._rate_factor = factor
-            for group, first in zip(self.optimisers[0].param_groups, self._first_rates, strict=True):
-                group["lr"] = first * factor
+    def scale_rate(self, factor: float, *, of_backbones: bool = False) -> None:
+        """Set the rates of the first optimiser, or of the backbones', to a multiple of their first ones."""
+        which = -1 if of_backbones else 0
+        for group, first in zip(self.optimisers[which].param_groups, self._first_rates[which], strict=True):
+            group["lr"] = first * factor
+
+    def state(self) -> dict[str, Any]:
+        """Return what `resume` needs, apart from the weights."""
+        return {
+            "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
+            "schedule": self.schedule and self.schedule.state_dict(),
+            "without_gradient": self.without_gradient,
+        }
+
+    def resume(self, state: dict[str, Any]) -> None:
+        """Go on from an earlier learner's `state`. Any scheduler must be in place."""
+        for optimiser, saved in zip(self.optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+        if self.schedule:
+            self.schedule.load_state_dict(state["schedule"])
+        self.without_gradient = state["without_gradient"]
 
     def advance_schedule(self, loss: float) -> None:
         """Step the scheduler, if there is one. One that waits for a plateau watches the training loss."""

@@ -14,28 +14,17 @@ from hashbench.datasets.backbones import with_backbones
 from hashbench.datasets.extractors.batches import Batches
 from hashbench.datasets.library import save_dataset
 from hashbench.retrieval.queries import photo_query, text_query
+from tests.tiny_models import DEVIATION, MEAN, save_bert, save_resnet
 
 torch = pytest.importorskip("torch")
 tf = pytest.importorskip("transformers")
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
-MEAN, DEVIATION = [0.2, 0.4, 0.6], [0.5, 0.3, 0.1]
-
-
-def save_resnet(folder, seed):
-    torch.manual_seed(seed)
-    tf.ResNetModel(tf.ResNetConfig(embedding_size=4, hidden_sizes=[12], depths=[1])).save_pretrained(folder)
-    tf.ConvNextImageProcessorPil(image_mean=MEAN, image_std=DEVIATION).save_pretrained(folder)
 
 
 @pytest.fixture
 def models(tmp_path):
-    save_resnet(tmp_path / "resnet", seed=0)
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "red", "sea", "sky", "blue"]
-    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
-    tf.BertModel(tf.BertConfig(vocab_size=9, **sizes)).save_pretrained(tmp_path / "bert")
-    tf.BertTokenizer(vocab={word: n for n, word in enumerate(words)}).save_pretrained(tmp_path / "bert")
-    return {"image": str(tmp_path / "resnet"), "text": str(tmp_path / "bert")}
+    return {"image": save_resnet(tmp_path / "resnet", seed=0), "text": save_bert(tmp_path / "bert")}
 
 
 @pytest.fixture
