@@ -43,6 +43,7 @@ nav:
       - docs/hdmfh.md
       - docs/prh.md
       - docs/neural.md
+      - docs/fine-tuning.md
       - docs/originals.md
   - Scores and reports:
       - docs/metrics.md

@@ -1,4 +1,4 @@
-"""Networks trained on frozen features. Only training imports PyTorch."""
+"""Networks, on frozen features or on a backbone that they fine-tune. Only training imports PyTorch."""
 
 METHODS = {
     "dpsh": "dpsh:DPSH",
