@@ -55,7 +55,8 @@ class Evidence(NamedTuple):
 
     by_class: Transform  # from features to the log of (a class's odds given the item) / (its odds beforehand)
     quickly: Transform  # the same, in single precision
-    held_out: Floats  # that for training rows, from fits that had not seen them
+    rows: Indices  # of the training set
+    held_out: Floats  # the evidence for those, from fits that had not seen them
     mixing: Transform  # from that to theta
 
 
@@ -73,20 +74,23 @@ def fit_posteriors(
     """A view's regression leaves out the rows that lack the view, or have no label."""
     if labels.shape[1] > MAX_POSTERIOR_CLASSES:
         raise Unsupported(f"takes at most {MAX_POSTERIOR_CLASSES:,} classes, not {labels.shape[1]:,}")
-    groups, evidence = group_by_labels(labels, np.random.default_rng(seed)), {}
+    rng = np.random.default_rng(seed)
+    groups, evidence = group_by_labels(labels, rng), {}
+    # Every view leaves out the same items as far as it can, so that their evidence can be combined.
+    turns = rng.random(len(labels)) - np.sum(list(present.values()), axis=0)
     for name, features in views.items():
         rows = np.flatnonzero(present[name] & labels.any(axis=1))
         if not len(rows):
             raise Unsupported(f"needs a labelled training item that has the view {name!r}")
         usable = features if len(rows) == len(labels) else features[rows]
-        fit = regress(usable, labels[rows], n_anchors, np.random.default_rng(seed))
+        fit = regress(usable, labels[rows], n_anchors, np.random.default_rng(seed), turns[rows])
         truth = labels[rows[fit.rows]]
         slopes, intercepts = calibrate(soft_logit(fit.held_out), truth)
         link = Link(slopes, intercepts - class_log_odds(labels[rows]))
         held_out = link(fit.held_out)
         mixing = reconcile(held_out, truth, groups.prototypes)
         evidence[name] = Evidence(
-            fit.function().then(link), fit.quick_function().then(link), held_out, mixing
+            fit.function().then(link), fit.quick_function().then(link), rows[fit.rows], held_out, mixing
         )
     return Posteriors(groups, evidence)
 

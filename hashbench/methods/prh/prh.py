@@ -9,9 +9,10 @@ from pydantic import Field
 
 from hashbench.core.arrays import Bits, Floats, Matrix, dense
 from hashbench.core.linalg import signs
-from hashbench.core.transforms import Chain, Transform
+from hashbench.core.transforms import Transform
 from hashbench.methods.base import Functions, Hasher, Standing, Views
 from hashbench.methods.parameters import Count
+from hashbench.methods.prh.fusion import combined, likeliest_overlap
 from hashbench.methods.prh.posteriors import Posteriors, Prototypes, fit_posteriors
 from hashbench.methods.prh.ranking import RankedCode, learn_codebook
 from hashbench.methods.prh.roles import learn_roles
@@ -25,11 +26,26 @@ class PosteriorMethod(Hasher):
     cross_modal = True
     accepts_sparse = True
     accepts_missing = True
+    fusion_rule = "their evidence for each class is combined before the item is coded"
 
     anchors: Count | None = None  # by default it follows from the training set's size
 
+    evidence_: Functions  # from each view's features to its theta
+    overlap_: float  # how far the views repeat one another, from 0 to 1
+    fused_: Transform | None = None  # from the views' combined evidence to a database item's code
+
     def _posteriors(self, views: Views, labels: Floats) -> Posteriors:
-        return fit_posteriors(views, self.present_, labels > 0, self.anchors, self.seed)
+        """Also sets `evidence_` and `overlap_`."""
+        posteriors = fit_posteriors(views, self.present_, labels > 0, self.anchors, self.seed)
+        self.evidence_ = {name: view.by_class.then(view.mixing) for name, view in posteriors.evidence.items()}
+        self.overlap_ = likeliest_overlap(posteriors)
+        return posteriors
+
+    def _project_fused(self, views: Views) -> Floats:
+        if self.fused_ is None:
+            return super()._project_fused(views)
+        thetas = np.array([self.evidence_[name](rows) for name, rows in views.items()])
+        return dense(self.fused_(combined(thetas, np.ones(thetas.shape[:2], dtype=bool), self.overlap_)))
 
 
 class CodebookMethod(PosteriorMethod):
@@ -55,7 +71,7 @@ class PRH(CodebookMethod):
     average precision that Hamming ranking can expect under those posteriors. New items that are coded with
     a `role` pass through a small network for queries or one for database items. Training items take their
     labels' codes from a codebook. With no `role`, an item takes the code that ranks that codebook best, as
-    far as a short search finds.
+    far as a short search finds. A fused item's views combine their evidence, and a third network codes that.
     """
 
     search_space: ClassVar[dict[str, list[Any]]] = {"updates": [1000, 3000], "anchors": [None, 500]}
@@ -70,7 +86,14 @@ class PRH(CodebookMethod):
         search = RankedCode(posteriors.groups.prototypes, codebook, self.sweeps, self.steps)
         # Before mixing, evidence is sharper. That keeps a searched code near its labels', so fit to be found.
         self.functions_ = {name: view.by_class.then(search) for name, view in posteriors.evidence.items()}
-        self.role_functions_ = learn_roles(posteriors, codebook, self.updates, rng) if self.updates else {}
+        self.role_functions_, self.fused_ = {}, search if len(views) > 1 else None
+        if self.updates:  # steps 4 and 5
+            self.role_functions_, self.fused_ = learn_roles(
+                posteriors, self.overlap_, codebook, self.updates, rng
+            )
+            self.evidence_ = {
+                name: view.quickly.then(view.mixing) for name, view in posteriors.evidence.items()
+            }
 
 
 @dataclass(frozen=True)
@@ -94,6 +117,7 @@ class Classifier(CodebookMethod):
         posteriors = self._posteriors(views, labels)
         lookup = LikeliestCode(posteriors.groups.prototypes, self._codebook(posteriors, rng))
         self.functions_ = {name: view.by_class.then(lookup) for name, view in posteriors.evidence.items()}
+        self.fused_ = lookup if len(views) > 1 else None
 
 
 @dataclass(frozen=True)
@@ -125,10 +149,8 @@ class Posterior(PosteriorMethod):
 
         def functions(role: str | None) -> Functions:
             vector = RelevanceVector(posteriors.groups.prototypes, role)
-            return {
-                name: Chain((view.by_class, view.mixing, vector))
-                for name, view in posteriors.evidence.items()
-            }
+            return {name: evidence.then(vector) for name, evidence in self.evidence_.items()}
 
         self.functions_ = functions(None)
         self.role_functions_ = {"query": functions("query"), "database": functions("database")}
+        self.fused_ = RelevanceVector(posteriors.groups.prototypes, "database")

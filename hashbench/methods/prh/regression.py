@@ -126,8 +126,13 @@ def default_anchors(n_items: int) -> int:
     return max(int((GRAM_WORK / n_items) ** 0.5), FEWEST_ANCHORS)
 
 
-def regress(features: Matrix, targets: Targets, n_anchors: int | None, rng: Generator) -> Regression:
-    """Exact if every row can be an anchor; otherwise linear in the number of rows."""
+def regress(
+    features: Matrix, targets: Targets, n_anchors: int | None, rng: Generator, turns: Floats | None = None
+) -> Regression:
+    """Exact if every row can be an anchor; otherwise linear in the number of rows.
+
+    Then only some rows get left-out estimates: those with the lowest `turns`, or by default random ones.
+    """
     n_items = len(targets)
     n_anchors = n_anchors or default_anchors(n_items)
     families, pilot = candidate_scalings(features, rng), _sample(features, targets, PILOT_ROWS, rng)
@@ -142,7 +147,9 @@ def regress(features: Matrix, targets: Targets, n_anchors: int | None, rng: Gene
     if exact:
         kernel, linear = ridge.model(width, penalty)
         return Regression(scaling, kernel, linear, np.arange(n_items), ridge.held_out(width, penalty))
-    return _through_anchors(features, targets, scaling, width * ridge.spread, penalty, n_anchors, rng)
+    n_aside = min(HELD_OUT_ROWS, n_items // 2)
+    aside = np.sort(draw_rows(n_items, n_aside, rng) if turns is None else np.argsort(turns)[:n_aside])
+    return _through_anchors(features, targets, scaling, width * ridge.spread, penalty, n_anchors, aside, rng)
 
 
 class _Choice(NamedTuple):
@@ -199,10 +206,10 @@ def _through_anchors(
     width: float,
     penalty: float,
     n_centres: int,
+    aside: Indices,
     rng: Generator,
 ) -> Regression:
     n_items = len(targets)
-    aside = np.sort(draw_rows(n_items, min(HELD_OUT_ROWS, n_items // 2), rng))
     sample = scaling(features[draw_rows(n_items, ROWS_PER_CENTRE * n_centres, rng)])
     parts = [_centres(sample, n_centres, rng)]
     if targets.dtype == bool:

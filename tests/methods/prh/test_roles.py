@@ -3,8 +3,9 @@ import pytest
 
 from benchmarks.generated import generated_labels
 from hashbench.methods.blocks.sharing import SharedWork
+from hashbench.methods.prh.networks import Learner, _view_shift, flip_gains
 from hashbench.methods.prh.prh import PRH, Posterior
-from hashbench.methods.prh.roles import Learner, _view_shift
+from hashbench.methods.prh.roles import with_copies
 from hashbench.methods.prh.soft_ap import HEAD_START, ap_slopes
 from hashbench.metrics import evaluate
 
@@ -27,6 +28,34 @@ def test_the_slopes_of_ap_are_its_finite_differences(seed):
             for size in (1e-6, -1e-6)
         )
         assert slopes == pytest.approx((up - down) / 2e-6, abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_flip_gains_are_what_flips_add_to_ap(seed):
+    rng = np.random.default_rng(seed)
+    queries, items = (rng.choice([-1, 1], (count, 6)).astype(np.float32) for count in (5, 30_000))
+    relevance = rng.random((5, 30_000), dtype=np.float32) ** 3
+
+    def total_ap(codes):
+        distances = (6 - queries @ codes.T) / 2
+        return sum(smoothed_ap(*pair, 7) for pair in zip(distances, relevance, strict=True))
+
+    gains, true_gains = flip_gains(queries, items, relevance)[:4], np.empty((4, 6))
+    for place in np.ndindex(true_gains.shape):
+        flipped = items.copy()
+        flipped[place] *= -1
+        true_gains[place] = total_ap(flipped) - total_ap(items)
+    assert gains == pytest.approx(true_gains, abs=0.02 * np.abs(true_gains).max())
+
+
+def test_only_a_small_training_set_gains_jittered_copies():
+    rng = np.random.default_rng(0)
+    theta = rng.standard_normal((1000, 3))
+    assert with_copies(theta, rng) is theta
+    more = with_copies(theta[:50], rng)
+    assert np.array_equal(more[:50], theta[:50])
+    assert len(np.unique(more, axis=0)) == 550
+    assert np.corrcoef(more[50:100].ravel(), theta[:50].ravel())[0, 1] > 0.8
 
 
 def test_a_network_s_gradients_are_its_finite_differences():
