@@ -8,7 +8,7 @@ methods: [
   random, exact, sign, pq, opq,
   lsh, sklsh, sph, pcah, lsi, agh, srh, sth, itq, ksh, sdh, thh, mgh, uhgh, phgh, mhgh,
   cvh, chmis, imh, scm, cmfh, smfh, lssh, fsh, iisph, cmdh, scratch, dlfh, batch, seph, hdmfh,
-  jimfh, lcmfh, srlch, fddh, alech, amsh, lemon, doch, ocmfh, classifier, prh, posterior, tdh,
+  jimfh, lcmfh, srlch, fddh, alech, amsh, lemon, doch, ocmfh, classifier, prh, posterior, tdh, cdh,
 
   # Smaller than their defaults, to keep the tests quick.
   {name: hcch, params: {anchors: 200, hidden: 50}},

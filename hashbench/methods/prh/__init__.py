@@ -1,6 +1,12 @@
-"""Posterior ranking hashing."""
+"""This project's own methods, which share one regression: PRH, TDH and CDH."""
 
-METHODS = {"classifier": "prh:Classifier", "prh": "prh:PRH", "posterior": "prh:Posterior", "tdh": "tdh:TDH"}
+METHODS = {
+    "classifier": "prh:Classifier",
+    "prh": "prh:PRH",
+    "posterior": "prh:Posterior",
+    "tdh": "tdh:TDH",
+    "cdh": "cdh:CDH",
+}
 
 
 def __getattr__(name: str) -> type:

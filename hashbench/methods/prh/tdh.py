@@ -4,21 +4,15 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy import sparse
 
 from hashbench.core.arrays import (
     Bits,
     Floats,
-    Indices,
     Matrix,
-    Singles,
     dense,
     reciprocal,
-    row_blocks,
-    stored_values,
     unit_rows,
 )
-from hashbench.core.linalg import in_fastest_form, polar, signs
 from hashbench.core.transforms import Affine, Transform
 from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.kernels import draw_rows
@@ -26,14 +20,20 @@ from hashbench.methods.blocks.sharing import shared
 from hashbench.methods.parameters import Count, NonNegative
 from hashbench.methods.prh.regression import Regression, regress
 from hashbench.methods.prh.scalings import singular_axes
+from hashbench.methods.prh.topics import (
+    SAMPLE_ROWS,
+    find_topics,
+    leading_axes,
+    most_similar,
+    quantiser,
+    weighted,
+)
 
-TOPICS, VISUAL_AXES = 64, 32
-SAMPLE_ROWS, JUDGING_QUERIES = 3000, 1000
-SMOOTHING_SHARE = 0.025  # of the texts, over which each is averaged
+VISUAL_AXES = 32
+JUDGING_QUERIES = 1000
 NEIGHBOUR_SHARE = 0.02  # of the items, which count as an item's neighbours when a weight is judged
 VISUAL_WEIGHTS = (0.25, 0.5, 0.75, 1.0, 2.0)
 SURE = 3  # standard errors by which estimates must agree with the topics, or the text has taught nothing
-QUANTISING_ROUNDS = 50
 
 
 class TDH(Hasher):
@@ -95,10 +95,10 @@ def distil(images: Matrix, texts: list[Matrix], n_anchors: int | None, seed: int
     If the images predict nothing of the texts, they stand in for them.
     """
     rng = np.random.default_rng(seed)
-    topics = text_topics(texts, rng)
+    topics = find_topics(texts, rng)
     fit = regress(images, topics, n_anchors, rng)
     if not _agree(fit.held_out, topics[fit.rows]):  # then even the kernel was chosen on noise
-        topics = _leading(_weighted(images), draw_rows(len(topics), SAMPLE_ROWS, rng), whitening=0)
+        topics = leading_axes(weighted(images), draw_rows(len(topics), SAMPLE_ROWS, rng), whitening=0)
         fit = regress(images, topics, n_anchors, rng)
     similarities = dense(fit.kernel(fit.scaling(images[fit.rows])))
     axes, spreads = singular_axes(similarities - similarities.mean(axis=0), VISUAL_AXES)
@@ -130,41 +130,6 @@ def _part(linear: Affine, values: Floats) -> Part:
     return Part(Affine(linear.weights / size, (linear.offset + mean) / size), (values - mean) / size)
 
 
-def text_topics(texts: list[Matrix], rng: Generator) -> Floats:
-    """A few centred coordinates for each item's text, with the accidents of its wording averaged out."""
-    sample = draw_rows(texts[0].shape[0], SAMPLE_ROWS, rng)
-    directions = unit_rows(np.hstack([unit_rows(_leading(_weighted(text), sample)) for text in texts]))
-    references = directions[sample].astype(np.float32)
-    count = max(round(SMOOTHING_SHARE * len(sample)), 1)
-    smoothed = np.empty_like(directions)
-    for block in row_blocks(len(directions), 1024):
-        near = _most_similar(directions[block].astype(np.float32) @ references.T, count).astype(np.float32)
-        smoothed[block] = near @ references / near.sum(axis=1, keepdims=True)
-    return _leading(smoothed, sample)
-
-
-def _weighted(text: Matrix) -> Matrix:
-    """Rows of length 1. Counts first become roots, times the rarity of the word."""
-    text = in_fastest_form(text)
-    text = text / (np.abs(stored_values(text)).max(initial=0) or 1.0)
-    if stored_values(text).min(initial=0) >= 0:
-        shares = (text > 0).mean(axis=0)
-        text = text**0.5 @ sparse.diags_array(np.log1p(1 / (shares + 1e-3)))
-    return unit_rows(text)
-
-
-def _leading(rows: Matrix, sample: Indices, whitening: float = 0.5) -> Floats:
-    """Centred rows on their leading axes, each divided by its spread to the power `whitening`."""
-    mean = rows.mean(axis=0)
-    axes, spreads = singular_axes(
-        rows[sample] - mean if isinstance(rows, np.ndarray) else rows[sample], TOPICS
-    )
-    if not len(spreads):
-        return np.zeros((rows.shape[0], 1))
-    weights = axes / spreads**whitening
-    return rows @ weights - mean @ weights
-
-
 def best_visual_weight(lesson: Lesson, rng: Generator) -> float:
     """Step 4: the weight under which most of an item's nearest images are also among its nearest texts."""
     queries = draw_rows(len(lesson.topics), JUDGING_QUERIES, rng)
@@ -174,21 +139,7 @@ def best_visual_weight(lesson: Lesson, rng: Generator) -> float:
         singles = directions.astype(np.float32)
         cosines = singles[queries] @ singles.T
         cosines[np.arange(len(queries)), queries] = -2
-        return _most_similar(cosines, count)
+        return most_similar(cosines, count)
 
     by_text = neighbours(unit_rows(lesson.topics))
     return max(VISUAL_WEIGHTS, key=lambda weight: by_text[neighbours(lesson.descriptions(weight))].mean())
-
-
-def quantiser(descriptions: Floats, n_bits: int, rng: Generator) -> Floats:
-    """ITQ's projection. Where there are more bits than axes, its rows stay orthonormal."""
-    axes, _ = singular_axes(descriptions, n_bits)
-    components, rotation = descriptions @ axes, polar(rng.standard_normal((axes.shape[1], n_bits)))
-    for _ in range(QUANTISING_ROUNDS):
-        rotation = polar(components.T @ signs(components @ rotation))
-    return axes @ rotation
-
-
-def _most_similar(similarities: Singles, count: int) -> Bits:
-    """Marks each row's `count` largest, and any that tie with them."""
-    return similarities >= np.partition(similarities, -count, axis=1)[:, -count, None]

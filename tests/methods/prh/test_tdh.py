@@ -3,7 +3,8 @@ import pytest
 from scipy import sparse
 
 from hashbench.core.arrays import unit_rows
-from hashbench.methods.prh.tdh import TDH, best_visual_weight, distil, quantiser
+from hashbench.methods.prh.tdh import TDH, best_visual_weight, distil
+from hashbench.methods.prh.topics import quantiser
 from hashbench.methods.unimodal.itq import ITQ
 from hashbench.metrics import evaluate
 
