@@ -4,8 +4,8 @@ assumptions:
   - It does not say how the database was coded. That is inferred from the printed numbers, as learned codes
     for CMFH, SMFH and LSSH, fused codes for SePH, and encoded ones for the rest.
   - It gives no parameters, so methods have their defaults. SePH-km is taken to have 30 rounds of k-means.
-  - IMH's beta is chosen on held-out training items, from 0.01, 1 and 100. Our default lies above that range, and
-    scores above the print. It has a row of its own.
+  - IMH's beta is chosen on held-out training items, from 0.01, 1 and 100. That range was kept with the print in
+    view, so the row shows only that some beta explains the print. Our default, 100,000, has a row of its own.
 dataset: wiki
 split: standard
 views: [image, text]

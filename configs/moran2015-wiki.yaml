@@ -3,7 +3,7 @@ assumptions:
   - The source states ten splits, each with 20% of the items as queries and the rest as an encoded database, of
     which 574 are trained on.
   - It tunes IMH on validation data, over values that are not known to us. Here lambda and beta are chosen on
-    held-out training items, each from 0.01, 1 and 100.
+    held-out training items, each from 0.01, 1 and 100. That range was kept with the print in view.
 dataset: wiki
 split: {query: 0.2, train: 574, database: non_query}
 views: [image, text]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 
 from hashbench.core.arrays import digest
@@ -164,7 +165,8 @@ class Summary:
             report, config = self.reports.get(name), self.expected.get(name)
             if report:
                 title, datasets, link = report.title, list(report.frame.runs), name
-                state = TableCell("some trials failed" if report.results.failed else "done")
+                notes = _release_notes(report)
+                state = TableCell("some trials failed" if report.results.failed else "done", notes=notes)
             else:
                 title, datasets, link = self.expected[name].title, list(self.expected[name].datasets), ""
                 state = TableCell("not run")
@@ -182,6 +184,13 @@ class Summary:
             stub="Config",
             block_kind="dataset",
         )
+
+
+def _release_notes(report: Report) -> tuple[str, ...]:
+    """Say so if another release made the scores, since a method's defaults may differ there."""
+    if all(run.versions.get("hashbench") == version("hashbench") for run in report.frame.runs.values()):
+        return ()
+    return ("Run by another release, whose defaults may differ. Its config.yaml has the values used.",)
 
 
 def _in_blocks(rows: list[TableRow]) -> list[TableRow]:

@@ -2,24 +2,31 @@ title: HDMFH's ablations and convergence, on three views of mfeat
 assumptions:
 - The views and the split are those of hdmfh-table3-mfeat, and the parameters the paper's for three modalities.
 - The rows and the database are those of hdmfh-ablations-wiki.
-dataset: mfeat
-split:
-  query: 200
-  train: 800
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- pix
-- fou
-- zer
-preprocess:
-  pix:
-  - l2
-  fou:
-  - l2
-  zer:
-  - l2
+dataset:
+  name: mfeat
+  fingerprint: c212bc322325777282161124112e016a
+  label: ''
+  split:
+    query: 200
+    train: 800
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - pix
+  - fou
+  - zer
+  tasks:
+  - fou->pix
+  - pix->fou
+  backbone: {}
+  preprocess:
+    pix:
+    - l2
+    fou:
+    - l2
+    zer:
+    - l2
 bits:
 - 16
 - 32
@@ -30,19 +37,23 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- fou->pix
-- pix->fou
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - learned
 metrics:
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 80
 - 160
@@ -54,38 +65,6 @@ scopes:
 - 640
 - 720
 - 800
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims:
-  - statement: The hypergraph helps HDMFH
-    better: HDMFH
-    than:
-    - No hypergraph
-  - statement: Labels help HDMFH
-    better: HDMFH
-    than:
-    - No labels
-  - statement: HDMFH beats codes made from labels alone
-    better: HDMFH
-    than:
-    - Labels only
-  require_claims: false
-  figures:
-  - bits
-  - convergence
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: hdmfh
   label: No hypergraph
@@ -98,7 +77,7 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
 - name: hdmfh
@@ -112,7 +91,7 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
 - name: hdmfh
@@ -126,7 +105,7 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
 - name: hdmfh
@@ -140,6 +119,23 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
+report:
+  claims:
+  - statement: The hypergraph helps HDMFH
+    better: HDMFH
+    than:
+    - No hypergraph
+  - statement: Labels help HDMFH
+    better: HDMFH
+    than:
+    - No labels
+  - statement: HDMFH beats codes made from labels alone
+    better: HDMFH
+    than:
+    - Labels only
+  figures:
+  - kind: bits
+  - kind: convergence

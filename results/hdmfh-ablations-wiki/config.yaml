@@ -4,13 +4,20 @@ assumptions:
 - The paper has no ablations. Each row here sets the weight of one term of its objective to 0.
 - With alpha = 0, neither the factorisation nor the hypergraph reaches the codes, so only the labels do.
 - The paper credits the hypergraph and the labels for its results. The third claim is our own test of that.
-dataset: wiki
-split: standard
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split: standard
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - text->image
+  - image->text
+  backbone: {}
+  preprocess: {}
 bits:
 - 16
 - 32
@@ -21,19 +28,23 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- text->image
-- image->text
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - learned
 metrics:
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -45,38 +56,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims:
-  - statement: The hypergraph helps HDMFH
-    better: HDMFH
-    than:
-    - No hypergraph
-  - statement: Labels help HDMFH
-    better: HDMFH
-    than:
-    - No labels
-  - statement: HDMFH beats codes made from labels alone
-    better: HDMFH
-    than:
-    - Labels only
-  require_claims: false
-  figures:
-  - bits
-  - convergence
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: hdmfh
   label: No hypergraph
@@ -89,7 +68,7 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
 - name: hdmfh
@@ -103,7 +82,7 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
 - name: hdmfh
@@ -117,7 +96,7 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
 - name: hdmfh
@@ -131,6 +110,23 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
+report:
+  claims:
+  - statement: The hypergraph helps HDMFH
+    better: HDMFH
+    than:
+    - No hypergraph
+  - statement: Labels help HDMFH
+    better: HDMFH
+    than:
+    - No labels
+  - statement: HDMFH beats codes made from labels alone
+    better: HDMFH
+    than:
+    - Labels only
+  figures:
+  - kind: bits
+  - kind: convergence

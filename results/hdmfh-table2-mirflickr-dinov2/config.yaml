@@ -2,21 +2,28 @@ title: HDMFH's comparison (Table 2), on MIRFlickr with DINOv2 features
 assumptions:
 - Those of hdmfh-table2-mirflickr-rebuilt hold here too, the 128 px photos among them.
 - The paper does not use these features. Only the edge histograms are replaced, by DINOv2-small's output at 126 px, scaled to unit length.
-dataset: mirflickr-dinov2
-split:
-  query: 836
-  train: 5000
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess:
-  image:
-  - l2
-  text:
-  - pca: 500
+dataset:
+  name: mirflickr-dinov2
+  fingerprint: 880f7f05bbd043e84be1fd551d394d7d
+  label: ''
+  split:
+    query: 836
+    train: 5000
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - text->image
+  - image->text
+  backbone: {}
+  preprocess:
+    image:
+    - l2
+    text:
+    - pca: 500
 bits:
 - 8
 - 16
@@ -26,19 +33,25 @@ seeds:
 - 0
 - 1
 - 2
-tasks:
-- text->image
-- image->text
+- 3
+- 4
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - learned
 metrics:
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -50,36 +63,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims:
-  - statement: HDMFH beats all eight baselines
-    better: HDMFH
-    than:
-    - CVH
-    - CMFH
-    - SMFH
-    - LSSH
-    - FSH
-    - IISPH
-    - CMDH
-    - SCRATCH
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: random
   label: Random
@@ -165,6 +148,7 @@ methods:
     rounds: 20
     guard_small_sets: true
 - name: hdmfh
+  label: HDMFH
   params:
     sample_size:
     lambda:
@@ -176,7 +160,39 @@ methods:
     gamma: 100.0
     theta: 5.0
     k: 10
+    max_overlap: 1.0
+    rounds: 15
+    tolerance:
+- name: hdmfh
+  label: HDMFH + distinct bits
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.1
+    beta:
+    gamma:
+    theta:
+    k: 10
     max_overlap: 0.8
     rounds: 15
     tolerance:
-  label: HDMFH
+report:
+  claims:
+  - statement: HDMFH beats all eight baselines
+    better: HDMFH
+    than:
+    - CVH
+    - CMFH
+    - SMFH
+    - LSSH
+    - FSH
+    - IISPH
+    - CMDH
+    - SCRATCH
+  - statement: Keeping its bits apart helps HDMFH
+    better: HDMFH + distinct bits
+    than:
+    - HDMFH
+  figures:
+  - kind: bits

@@ -3,19 +3,27 @@ assumptions:
 - The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
 - The features are rebuilt from the 16,738 photos that have at least two of the 1,386 common tags. They are MPEG-7 edge histograms, and the tags on 500 principal axes of the training items.
 - hashbench's published results come from copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to 128 px, some of them grey, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project. About 100 may have a neighbour's tags. Full-size photos will score a little differently.
-dataset: mirflickr-rebuilt
-split:
-  query: 836
-  train: 5000
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess:
-  text:
-  - pca: 500
+- HDMFH + distinct bits is not the paper's method. It has hashbench's rule that keeps the bits apart.
+dataset:
+  name: mirflickr-rebuilt
+  fingerprint: 60d9d781fee8aa8679686e0ff0b5a76d
+  label: ''
+  split:
+    query: 836
+    train: 5000
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - text->image
+  - image->text
+  backbone: {}
+  preprocess:
+    text:
+    - pca: 500
 bits:
 - 8
 - 16
@@ -25,19 +33,25 @@ seeds:
 - 0
 - 1
 - 2
-tasks:
-- text->image
-- image->text
+- 3
+- 4
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - learned
 metrics:
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -49,36 +63,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed: hdmfh-comparison
-  claims:
-  - statement: HDMFH beats all eight baselines
-    better: HDMFH
-    than:
-    - CVH
-    - CMFH
-    - SMFH
-    - LSSH
-    - FSH
-    - IISPH
-    - CMDH
-    - SCRATCH
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: random
   label: Random
@@ -164,6 +148,7 @@ methods:
     rounds: 20
     guard_small_sets: true
 - name: hdmfh
+  label: HDMFH
   params:
     sample_size:
     lambda:
@@ -175,7 +160,40 @@ methods:
     gamma: 100.0
     theta: 5.0
     k: 10
+    max_overlap: 1.0
+    rounds: 15
+    tolerance:
+- name: hdmfh
+  label: HDMFH + distinct bits
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    alpha: 0.1
+    beta:
+    gamma:
+    theta:
+    k: 10
     max_overlap: 0.8
     rounds: 15
     tolerance:
-  label: HDMFH
+report:
+  printed: hdmfh-comparison
+  claims:
+  - statement: HDMFH beats all eight baselines
+    better: HDMFH
+    than:
+    - CVH
+    - CMFH
+    - SMFH
+    - LSSH
+    - FSH
+    - IISPH
+    - CMDH
+    - SCRATCH
+  - statement: Keeping its bits apart helps HDMFH
+    better: HDMFH + distinct bits
+    than:
+    - HDMFH
+  figures:
+  - kind: bits

@@ -2,13 +2,20 @@ title: HDMFH's comparison (Table 2), on Wiki
 assumptions:
 - The paper does not use Wiki. This is its protocol, with its parameters for two modalities.
 - The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
-dataset: wiki
-split: standard
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split: standard
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - text->image
+  - image->text
+  backbone: {}
+  preprocess: {}
 bits:
 - 8
 - 16
@@ -20,19 +27,23 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- text->image
-- image->text
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - learned
 metrics:
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -44,28 +55,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed: hdmfh-comparison
-  claims:
-  - statement: HDMFH beats all eight baselines
-    better: HDMFH
-    than: []
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: cvh
   label: CVH
@@ -158,7 +147,14 @@ methods:
     gamma: 100.0
     theta: 5.0
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
   label: HDMFH
+report:
+  printed: hdmfh-comparison
+  claims:
+  - statement: HDMFH beats all eight baselines
+    better: HDMFH
+  figures:
+  - kind: bits

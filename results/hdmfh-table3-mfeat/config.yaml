@@ -4,24 +4,35 @@ assumptions:
 - The cut-off, the database and the baselines are as in hdmfh-table3-xmedia.
 - Pixel averages (pix), Fourier coefficients (fou) and Zernike moments (zer) stand for image, text and audio.
 - The views differ widely in scale, so every row is scaled to unit length.
-dataset: mfeat
-split:
-  query: 200
-  train: 800
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- pix
-- fou
-- zer
-preprocess:
-  pix:
-  - l2
-  fou:
-  - l2
-  zer:
-  - l2
+dataset:
+  name: mfeat
+  fingerprint: c212bc322325777282161124112e016a
+  label: ''
+  split:
+    query: 200
+    train: 800
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - pix
+  - fou
+  - zer
+  tasks:
+  - fou->pix
+  - pix->fou
+  - fou->zer
+  - zer->fou
+  - pix->zer
+  - zer->pix
+  backbone: {}
+  preprocess:
+    pix:
+    - l2
+    fou:
+    - l2
+    zer:
+    - l2
 bits:
 - 8
 - 16
@@ -33,23 +44,23 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- fou->pix
-- pix->fou
-- fou->zer
-- zer->fou
-- pix->zer
-- zer->pix
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 80
 - 160
@@ -61,28 +72,6 @@ scopes:
 - 640
 - 720
 - 800
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed: hdmfh-comparison
-  claims:
-  - statement: HDMFH beats FSH and SCRATCH on three views
-    better: HDMFH
-    than: []
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: fsh
   label: FSH
@@ -116,7 +105,14 @@ methods:
     gamma: 0.01
     theta: 0.0001
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
   label: HDMFH
+report:
+  printed: hdmfh-comparison
+  claims:
+  - statement: HDMFH beats FSH and SCRATCH on three views
+    better: HDMFH
+  figures:
+  - kind: bits

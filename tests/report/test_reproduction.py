@@ -1,5 +1,6 @@
 """`hashbench reproduce` and `hashbench configs`, on a few tiny configs in place of the bundled ones."""
 
+import re
 import shutil
 from dataclasses import replace
 
@@ -65,6 +66,16 @@ def test_other_configs_run_by_name_and_the_summary_covers_every_folder(cli, out)
     cli("reproduce", "thh-awaited", "--out", out)
     page = (out / "README.md").read_text(encoding="utf-8")
     assert all(f"[PCAH beats chance]({name}/report.md)" in page for name in ("other", "copied"))
+
+
+def test_the_summary_marks_a_folder_of_another_release(cli, out):
+    cli("reproduce", "other", "--out", out, "--jobs", 1)
+    assert "Run by another release" not in (out / "README.md").read_text(encoding="utf-8")
+    shutil.copytree(out / "other", out / "older")
+    provenance = out / "older/provenance.json"
+    text = re.sub(r'"hashbench": "[^"]+"', '"hashbench": "0.0.1"', provenance.read_text(encoding="utf-8"))
+    provenance.write_text(text, encoding="utf-8")
+    assert "Run by another release" in cli("reproduce", "thh-awaited", "--out", out).stdout
 
 
 def test_results_whose_data_has_gone_are_kept_with_their_verdicts(cli, out, tmp_path):

@@ -1,0 +1,93 @@
+title: Ma et al. 2016, Table 2, mAP@100 on Wiki
+assumptions:
+- The source states Wiki's standard split and mAP@100. Its released code, and not its text, shows that the test pairs are the database, and that queries with no hit are skipped.
+- It gives no parameters, so methods have their defaults. IMH also has a row at the beta of the code that circulates.
+- Its linear SePH is a variant that we lack.
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split:
+    name: standard
+    database: query
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->text
+  - text->image
+  backbone: {}
+  preprocess: {}
+bits:
+- 16
+- 24
+- 32
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+conditions:
+  train_size:
+  label_noise:
+  missing:
+  pair_noise:
+stream:
+relevance: labels
+shared_space: false
+database_codes:
+- encoded
+metrics:
+- map@100
+ties: expected
+ap_divisor: hits
+empty_queries: skip
+tune_by: map
+tune_budget: 8
+scopes:
+- 69
+- 138
+- 207
+- 277
+- 346
+- 415
+- 485
+- 554
+- 623
+- 693
+methods:
+- name: cvh
+  label: CVH
+  params:
+    sample_size:
+    epsilon: 0.0001
+- name: imh
+  label: IMH
+  params:
+    sample_size: 10000
+    lambda: 1.0
+    beta: 100000.0
+    k: 1
+- name: imh
+  label: IMH as it circulates
+  params:
+    sample_size: 10000
+    lambda: 1.0
+    beta: 1.0
+    k: 1
+- name: cmfh
+  label: CMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 100.0
+    gamma: 0.01
+    tolerance: 0.0001
+    rounds: 500
+    guard_small_sets: true
+    exact: false
+report:
+  printed: ma2016dash
+  figures: []

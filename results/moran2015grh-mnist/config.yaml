@@ -1,0 +1,103 @@
+title: Moran and Lavrenko, ECIR 2015, Table 2, mAP on MNIST
+assumptions:
+- The source states five splits, each with 100 queries of each class and all other items as an encoded database, of which 100 of each class are trained on.
+- Methods have their defaults, and the pixels are used as they are. The source's STH is a supervised variant that we lack.
+- How many layers its AGH has is not known to us. Ours has one, and two layers have a row of their own.
+dataset:
+  name: mnist
+  fingerprint: 2305694412acdbe506cc1ab34cf01f89
+  label: ''
+  split:
+    query:
+      per_class: 100
+    train:
+      per_class: 100
+    database: non_query
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess: {}
+bits:
+- 16
+- 32
+- 48
+- 64
+seeds:
+- 0
+- 1
+- 2
+- 3
+- 4
+conditions:
+  train_size:
+  label_noise:
+  missing:
+  pair_noise:
+stream:
+relevance: labels
+shared_space: false
+database_codes:
+- encoded
+metrics:
+- map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
+scopes:
+- 100
+- 200
+- 300
+- 400
+- 500
+- 600
+- 700
+- 800
+- 900
+- 1000
+methods:
+- name: lsh
+  label: LSH
+  params:
+    sample_size:
+- name: pcah
+  label: PCAH
+  params:
+    sample_size:
+- name: sph
+  label: SPH
+  params:
+    sample_size:
+- name: agh
+  label: AGH
+  params:
+    sample_size:
+    layers: 1
+    anchors:
+    s: 2
+    kmeans_rounds: 5
+- name: agh
+  label: AGH with two layers
+  params:
+    sample_size:
+    layers: 2
+    anchors:
+    s: 2
+    kmeans_rounds: 5
+- name: ksh
+  label: KSH
+  params:
+    sample_size:
+    anchors: 300
+    spread: 2.0
+    labelled: 2000
+    steps: 500
+report:
+  printed: moran2015grh
+  figures:
+  - kind: bits
