@@ -11,7 +11,7 @@ DEVELOPING := $(VENV)/.installed-$(EXTRAS)
 demo: $(VENV)/.installed  ## Train five methods on the bundled digits, and draw their tables and plots
 	$(BIN)/hashbench run quickstart
 
-reproduce: $(VENV)/.installed-faiss  ## Every table and figure of both papers, into results/
+reproduce: $(VENV)/.installed-faiss  ## Every paper's tables and figures, into results/
 	$(BIN)/hashbench reproduce --out results
 
 leaderboard: $(VENV)/.installed-neural,faiss  ## Every method on three datasets, into results/leaderboard

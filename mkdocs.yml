@@ -53,6 +53,8 @@ nav:
       - docs/papers.md
       - docs/ci.md
       - docs/reproduction.md
+      - docs/printed.md
+      - docs/protocols.md
       - results/README.md
   - Reference:
       - docs/api.md
