@@ -128,7 +128,7 @@ def test_an_index_holds_its_backbones_as_safetensors(indexed, home, cli, tmp_pat
         ("text", text_query(index, "blue sky")),
     ]:
         np.testing.assert_array_equal(index.encode(query.features, view)[0], index.codes[view][4])
-        files = index.hasher.functions_[view].steps[0].files
+        files = index.hasher.functions_[view].steps[0].steps[0].files
         assert {Path(name).suffix for name in files} == {".json", ".safetensors"}
     short, long = (text_query(index, "sea sky sea" + more).features for more in ("", " red red red"))
     assert not np.allclose(*map(index.hasher.functions_["text"], (short, long)))

@@ -30,7 +30,7 @@ class Mine(hashbench.NeuralHasher):
 
 
 def weights(model, view):
-    return safetensors.load(model.functions_[view].steps[0].files["model.safetensors"].tobytes())
+    return safetensors.load(model.functions_[view].steps[0].steps[0].files["model.safetensors"].tobytes())
 
 
 def moved(model, view, home):

@@ -227,10 +227,7 @@ class NeuralHasher(FineTunable):
             head = hash_function(
                 learner.heads[position], self.n_bits, training.inputs[position][:SAMPLE_INPUTS]
             )
-            functions[view] = training.scalings[position].then(head)
-            if position in training.backbones:
-                backbone = training.raw[position].snapshot(training.backbones[position])
-                functions[view] = backbone.then(functions[view])
+            functions[view] = training.to_head(position).then(head)
         return functions
 
     # Checkpoints. One pickle holds all that changes, so whatever the parts shared they share again.
@@ -243,16 +240,23 @@ class NeuralHasher(FineTunable):
                 if name not in ("_raw_items", "_checkpoint_file")
             }
             own["objective_"] = list(self.objective_)
-            state = own, training.rng, training.backbones, learner.heads, learner.state()
+            state = (
+                own,
+                training.rng,
+                training.backbones,
+                training.running_means,
+                learner.heads,
+                learner.state(),
+            )
             self._checkpoint_file.save(state, training.device)
 
     def _resumed(self, training: Training) -> tuple[Training, Learner] | None:
         if not self._checkpoint_file or not (state := self._checkpoint_file.load(training.device)):
             return None
-        own, rng, backbones, heads, learner_state = state
+        own, rng, backbones, running_means, heads, learner_state = state
         self.objective_.extend(own.pop("objective_"))
         vars(self).update(own)
-        training = replace(training, rng=rng, backbones=backbones)
+        training = replace(training, rng=rng, backbones=backbones, running_means=running_means)
         learner = self._learner(training, heads)
         learner.schedule = self._schedule(learner.optimisers[0], self._first_steps)
         learner.resume(learner_state)

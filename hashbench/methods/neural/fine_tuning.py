@@ -106,7 +106,9 @@ class FineTunable(Hasher):
                 _fix(backbone)
         augmentation = Augmentation(self.random_flips, self.random_crops)
         inputs = {at: RawInputs(rows, augmentation, mixed_precision) for at, rows in raw.items()}
-        return replace(training, backbones=loaded, raw=inputs)
+        has_batch_statistics = self.backbone_rate != 0 and not self.freeze_batch_norm
+        means = {at: training.tensor(training.scalings[at].means) for at in raw if has_batch_statistics}
+        return replace(training, backbones=loaded, raw=inputs, running_means=means)
 
     def rate_for(self, backbone: Module) -> float:
         """Return the highest learning rate of this pretrained model."""
