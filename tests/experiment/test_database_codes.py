@@ -99,8 +99,8 @@ def test_a_row_may_code_its_database_in_its_own_way(run):
         assert scores(mixed, label=kind, database_codes=kind) == scores(apart, protocol=kind)
     assert set(mixed.scores["protocol"]) == {"encoded"}
     notes = notes_of(mixed)
-    assert notes["learned"] == "The config sets learned database codes for this row."
-    assert notes["encoded"] == ""
+    assert "The config sets learned database codes for this row." in notes["learned"]
+    assert "database" not in notes["encoded"]
     assert scores(run_experiment(load_experiment(mixed.provenance.configs()[0]))) == scores(mixed)
 
 

@@ -227,6 +227,10 @@ def test_epochs_are_drawn_and_the_best_ones_gain_is_stated(make_results):
     report = Report(make_results({"A": [0.5, 0.6], "B": [0.1, 0.1]}, epochs=epochs))
     assert report.figures["epochs"].frame()["mAP"].tolist() == pytest.approx([0.5, 0.55])
     assert [(row.label, row.cells[0].text) for row in report.tables["best-epoch"].rows] == [("A", "+0.1000")]
+    # Checkpoints are encoded, so a score with learned codes cannot stand for the last of them.
+    rows = {"A": {"entry": {"name": "a", "database_codes": "learned"}}}
+    report = Report(make_results({"A": [0.9, 0.9]}, epochs=epochs, rows=rows))
+    assert report.tables["best-epoch"].rows[0].cells[0].text == "+0.1000"
 
 
 @pytest.mark.parametrize("slower", [1.05, 1.5, 2.2, 4, 7, 15, 50])

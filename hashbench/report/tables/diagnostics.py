@@ -134,7 +134,8 @@ def epoch_tables(frame: Frame) -> Iterator[Table]:
         .agg(best=("value", "max"), value=("value", "last"))
     )
     # Checkpoints are scored with an encoded database, so only such a score can stand for the reported model.
-    if has_reported := "encoded" in frame.protocols:
+    own_codes = {frame.rows[label].protocol("encoded") for label in gains["label"]}
+    if has_reported := "encoded" in frame.protocols and own_codes == {"encoded"}:
         reported = where(
             frame.numbers, quantity="score", metric=frame.metric, origin="run", protocol="encoded"
         )
