@@ -244,7 +244,7 @@ class NeuralHasher(FineTunable):
                 own,
                 training.rng,
                 training.backbones,
-                training.running_means,
+                training.centrings,
                 learner.heads,
                 learner.state(),
             )
@@ -253,10 +253,10 @@ class NeuralHasher(FineTunable):
     def _resumed(self, training: Training) -> tuple[Training, Learner] | None:
         if not self._checkpoint_file or not (state := self._checkpoint_file.load(training.device)):
             return None
-        own, rng, backbones, running_means, heads, learner_state = state
+        own, rng, backbones, centrings, heads, learner_state = state
         self.objective_.extend(own.pop("objective_"))
         vars(self).update(own)
-        training = replace(training, rng=rng, backbones=backbones, running_means=running_means)
+        training = replace(training, rng=rng, backbones=backbones, centrings=centrings)
         learner = self._learner(training, heads)
         learner.schedule = self._schedule(learner.optimisers[0], self._first_steps)
         learner.resume(learner_state)

@@ -8,13 +8,12 @@ from numpy.random import Generator
 from scipy import sparse
 
 from hashbench.core.arrays import Floats
-from hashbench.core.transforms import Chain, Transform
-from hashbench.methods.neural.networks import NetworkInput, as_array
+from hashbench.core.transforms import Transform
+from hashbench.methods.neural.networks import NetworkInput
 from hashbench.methods.neural.pytorch import Device, Module, Tensor, torch
-from hashbench.methods.neural.raw_inputs import RawInputs
+from hashbench.methods.neural.raw_inputs import Centring, RawInputs
 
 LABELS_HELD_WHOLE = 2**25  # items x classes. Past this, only a batch's labels are made dense
-MEANS_MOMENTUM = 0.1  # as in batch normalisation
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,7 @@ class Training:
     # For each view that is fine-tuned, by its position. Its `features` are those of the pretrained backbone.
     backbones: dict[int, Module] = field(default_factory=dict)
     raw: dict[int, RawInputs] = field(default_factory=dict)
-    # A backbone's features drift as it learns. Each batch is centred by its own means, which these track.
-    running_means: dict[int, Tensor] = field(default_factory=dict)
+    centrings: dict[int, Centring] = field(default_factory=dict)
 
     @property
     def n_items(self) -> int:
@@ -67,21 +65,14 @@ class Training:
             return self.inputs[position].index_select(0, rows)
         # Augmentation draws from a child of the generator, so the batches are those of a frozen fit.
         features = self.raw[position].through(self.backbones[position], rows, self.rng.spawn(1)[0])
-        scaling = self.scalings[position]
-        if position not in self.running_means:
-            return (features - self.tensor(scaling.means)) / scaling.scale
-        means = features.mean(dim=0)
-        self.running_means[position].lerp_(means.detach(), MEANS_MOMENTUM)
-        return (features - means) / scaling.scale
+        return self.centrings[position](features)
 
     def to_head(self, position: int) -> Transform:
         """A copy of the map from one view's items to its head's inputs, as it now stands."""
-        scaling = self.scalings[position]
-        if position in self.running_means:
-            scaling = NetworkInput(as_array(self.running_means[position]), scaling.scale)
         if position not in self.backbones:
-            return scaling
-        return Chain((self.raw[position].snapshot(self.backbones[position]), scaling))
+            return self.scalings[position]
+        backbone = self.raw[position].snapshot(self.backbones[position])
+        return backbone.then(self.centrings[position].for_encoding())
 
     def features_of(self, rows: Tensor) -> list[Tensor]:
         """Each view's features of these items, as they came."""

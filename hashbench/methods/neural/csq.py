@@ -37,6 +37,7 @@ class CSQ(NeuralHasher):
     standing = Standing.FROZEN
     citation = "csq"
     supervised = True
+    steady_scale = False  # its targets are fixed, and it scores higher when the features may grow
     search_space: ClassVar[dict[str, list[Any]]] = {"rate": [1e-4, 1e-3], "quantisation": [0.001, 0.05]}
 
     epochs: Count = 90

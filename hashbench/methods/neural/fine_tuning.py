@@ -6,8 +6,9 @@ all methods. It replaces hashbench's defaults, and nothing that the user wrote i
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from math import cos, pi
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from hashbench.methods.neural.batches import Training
 from hashbench.methods.neural.checkpoints import Checkpoint
 from hashbench.methods.neural.optimisers import Adam
 from hashbench.methods.neural.pytorch import Device, Module, Optimiser, Tensor, torch
-from hashbench.methods.neural.raw_inputs import Augmentation, RawInputs
+from hashbench.methods.neural.raw_inputs import Augmentation, Centring, RawInputs
 from hashbench.methods.parameters import NonNegative, ParameterError
 
 ADAMW = Adam(decoupled_decay=True)
@@ -33,6 +34,8 @@ _BYTES_PER_WEIGHT = 16  # itself, its gradient and Adam's two means
 
 class FineTunable(Hasher):
     """The part of a neural method that deals with backbones."""
+
+    steady_scale: ClassVar[bool] = True  # scales each batch of features, as a loss with stored outputs needs
 
     fine_tune: bool = False
     backbone_rate: NonNegative | None = None  # by default the usual one for its kind; 0 holds it fixed
@@ -106,9 +109,10 @@ class FineTunable(Hasher):
                 _fix(backbone)
         augmentation = Augmentation(self.random_flips, self.random_crops)
         inputs = {at: RawInputs(rows, augmentation, mixed_precision) for at, rows in raw.items()}
-        has_batch_statistics = self.backbone_rate != 0 and not self.freeze_batch_norm
-        means = {at: training.tensor(training.scalings[at].means) for at in raw if has_batch_statistics}
-        return replace(training, backbones=loaded, raw=inputs, running_means=means)
+        by_batch = self.backbone_rate != 0 and not self.freeze_batch_norm
+        centring = partial(Centring, own_means=by_batch, own_scale=by_batch and self.steady_scale)
+        centrings = {at: centring(training.scalings[at], training.device) for at in raw}
+        return replace(training, backbones=loaded, raw=inputs, centrings=centrings)
 
     def rate_for(self, backbone: Module) -> float:
         """Return the highest learning rate of this pretrained model."""

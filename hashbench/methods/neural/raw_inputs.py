@@ -1,4 +1,4 @@
-"""What a backbone is given in training: raw rows, read by the batch and augmented."""
+"""From raw rows to a head's inputs: read by the batch, augmented, passed through a backbone, and centred."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,12 @@ from numpy.random import Generator
 
 from hashbench.core.memory import memory_left
 from hashbench.core.raw_views import RawView
-from hashbench.methods.neural.pytorch import Module, Tensor, torch
+from hashbench.methods.neural.networks import NetworkInput, as_array
+from hashbench.methods.neural.pytorch import Device, Module, Tensor, torch
 
 CROP_SHIFT = 1 / 8  # of a photo's side, at most, each way
 _HELD_SHARE = 1 / 8  # of the memory that is left: larger training sets are read from their file by the batch
+_MOMENTUM, _LEAST_SQUARE = 0.1, 1e-5  # as in batch normalisation
 
 
 @dataclass(frozen=True)
@@ -52,3 +54,31 @@ class RawInputs:
             rows = self._augmentation(rows, backbone.photo_side, rng)
         with torch.autocast(items.device.type, torch.bfloat16, enabled=self._mixed_precision):
             return backbone(rows).float()
+
+
+class Centring:
+    """From a backbone's features to its head's inputs. It starts from the frozen features' means and scale.
+
+    Those drift as the backbone learns. So each batch may use its own, and encoding uses their running means.
+    """
+
+    def __init__(self, frozen: NetworkInput, device: Device, *, own_means: bool, own_scale: bool) -> None:
+        self._means = torch.tensor(frozen.means, device=device)
+        self._scale = torch.tensor(frozen.scale, device=device)
+        self._own_means, self._own_scale = own_means, own_scale
+        self._least_square = _LEAST_SQUARE * frozen.scale**2
+
+    def __call__(self, features: Tensor) -> Tensor:
+        """Return a training batch, centred and scaled."""
+        means, scale = self._means, self._scale
+        if self._own_means:
+            means = features.mean(dim=0)
+            self._means.lerp_(means.detach(), _MOMENTUM)
+        if self._own_scale:
+            scale = ((features - means).square().mean() + self._least_square).sqrt()
+            self._scale.lerp_(scale.detach(), _MOMENTUM)
+        return (features - means) / scale
+
+    def for_encoding(self) -> NetworkInput:
+        """Return the map as it now stands, which treats each item alone."""
+        return NetworkInput(as_array(self._means), self._scale.item())
