@@ -1,5 +1,6 @@
 """What fine-tuning takes from a dataset, and the backbone that it gives back. PyTorch is imported late."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _BATCH = 64
 _DATA_SUFFIXES = (".safetensors", ".json", ".txt", ".model")  # weights, settings and vocabularies
+_PLAIN_CHOICES = (None, True, False, "eager", "sdpa")  # of how attention is computed
 
 
 def raw_views(dataset: Dataset) -> dict[str, RawView]:
@@ -98,7 +100,19 @@ class TunedBackbone(Transform):
             for name, content in self.files.items():
                 if not (stays_inside(name) and name.endswith(_DATA_SUFFIXES)):
                     raise InputError(f"the fine-tuned backbone holds the file {name!r}, which no model has.")
+                if name.endswith("config.json"):
+                    json.loads(content.tobytes(), object_hook=_refuse_kernels)
                 path = Path(folder, name)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 content.tofile(path)
             return _load(folder, None, self.photo_side).eval().to(self.device)
+
+
+def _refuse_kernels(settings: dict[str, Any]) -> dict[str, Any]:
+    """Refuse settings that name a kernel. transformers would fetch and run it, and never saves one there."""
+    for key, value in settings.items():
+        if ("attn_implementation" in key or "experts_implementation" in key) and value not in _PLAIN_CHOICES:
+            raise InputError(
+                f"the fine-tuned backbone asks for the kernel {value!r}, which hashbench never runs."
+            )
+    return settings

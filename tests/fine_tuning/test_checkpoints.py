@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -47,6 +48,22 @@ class Stateful(hashbench.NeuralHasher):
         return {"centres": (found - batch.labels @ self.centres).square().mean()}
 
 
+class Listening(Stateful):
+    """It reads an inner layer through a hook, and makes a network only when training is under way."""
+
+    def _prepare(self, training):
+        super()._prepare(training)
+        self.backbone.model.embedder.register_forward_hook(self._keep)
+
+    def _keep(self, layer, inputs, outputs):
+        self.inner = outputs
+
+    def _loss(self, outputs, batch):
+        if (batch.epoch, batch.step) == (0, 1):
+            self.teacher = deepcopy(self.head).requires_grad_(False)
+        return super()._loss(outputs, batch) | {"inner": self.inner.square().mean()}
+
+
 @pytest.fixture
 def run(tune, tmp_path):
     """Fits with a checkpoint, unless it is stopped, and returns the model and the steps that it took."""
@@ -76,6 +93,7 @@ def run(tune, tmp_path):
         ("dsph", {}),
         ("ucch", {}),
         (Stateful, {"checkpoint_every": 1}),
+        (Listening, {}),
     ],
 )
 def test_a_resumed_fit_ends_with_the_same_model(method, params, run, raw):
@@ -99,6 +117,12 @@ def test_a_fit_that_had_finished_is_not_trained_again(run, raw):
     assert not steps
     np.testing.assert_array_equal(second.encode("image", raw["image"]), first.encode("image", raw["image"]))
     np.testing.assert_array_equal(second.learned_codes("image"), first.learned_codes("image"))
+
+
+def test_what_named_one_gpu_names_the_gpu_of_the_run_that_resumes(tmp_path):
+    checkpoint, processor = Checkpoint(tmp_path / "fit.checkpoint"), torch.device("cpu")
+    checkpoint.save([torch.device("cuda:1"), processor], object(), processor)
+    assert checkpoint.load(object(), processor) == [torch.device("cuda"), processor]
 
 
 def test_a_damaged_checkpoint_is_not_used(run, caplog):

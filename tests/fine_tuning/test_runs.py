@@ -38,6 +38,9 @@ def test_one_table_has_shallow_frozen_and_fine_tuned_rows(config, tmp_path, trai
     assert "We fine-tune CSQ-tuned end to end for 2 epochs, in batches of 64." in protocol
     assert "backbone at a learning rate of 0.0003, and the hashing layers at 0.001." in protocol
     assert "flipped and cropped at random" in protocol
+    assert "features are normalised over each batch" in protocol
+    lines = (tmp_path / "out/tables/parameters.csv").read_text().splitlines()
+    assert [line.startswith("CSQ-tuned") for line in lines if "random_flips" in line] == [True]
     hashbench.run(tmp_path / "out/config.yaml")
     assert len(trained) == 3
 
@@ -148,6 +151,14 @@ def test_a_stored_backbone_may_hold_nothing_but_settings_and_weights(name, raw):
     sound = raw["image"].snapshot(raw["image"].load_backbone())
     with pytest.raises(hashbench.InputError, match="which no model has"):
         replace(sound, files=sound.files | {name: np.zeros(1, np.uint8)})(raw["image"])
+
+
+def test_a_stored_backbone_cannot_name_a_kernel_to_fetch(raw):
+    sound = raw["text"].snapshot(raw["text"].load_backbone())
+    settings = json.loads(sound.files["config.json"].tobytes()) | {"attn_implementation": "nobody/nothing"}
+    changed = {"config.json": np.frombuffer(json.dumps(settings).encode(), np.uint8)}
+    with pytest.raises(hashbench.InputError, match="the kernel 'nobody/nothing'"):
+        replace(sound, files=sound.files | changed)(raw["text"])
 
 
 def test_a_stored_backbone_cannot_name_a_class_to_import(raw):

@@ -12,7 +12,8 @@ from hashbench.datasets.backbones import with_backbones
 from hashbench.datasets.fine_tuning import raw_views
 from hashbench.methods.neural import METHODS
 from hashbench.methods.neural.fine_tuning import RATE_WITH_BATCH_NORM, RATE_WITHOUT, step_bytes
-from hashbench.methods.neural.raw_inputs import Augmentation
+from hashbench.methods.neural.networks import NetworkInput
+from hashbench.methods.neural.raw_inputs import Augmentation, Centring
 from tests.tiny_models import save_vit
 
 torch = pytest.importorskip("torch")
@@ -117,6 +118,33 @@ def test_a_users_class_may_freeze_layers_and_keep_the_backbone(tune, home):
     assert tune(Keeping).objective_ == tune(Mine).objective_  # it is not handed to the heads' optimiser too
 
 
+def test_a_backbone_that_cannot_be_saved_as_it_was_trained_gives_no_score(tune):
+    class Adapting(Mine):
+        def _prepare(self, training):
+            model = training.backbones[0].model
+            model.pooler = torch.nn.Sequential(torch.nn.Conv2d(12, 12, 1), model.pooler)
+
+    with pytest.raises(ValueError, match=r"other features once it is saved.*`_head`"):
+        tune(Adapting)
+
+
+def test_dcmh_is_not_said_to_have_its_releases_optimiser_when_the_recipe_replaces_it(tune):
+    tuned, fixed = (tune("dcmh", tuned=["image"], epochs=1, backbone_rate=rate) for rate in (None, 0))
+    assert not tuned.notes_
+    assert "its release's optimiser" in fixed.notes_[0]
+
+
+def test_a_backbone_that_diverges_is_named(tune):
+    with pytest.raises(FloatingPointError, match=r"or a lower `backbone_rate`"):
+        tune(Mine, backbone_rate=1e30, batch_size=8)
+
+
+def test_a_fixed_backbone_runs_in_single_precision_on_any_device(tune, monkeypatch):
+    monkeypatch.setattr("hashbench.methods.neural.fine_tuning._suits_mixed_precision", lambda device: True)
+    assert not tune(Mine, **HELD_FIXED).notes_
+    assert "mixed precision" in tune(Mine).notes_[0]
+
+
 def test_a_seed_decides_the_fit_and_augmentation_changes_it(tune):
     first = tune(Mine).objective_
     assert tune(Mine).objective_ == first
@@ -151,6 +179,28 @@ def test_an_augmented_photo_is_a_crop_of_the_padded_photo_or_of_its_mirror_image
         allowed = [padded[top : top + side, left : left + side] for top, left in corners]
         allowed += [crop[:, ::-1] for crop in allowed] if flips else []
         assert row.tobytes() in {crop.tobytes() for crop in allowed}
+
+
+@pytest.mark.parametrize(("own_means", "own_scale"), [(True, True), (True, False), (False, False)])
+def test_centring_uses_a_batchs_own_statistics_and_encodes_with_their_running_averages(own_means, own_scale):
+    rng = np.random.default_rng(0)
+    frozen = NetworkInput(rng.normal(size=4).astype(np.float32), 2.0)
+    centring = Centring(frozen, torch.device("cpu"), own_means=own_means, own_scale=own_scale)
+    means, scales = [frozen.means], [frozen.scale]
+    for step in range(5):
+        batch = rng.normal(step, 1 + step, (6, 4)).astype(np.float32)
+        means.append(batch.mean(axis=0) if own_means else frozen.means)
+        scales.append(np.sqrt(batch.var(axis=0).mean()) if own_scale else frozen.scale)
+        np.testing.assert_allclose(centring(torch.tensor(batch)), (batch - means[-1]) / scales[-1], atol=1e-4)
+    shares = np.array([0.9**5, *(0.1 * 0.9**age for age in range(4, -1, -1))])
+    wanted = (batch - shares @ means) / (shares @ scales)
+    np.testing.assert_allclose(centring.for_encoding()(batch), wanted, atol=1e-4)
+
+
+def test_a_batch_of_equal_features_has_finite_gradients():
+    frozen, equal = NetworkInput(np.zeros(4, np.float32), 1.0), torch.ones(3, 4, requires_grad=True)
+    Centring(frozen, torch.device("cpu"), own_means=True, own_scale=True)(equal)[0].sum().backward()
+    assert equal.grad.isfinite().all()
 
 
 def test_every_flip_and_crop_occurs():

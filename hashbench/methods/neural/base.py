@@ -145,21 +145,18 @@ class NeuralHasher(FineTunable):
             self._prepare(training)
         heads = [self._head(position, rows.shape[1]) for position, rows in enumerate(training.features)]
         self.epoch_functions_, self._best_score = {}, -np.inf
-        training, learner = self._resumed(training) or (training, self._learner(training, heads))
+        parameters = gather_parameters([heads, vars(self)], training.device)
+        training, learner = self._resumed(training) or (training, self._learner(training, heads, parameters))
         for epoch in range(len(self.objective_) + 1, self.epochs + 1):
             self._run_epoch(epoch - 1, training, learner)
             self._keep_model(epoch, views, training, learner, held_out)
             self._save_checkpoint(training, learner)
         self._check_gradients(views, learner)
 
-    def _learner(self, training: Training, heads: list[Module]) -> Learner:
+    def _learner(self, training: Training, heads: list[Module], parameters: list[Tensor]) -> Learner:
         backbones = list(training.backbones.values())
         beneath = {tensor for backbone in backbones for tensor in backbone.parameters()}
-        parameters = [
-            tensor
-            for tensor in gather_parameters([heads, vars(self)], training.device)
-            if tensor not in beneath
-        ]
+        parameters = [tensor for tensor in parameters if tensor not in beneath]
         optimisers = self._optimiser(parameters)
         return Learner(
             heads,
@@ -246,18 +243,19 @@ class NeuralHasher(FineTunable):
                 training.backbones,
                 training.centrings,
                 learner.heads,
+                learner.own_parameters,
                 learner.state(),
             )
-            self._checkpoint_file.save(state, training.device)
+            self._checkpoint_file.save(state, self, training.device)
 
     def _resumed(self, training: Training) -> tuple[Training, Learner] | None:
-        if not self._checkpoint_file or not (state := self._checkpoint_file.load(training.device)):
+        if not self._checkpoint_file or not (state := self._checkpoint_file.load(self, training.device)):
             return None
-        own, rng, backbones, centrings, heads, learner_state = state
+        own, rng, backbones, centrings, heads, parameters, learner_state = state
         self.objective_.extend(own.pop("objective_"))
         vars(self).update(own)
         training = replace(training, rng=rng, backbones=backbones, centrings=centrings)
-        learner = self._learner(training, heads)
+        learner = self._learner(training, heads, parameters)
         learner.schedule = self._schedule(learner.optimisers[0], self._first_steps)
         learner.resume(learner_state)
         logger.warning("%s goes on from its checkpoint after epoch %d.", self.name(), len(self.objective_))
@@ -279,6 +277,7 @@ class NeuralHasher(FineTunable):
         return FloatingPointError(
             f"{self.name()} diverged in epoch {epoch} of {self.epochs}: {sign}. "
             f"Try a `rate` below {self.rate:.3g}"
+            + (", or a lower `backbone_rate`" if self.moves_backbones() else "")
         )
 
     def _check_gradients(self, views: list[str], learner: Learner) -> None:

@@ -10,7 +10,9 @@ import random
 import sys
 import time
 import zipfile
+from contextvars import ContextVar, copy_context
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -25,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 CHECKPOINT_SUFFIX = ".checkpoint"
 
+_resuming: ContextVar[object] = ContextVar("resuming")  # the method whose checkpoint is being read
+
 
 class Checkpoint:
     """The file of one fit. Its name must cover the data, the method and its parameters."""
@@ -36,11 +40,11 @@ class Checkpoint:
         self._began = 0.0
 
     @unwatched()
-    def load(self, device: Device) -> Any:
+    def load(self, method: object, device: Device) -> Any:
         """Return what was last saved, and set the global generators as they then were. Or return None."""
         self._began = _clock(device)
         try:
-            saved = self._read(device)
+            saved = copy_context().run(self._read, method, device)
         except FileNotFoundError:
             return None
         except Exception as error:  # unpickling can raise anything
@@ -55,7 +59,7 @@ class Checkpoint:
         return saved["state"]
 
     @unwatched()
-    def save(self, state: Any, device: Device) -> None:
+    def save(self, state: Any, method: object, device: Device) -> None:
         """Replace the file. If that cannot be done, training goes on without it."""
         if not self._can_save:
             return
@@ -69,12 +73,13 @@ class Checkpoint:
         }
         try:
             with atomic_write(self.path) as scratch, scratch.open("wb") as file:
-                torch.save(saved, file, pickle_module=cloudpickle)
+                torch.save(saved, file, pickle_module=_pickling_for(method))
         except Exception as error:  # a full disk, or whatever pickling a user's object raises
             self._can_save = False
             logger.warning("Cannot write a checkpoint (%s). Training goes on, but cannot be resumed.", error)
 
-    def _read(self, device: Device) -> Any:
+    def _read(self, method: object, device: Device) -> Any:
+        _resuming.set(method)
         with self.path.open("rb") as file:
             if sys.platform != "win32" and os.fstat(file.fileno()).st_uid != os.getuid():
                 raise ValueError("another user wrote it")
@@ -89,6 +94,29 @@ def remove_checkpoints(stem: Path) -> None:
     """Remove those whose names begin so, with any that a killed run left half written."""
     for path in stem.parent.glob(f"*{stem.name}-*{CHECKPOINT_SUFFIX}*"):
         path.unlink(missing_ok=True)
+
+
+def _pickling_for(method: object) -> ModuleType:
+    """Return cloudpickle, but with `method` and any GPU standing for those of the run that resumes.
+
+    A hook on a layer may refer to the method. It must reach the one that is training, and not a copy.
+    """
+
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, value: object) -> Any:
+            if value is method:
+                return _resuming_method, ()
+            if isinstance(value, torch.device) and value.type == "cuda":
+                return torch.device, ("cuda",)
+            return super().reducer_override(value)
+
+    module = ModuleType(__name__)
+    vars(module)["Pickler"] = Pickler
+    return module
+
+
+def _resuming_method() -> object:
+    return _resuming.get()
 
 
 def _placed_on(device: Device) -> Any:

@@ -35,6 +35,7 @@ class DCMH(NeuralHasher):
     optimiser: ClassVar[Callable[..., Optimiser]] = SGD()
     search_space: ClassVar[dict[str, list[Any]]] = {"eta": [0.01, 1], "gamma": [0.1, 1]}
     form: ClassVar[str] = "has its release's optimiser, which under-trains a small head; DCMH-adam does not"
+    fine_tuned_form: ClassVar[str] = ""  # in place of `form`, where fine-tuning's recipe sets the optimiser
 
     sample_size: SampleSize = 10_000
     epochs: Count = 200
@@ -43,7 +44,8 @@ class DCMH(NeuralHasher):
     eta: NonNegative = 1.0
 
     def _prepare(self, training: Training) -> None:
-        self.notes_.append(self.form)
+        if form := self.fine_tuned_form if self.follows_recipe("optimiser") else self.form:
+            self.notes_.append(form)
         shape = len(training.features), training.n_items, self.n_bits
         self.stored = training.tensor(training.rng.standard_normal(shape))  # F and G
 
@@ -87,6 +89,7 @@ class DCMHAdam(DCMH):
     title = "DCMH-adam"
     optimiser = Adam()
     form = "departs from its release: Adam, with settings that were picked on Wiki's queries"
+    fine_tuned_form = "departs from its release: a weak balance term, which was picked on Wiki's queries"
 
     epochs: Count = 100
     rate: Positive = 1e-3

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from hashbench.core.errors import Unsupported
-from hashbench.core.raw_views import RawView
+from hashbench.core.raw_views import FINE_TUNING_ONLY, RawView
 from hashbench.methods.base import Hasher, Views
 from hashbench.methods.neural.batches import Training
 from hashbench.methods.neural.checkpoints import Checkpoint
@@ -27,7 +27,6 @@ DEFAULTS = {"epochs": 10, "batch_size": 64, "rate": 1e-3, "weight_decay": 0.01}
 RATE_WITH_BATCH_NORM, RATE_WITHOUT = 3e-4, 3e-5  # for a backbone. A transformer forgets at a ResNet's rate
 WARM_UP = 0.1  # of the steps
 
-FINE_TUNING_ONLY = ("backbone_rate", "freeze_batch_norm", "random_flips", "random_crops", "mixed_precision")
 _LIBRARY_BYTES = 10**9  # that PyTorch and transformers take
 _BYTES_PER_WEIGHT = 16  # itself, its gradient and Adam's two means
 
@@ -56,10 +55,13 @@ class FineTunable(Hasher):
             return {}
         return {name: value for name, value in DEFAULTS.items() if not _is_users(cls, name)}
 
+    def moves_backbones(self) -> bool:
+        """Return whether its backbones learn, and are neither frozen features nor held fixed."""
+        return self.fine_tune and self.backbone_rate != 0
+
     def follows_recipe(self, *members: str) -> bool:
         """Return whether fine-tuning's recipe stands in for these members of the class."""
-        moves_backbone = self.fine_tune and self.backbone_rate != 0
-        return moves_backbone and not any(_is_users(type(self), name) for name in members)
+        return self.moves_backbones() and not any(_is_users(type(self), name) for name in members)
 
     def _check_parameters(self) -> None:
         for name in () if self.fine_tune else FINE_TUNING_ONLY:
@@ -98,7 +100,7 @@ class FineTunable(Hasher):
     ) -> Training:
         mixed_precision = self.mixed_precision
         if mixed_precision is None:
-            mixed_precision = _suits_mixed_precision(training.device)
+            mixed_precision = self.moves_backbones() and _suits_mixed_precision(training.device)
         if mixed_precision and raw:
             self.notes_.append("its backbone was trained in mixed precision (bfloat16)")
         for backbone in loaded.values():
@@ -109,7 +111,7 @@ class FineTunable(Hasher):
                 _fix(backbone)
         augmentation = Augmentation(self.random_flips, self.random_crops)
         inputs = {at: RawInputs(rows, augmentation, mixed_precision) for at, rows in raw.items()}
-        by_batch = self.backbone_rate != 0 and not self.freeze_batch_norm
+        by_batch = self.moves_backbones() and not self.freeze_batch_norm
         centring = partial(Centring, own_means=by_batch, own_scale=by_batch and self.steady_scale)
         centrings = {at: centring(training.scalings[at], training.device) for at in raw}
         return replace(training, backbones=loaded, raw=inputs, centrings=centrings)

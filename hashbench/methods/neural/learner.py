@@ -49,6 +49,7 @@ class Learner:
         of_backbones: Optimiser | None = None,
     ) -> None:
         self.heads, self.optimisers = heads, [*optimisers, *filter(None, [of_backbones])]
+        self.own_parameters = parameters  # of the heads and the loss
         optimised = [tensor for each in self.optimisers for tensor in optimised_tensors(each)]
         self.parameters = list(dict.fromkeys(parameters + optimised))
         self.schedule: Schedule | None = None

@@ -39,7 +39,8 @@ def start_training(network: Module) -> None:
 
 
 @contextmanager
-def _evaluating(network: Module) -> Iterator[None]:
+def evaluating(network: Module) -> Iterator[None]:
+    """A block in which a network is in evaluation mode, and keeps no gradients."""
     modes = {layer: layer.training for layer in network.modules()}
     network.eval()
     try:
@@ -55,7 +56,7 @@ def hash_function(head: Module, n_bits: int, some_inputs: Tensor) -> Transform:
 
     A sequence of simple layers becomes NumPy arrays, so that it can be searched without PyTorch.
     """
-    with _evaluating(head):
+    with evaluating(head):
         expected = as_array(head(some_inputs)[:, :n_bits])
         arrays = _as_arrays(head, n_bits)
         # A hook can make a simple layer do anything, and only the outputs show it.

@@ -7,11 +7,13 @@ from numpy.random import Generator
 
 from hashbench.core.memory import memory_left
 from hashbench.core.raw_views import RawView
-from hashbench.methods.neural.networks import NetworkInput, as_array
+from hashbench.core.transforms import Transform
+from hashbench.methods.neural.networks import NetworkInput, as_array, evaluating
 from hashbench.methods.neural.pytorch import Device, Module, Tensor, torch
 
 CROP_SHIFT = 1 / 8  # of a photo's side, at most, each way
 _HELD_SHARE = 1 / 8  # of the memory that is left: larger training sets are read from their file by the batch
+_SAMPLE_ITEMS = 4  # on which a backbone and its copy must agree
 _MOMENTUM, _LEAST_SQUARE = 0.1, 1e-5  # as in batch normalisation
 
 
@@ -43,7 +45,7 @@ class RawInputs:
     """The training items of one raw view, as its backbone is given them."""
 
     def __init__(self, raw: RawView, augmentation: Augmentation, mixed_precision: bool) -> None:
-        self.snapshot, self._augmentation, self._mixed_precision = raw.snapshot, augmentation, mixed_precision
+        self._copy, self._augmentation, self._mixed_precision = raw.snapshot, augmentation, mixed_precision
         fits = raw.shape[0] * raw.shape[1] < _HELD_SHARE * memory_left()
         self._rows = np.asarray(raw) if fits else raw
 
@@ -54,6 +56,20 @@ class RawInputs:
             rows = self._augmentation(rows, backbone.photo_side, rng)
         with torch.autocast(items.device.type, torch.bfloat16, enabled=self._mixed_precision):
             return backbone(rows).float()
+
+    def snapshot(self, backbone: Module) -> Transform:
+        """Return a copy of the backbone as it now stands, in evaluation mode."""
+        copy, rows = self._copy(backbone), np.asarray(self._rows[:_SAMPLE_ITEMS])
+        # The copy is built from the model's settings, which know nothing of a layer or a hook that was added.
+        with evaluating(backbone), torch.random.fork_rng([]):
+            expected = as_array(backbone(torch.tensor(rows, device=next(backbone.parameters()).device)))
+            found = copy(rows)
+        if found.shape != expected.shape or np.abs(found - expected).max() > 1e-3 * np.abs(expected).max():
+            raise ValueError(
+                "the backbone gives other features once it is saved. A method may freeze a backbone's layers "
+                "and read their outputs, but not change what they compute. Put new layers in `_head`"
+            )
+        return copy
 
 
 class Centring:
