@@ -16,4 +16,5 @@ MAX_DOWNLOAD_BYTES = 2**30
 MAX_POSTERIOR_CLASSES = 4096  # for prh and classifier, whose work grows with its square
 MAX_DATABASE_ITEMS = 2**31 - 1  # scored in one call
 MAX_SHEET_PHOTOS = 200
+MAX_GIST_SIDE = 1024  # pixels. Its 32 filters grow with the square of it
 MAX_GRAM_SIZE = 25_000  # dimensions for a ridge regression; for principal axes, the fewer of those and items

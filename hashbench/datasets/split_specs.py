@@ -136,7 +136,17 @@ class SearchedQueries(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str
-    database: Annotated[Literal["query"], BeforeValidator(_word)]
+    database: Literal["query"]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _changes_only_the_database(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.keys() != {"name", "database"} or _word(given["database"]) != "query":
+            raise ValueError(
+                "beside `name`, a split takes only `database: query`. To use the split as it is, write "
+                f"`split: {given['name']}`. For other sizes or another database, leave out `name` and draw one"
+            )
+        return given | {"database": "query"}
 
     def describe(self) -> str:
         """The split in words, for captions."""

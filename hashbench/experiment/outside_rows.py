@@ -115,11 +115,13 @@ def _cell(row: Row, key: CellKey, setup: Setup, workspace: Workspace, threads: i
     codes = _as_codes(given, key, split, problem.split_for(key.task, split))
     truth = truth_of(workspace, setup.name, split, key.task, problem.labels)
     copies: Copies | None = None
-    # The items are clean, but these codes may be of other items.
-    if setup.copies["action"] != "kept" and not split.searches_queries:
-        *sides, _ = codes.searched(key.task, key.protocol)
+    queries, database, _ = codes.searched(key.task, key.protocol)
+    # The items are clean, but these codes may be of other items. Where the queries are searched, a query
+    # may honestly have its partner's code, so only the same codes on both sides are suspect.
+    is_suspect = not split.searches_queries or np.array_equal(queries, database)
+    if is_suspect and setup.copies["action"] != "kept":
         _, count = check_codes(
-            sides[0], sides[1], truth.get("query_labels"), truth.get("database_labels"), config.copies
+            queries, database, truth.get("query_labels"), truth.get("database_labels"), config.copies
         )
         copies = "drop" if count["action"] == "dropped" else None
         notes += [count["note"]] if count["note"] else []

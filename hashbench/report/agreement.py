@@ -163,7 +163,7 @@ def _cell_obstacles(frame: Frame, cell: dict[str, Any], rebuilt: bool) -> list[s
 
 def _data_obstacles(frame: Frame, name: str) -> list[str]:
     printed, dataset, split = frame.printed_tables[name], frame.runs[name].dataset, frame.runs[name].split
-    obstacles = []
+    obstacles = [] if printed.protocol_known else ["the paper's protocol is not known"]
     if printed.rebuilt and _is_rebuilt(printed, name):
         if any(getattr(dataset, fact) != expected for fact, expected in printed.rebuilt):
             obstacles.append(f"this data was not made by the recipe for {name}")

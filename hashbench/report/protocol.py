@@ -38,7 +38,7 @@ def protocol_paragraphs(tests: Tests, suffix: str) -> dict[str, Markup]:
         "frame": frame,
         "wording": wording,
         "cite": cite,
-        "has_own_codes": has_own_codes,
+        "own_codes": _own_codes(frame),
         "comma": _comma,
         "step_name": _step_name,
         "percent": lambda share: f"{share if share == 1 else min(max(share, 0.01), 0.99):.0%}",
@@ -106,6 +106,15 @@ def _stated_parameters(frame: Frame, row: RowInfo) -> tuple[str, ...]:
         for name, value in sorted(row.parameters.items())
         if name in row.defaults or not (value is None or isinstance(value, bool))
     )
+
+
+def _own_codes(frame: Frame) -> dict[str, list[str]]:
+    """Return the names of the rows that code their database in a way of their own, by that way."""
+    names: dict[str, list[str]] = {}
+    for label, row in frame.rows.items():
+        if has_own_codes(frame, label):
+            names.setdefault(row.entry["database_codes"], []).append(wording.row_name(frame, label))
+    return names
 
 
 def _comma(loop: LoopContext) -> str:

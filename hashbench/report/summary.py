@@ -190,7 +190,7 @@ def _release_notes(report: Report) -> tuple[str, ...]:
     """Say so if another release made the scores, since a method's defaults may differ there."""
     if all(run.versions.get("hashbench") == version("hashbench") for run in report.frame.runs.values()):
         return ()
-    return ("Run by another release, whose defaults may differ. Its config.yaml has the values used.",)
+    return ("Run by another release, whose defaults may differ. The changelog lists those that changed.",)
 
 
 def _in_blocks(rows: list[TableRow]) -> list[TableRow]:

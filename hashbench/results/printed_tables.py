@@ -37,6 +37,7 @@ class PrintedTable(_Section):
     database_codes: _Codes = "encoded"
     row_codes: dict[str, _Codes] = {}  # by label, for rows whose database is coded in another way
     empty_queries: Literal["zero", "skip", "skip-absent"] = "zero"
+    protocol_known: bool = True  # if not, a protocol that fits the numbers is no evidence, so none is judged
     bits: list[int]
     views: dict[str, int] = {}  # dimensions, where the paper gives them
     split: dict[Literal["train", "query", "database"], int] = {}  # counts of items
@@ -59,9 +60,16 @@ class PrintedTable(_Section):
                         f"{label} has {len(values)} numbers in {task}, for {len(self.bits)} code lengths. "
                         "Write null where the paper has none"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _names_its_own_rows(self) -> Self:
         labels = {label for by_label in self.values.values() for label in by_label}
         if unknown := self.row_codes.keys() - labels:
             raise ValueError(f"row_codes names {min(unknown)}, which is no row of `values`")
+        for task, named in self.rebuilt_rows.items():
+            if unknown := set(named) - self.values.get(task, {}).keys():
+                raise ValueError(f"rebuilt_rows names {min(unknown)}, which is no row of `values` in {task}")
         return self
 
     def on_rebuilt_data(self) -> Self:

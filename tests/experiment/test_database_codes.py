@@ -12,6 +12,7 @@ from hashbench.datasets import save_dataset
 from hashbench.experiment.config.loading import load_experiment
 from hashbench.experiment.runner import run_experiment
 from hashbench.report.document import Report
+from hashbench.report.protocol import protocol_paragraphs
 
 ACROSS = {"tasks": ["image->text", "text->image"], "methods": "cmfh"}
 QUERIES, REST = np.arange(30), np.arange(30, 120)
@@ -52,6 +53,10 @@ def mean_ap(dataset, query_outputs, database_outputs, database):
 
 def notes_of(results):
     return {row.label: " ".join(row.notes) for row in Report(results).tables["map"].rows}
+
+
+def evaluation_of(results):
+    return " ".join(protocol_paragraphs(Report(results).tests, ".md")["Evaluation"].split())
 
 
 def test_fused_codes_are_the_signs_of_the_summed_outputs(run, toy):
@@ -101,6 +106,7 @@ def test_a_row_may_code_its_database_in_its_own_way(run):
     notes = notes_of(mixed)
     assert "The config sets learned database codes for this row." in notes["learned"]
     assert "database" not in notes["encoded"]
+    assert "Exceptions are learned codes for learned, and fused codes for fused." in evaluation_of(mixed)
     assert scores(run_experiment(load_experiment(mixed.provenance.configs()[0]))) == scores(mixed)
 
 
@@ -121,6 +127,12 @@ def test_the_queries_of_a_named_split_can_be_searched(run, toy):
     assert scores(results) == pytest.approx(expected)
     assert not results.provenance.datasets["toy"].split.drawn
     assert scores(run_experiment(load_experiment(results.provenance.configs()[0]))) == scores(results)
+
+
+@pytest.mark.parametrize("others", [{}, {"database": "rest"}, {"database": "query", "train": 50}])
+def test_a_named_split_takes_no_other_change(run, others):
+    with pytest.raises(InputError, match=r"takes only `database: query`.* write `split: standard`"):
+        run(**ACROSS, split={"name": "standard"} | others)
 
 
 def test_drawn_queries_can_be_searched(run):
@@ -147,3 +159,18 @@ def test_training_on_copies_of_searched_queries_is_still_refused(run, toy):
     save_dataset(replace(toy, name="leaky", views=views, labels=toy.labels[rows]))
     with pytest.raises(InputError, match="cop"):
         run(**ACROSS, dataset="leaky", split={"name": "standard", "database": "query"})
+
+
+def test_outside_codes_of_searched_queries_may_meet_their_partners_but_not_themselves(run, tmp_path):
+    rng = np.random.default_rng(0)
+    codes = rng.random((30, 32)) < 0.5
+    partners = np.vstack([codes[:25], rng.random((5, 32)) < 0.5])
+    settings = {"tasks": "image->text", "bits": 32, "split": {"name": "standard", "database": "query"}}
+
+    def run_against(database):
+        np.savez(tmp_path / "c.npz", query_codes=codes, database_codes=database)
+        return run(methods=[{"label": "Deep", "codes": str(tmp_path / "c.npz")}], **settings)
+
+    assert run_against(partners).cells["status"].tolist() == ["done"]
+    with pytest.raises(InputError, match="the 30 queries have copies"):
+        run_against(codes)

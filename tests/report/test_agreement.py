@@ -116,6 +116,10 @@ def test_a_users_printed_file_is_judged_on_their_own_data(make_results):
             "{source: S, bits: [16], row_codes: {B: fused}, values: {a->b: {A: [0.5]}}}",
             "names B, which is no row",
         ),
+        (
+            "{source: S, bits: [16], rebuilt_rows: {b->a: [A]}, values: {a->b: {A: [0.5]}}}",
+            "names A, which is no row of `values` in b->a",
+        ),
         ("[1]", "must hold `datasets:`"),
         ("{", "not valid YAML"),
     ],
@@ -154,6 +158,7 @@ def test_agreement_is_told_beside_a_constant_above_chance_and_by_rank(make_resul
         ("row_codes: {A: fused}", None, "not comparable"),
         ("row_codes: {}", "learned", "not comparable"),
         ("empty_queries: skip", None, "not comparable"),
+        ("protocol_known: false", None, "not comparable"),
     ],
 )
 def test_a_row_is_comparable_only_with_the_papers_codes_and_conventions(

@@ -13,6 +13,8 @@ from PIL import Image
 from scipy import fft
 
 from hashbench.core.arrays import Indices, Singles
+from hashbench.core.errors import InputError
+from hashbench.core.limits import MAX_GIST_SIDE
 from hashbench.datasets.extractors.base import Extractor
 from hashbench.datasets.extractors.photos import LONGEST_SIDE, open_photo
 from hashbench.datasets.formats.sources import SourceFile
@@ -32,6 +34,13 @@ class Gist(Extractor):
 
     kind = "gist"
     image_size: int = USUAL_SIDE
+
+    def __post_init__(self) -> None:
+        if self.image_size > MAX_GIST_SIDE:
+            raise InputError(
+                f"--image-size {self.image_size} is past GIST's limit of {MAX_GIST_SIDE:,} pixels, since its "
+                "filters would fill the memory. Papers use 32 to 256."
+            )
 
     def describe(self) -> str:
         """Its length, and the size of the photos."""

@@ -6,7 +6,7 @@ from PIL import Image
 
 import hashbench
 from hashbench.datasets.extractors.base import stored_extractor
-from hashbench.datasets.extractors.gist import gist
+from hashbench.datasets.extractors.gist import Gist, gist
 from hashbench.datasets.formats.sources import SourceFile
 
 
@@ -81,3 +81,8 @@ def test_photos_of_any_shape_are_extracted_and_the_extractor_is_kept(tmp_path):
     assert dataset.variant == "512-d GIST at 32 px, extracted by hashbench"
     again = stored_extractor(dataset.attachments, "image")([SourceFile(tmp_path / "photos/0/56.png")])
     np.testing.assert_array_equal(again[0], rows[0])
+
+
+def test_a_size_whose_filters_would_fill_the_memory_is_refused():
+    with pytest.raises(hashbench.InputError, match="past GIST's limit of 1,024 pixels"):
+        Gist(4096)
