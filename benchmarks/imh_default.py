@@ -13,7 +13,7 @@ from hashbench.datasets.splits import resolve_split
 
 BETAS, LENGTHS = (1.0, 10.0, 100.0, 1e3, 1e4, 1e5, 1e6), (16, 32, 64)
 MOST_ITEMS, HELD_OUT = 2500, 0.2
-DATASETS = [  # with the split, the views, and what the bundled configs do to the rows
+DATASETS = [  # with the split, the views, and what is done to the rows
     ("wiki", "standard", ("image", "text"), as_float64),
     ("mfeat", "standard", ("pix", "fou"), lambda rows: unit_rows(as_float64(rows))),
     ("mirflickr-rebuilt", "hdmfh", ("image", "text"), as_float64),

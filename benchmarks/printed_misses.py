@@ -81,8 +81,12 @@ READINGS = [
         for config in ("mandal2017-wiki", "ma2016dash-wiki", "ma2017-wiki")
         for alter in (with_noise, with_noise_and_free_signs)
     ),
+    *(
+        Reading(config, "IMH", {"beta": 100})
+        for config in ("mandal2017-wiki", "ma2016dash-wiki", "ma2017-wiki")
+    ),
+    Reading("moran2015grh-mnist", "AGH", {"anchors": 300}, 3),
     Reading("moran2015grh-mnist", "AGH", {"kmeans_rounds": 30}, 3),
-    Reading("moran2015grh-mnist", "AGH", {"layers": 2, "kmeans_rounds": 30}, 3),
     Reading("moran2015grh-mnist", "AGH", {"layers": 2, "s": 5}, 3),
     Reading("moran2015grh-mnist", "AGH", {}, 3, trains_on_database=True),
     Reading("moran2015grh-mnist", "AGH", {"layers": 2}, 3, trains_on_database=True),

@@ -4,8 +4,7 @@ assumptions:
   - It does not say how the database was coded. That is inferred from the printed numbers, as learned codes
     for CMFH, SMFH and LSSH, fused codes for SePH, and encoded ones for the rest.
   - It gives no parameters, so methods have their defaults. SePH-km is taken to have 30 rounds of k-means.
-  - IMH's beta is chosen on held-out training items, from 0.01, 1 and 100. That range was kept with the print in
-    view, so the row shows only that some beta explains the print. Our default, 100,000, has a row of its own.
+  - IMH also has a row at the beta of the code that circulates.
 dataset: wiki
 split: standard
 views: [image, text]
@@ -16,8 +15,8 @@ bits: [16, 32, 64, 128]
 seeds: [0, 1, 2, 3, 4]
 methods:
   - cvh
-  - {name: imh, label: IMH, tune: {beta: [0.01, 1, 100]}}
-  - {name: imh, label: IMH at our default}
+  - {name: imh, label: IMH}
+  - {name: imh, label: IMH as it circulates, params: {beta: 1}}
   - {name: lssh, database_codes: learned}
   - {name: cmfh, database_codes: learned}
   - scm

@@ -1,6 +1,6 @@
 # Table 2 of S. Su, Z. Zhong and C. Zhang's paper on DJSRH, ICCV 2019, as the README of their code shows it.
-# It gives only the metric. The features, the split and the learned codes are inferred.
-shared: {metric: map@50, database_codes: learned}
+# It gives only the metric. The features, the split and the learned codes are inferred from these very numbers.
+shared: {metric: map@50, database_codes: learned, protocol_known: false}
 datasets:
   wiki:
     source: Su et al. 2019, Table 2 (Wiki)

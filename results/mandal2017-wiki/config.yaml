@@ -3,7 +3,7 @@ assumptions:
 - The source states Wiki's standard features and split, the training set as the database, and full mAP.
 - It does not say how the database was coded. That is inferred from the printed numbers, as learned codes for CMFH, SMFH and LSSH, fused codes for SePH, and encoded ones for the rest.
 - It gives no parameters, so methods have their defaults. SePH-km is taken to have 30 rounds of k-means.
-- IMH's beta is chosen on held-out training items, from 0.01, 1 and 100. That range was kept with the print in view, so the row shows only that some beta explains the print. Our default, 100,000, has a row of its own.
+- IMH also has a row at the beta of the code that circulates.
 dataset:
   name: wiki
   fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
@@ -65,21 +65,17 @@ methods:
     epsilon: 0.0001
 - name: imh
   label: IMH
-  tune:
-    beta:
-    - 0.01
-    - 1
-    - 100
-  params:
-    sample_size: 10000
-    lambda: 1.0
-    k: 1
-- name: imh
-  label: IMH at our default
   params:
     sample_size: 10000
     lambda: 1.0
     beta: 100000.0
+    k: 1
+- name: imh
+  label: IMH as it circulates
+  params:
+    sample_size: 10000
+    lambda: 1.0
+    beta: 1.0
     k: 1
 - name: lssh
   database_codes: learned

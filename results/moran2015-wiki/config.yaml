@@ -1,7 +1,7 @@
 title: Moran and Lavrenko, SIGIR 2015, Table 1, mAP on Wiki
 assumptions:
 - The source states ten splits, each with 20% of the items as queries and the rest as an encoded database, of which 574 are trained on.
-- It tunes IMH on validation data, over values that are not known to us. Here lambda and beta are chosen on held-out training items, each from 0.01, 1 and 100. That range was kept with the print in view.
+- It tunes IMH on validation data, over values that are not known to us. Here lambda and beta are chosen on held-out training items, from all the values that our IMH declares for tuning.
 dataset:
   name: wiki
   fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
@@ -79,6 +79,7 @@ methods:
     - 0.01
     - 1
     - 100
+    - 100000.0
   label: IMH
   params:
     sample_size: 10000

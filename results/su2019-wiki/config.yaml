@@ -1,7 +1,7 @@
 title: Su et al. 2019, Table 2, CMFH's mAP@50 on Wiki
 assumptions:
-- Only the metric is known. Wiki's standard features and split, and learned database codes, are inferred from the printed numbers. So this shows that a protocol can explain them, and not that it was the authors'.
-- The table's other rows are left out, since nothing is known of their protocol.
+- Only the metric is known. Wiki's standard features and split, and learned database codes, are inferred from the printed numbers. So this shows that a protocol can explain them, and not that it was the authors'. No cell is counted as a match.
+- Only CMFH is run, for the comparison of four protocols. The table also has CVH, IMH and LSSH.
 dataset:
   name: wiki
   fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b

@@ -11,6 +11,7 @@ from hashbench.datasets.catalogue import CATALOGUE
 from hashbench.datasets.split_specs import DrawnSplit, PerClass
 from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.rows import expand_rows
+from hashbench.methods.parameters import given_name
 from hashbench.report.agreement import SPLIT_SLACK
 from hashbench.report.document import Report
 from hashbench.results.printed_tables import bundled_tables
@@ -38,6 +39,17 @@ def test_a_config_has_every_row_and_column_that_it_is_judged_on(name):
         split = getattr(entry, "splits", {}).get(config.split, config.split)
         if isinstance(split, DrawnSplit):  # a stored split is checked when it is run
             assert count(split.query, entry) == pytest.approx(printed.split["query"], rel=SPLIT_SLACK)
+
+
+@pytest.mark.parametrize("name", [name for name, each in EXPERIMENTS.items() if each.config.report.printed])
+def test_a_row_beside_a_print_is_tuned_over_all_that_its_method_declares(name):
+    """A range of the config's own could be narrowed until the scores meet the print."""
+    for row in expand_rows(EXPERIMENTS[name].config, EXPERIMENTS[name].origins):
+        if isinstance(row.entry.tune, dict) and row.entry.tune:
+            declared = {
+                given_name(row.hasher, key): values for key, values in row.hasher.search_space.items()
+            }
+            assert row.entry.tune == declared
 
 
 def count(amount, dataset):
