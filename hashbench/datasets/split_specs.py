@@ -144,7 +144,7 @@ class SearchedQueries(BaseModel):
         if given.keys() != {"name", "database"} or _word(given["database"]) != "query":
             raise ValueError(
                 "beside `name`, a split takes only `database: query`. To use the split as it is, write "
-                f"`split: {given['name']}`. For other sizes or another database, leave out `name` and draw one"
+                f"`split: {given['name']}`. To change more, leave out `name` and draw a split"
             )
         return given | {"database": "query"}
 
