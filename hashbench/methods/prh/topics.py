@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.random import Generator
-from scipy import sparse
 
 from hashbench.core.arrays import Bits, Floats, Indices, Matrix, Singles, row_blocks, stored_values, unit_rows
 from hashbench.core.linalg import in_fastest_form, polar, signs
@@ -32,9 +31,11 @@ def weighted(rows: Matrix) -> Matrix:
     """Rows of length 1. Counts first become roots, times the rarity of the word."""
     rows = in_fastest_form(rows)
     rows = rows / (np.abs(stored_values(rows)).max(initial=0) or 1.0)
-    if stored_values(rows).min(initial=0) >= 0:
-        shares = (rows > 0).mean(axis=0)
-        rows = rows**0.5 @ sparse.diags_array(np.log1p(1 / (shares + 1e-3)))
+    values = stored_values(rows)
+    if values.min(initial=0) >= 0:  # in place, since a large dense view has room for few copies
+        rarities = np.log1p(1 / ((rows > 0).mean(axis=0) + 1e-3))
+        np.sqrt(values, out=values)
+        values *= rarities if isinstance(rows, np.ndarray) else rarities[rows.indices]
     return unit_rows(rows)
 
 
