@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,7 @@ from hashbench.methods.neural.checkpoints import Checkpoint
 
 MODEL, SIDE, BITS, BATCH, SHIFT = "microsoft/resnet-18", 64, 32, 64, 8
 MEAN, DEVIATION = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[:, :, None, None]
+WARM_STEPS = 3  # before a plain loop is timed
 CAP_BYTES, LARGE_SIDE = 1_200_000_000, 224
 
 
@@ -60,8 +62,8 @@ def plain_epoch(batches, memory_format):
     )
     head, centres = nn.Sequential(*layers), torch.tensor(hadamard(BITS, "f"))
     optimiser = torch.optim.AdamW([*backbone.parameters(), *head.parameters()], 3e-4, fused=True)
-    for number, (photos, classes) in enumerate(batches):
-        if number == 0:
+    for number, (photos, classes) in enumerate(chain(islice(batches(), WARM_STEPS), batches())):
+        if number == WARM_STEPS:
             start = time.perf_counter()
         outputs = head(backbone(photos.contiguous(memory_format=memory_format)).pooler_output.flatten(1))
         loss = (
@@ -114,15 +116,17 @@ def epoch(scratch, photos):
     classes = np.repeat(np.arange(10), 500)
     rows = np.array([RawPhotos(SIDE).prepare(Image.open(path).convert("RGB")) for path in paths])
     scaled = (torch.from_numpy(rows).view(-1, SIDE, SIDE, 3).permute(0, 3, 1, 2) / 255 - MEAN) / DEVIATION
-    in_memory = (
-        (scaled[batch], torch.from_numpy(classes)[batch]) for batch in torch.randperm(len(rows)).split(BATCH)
-    )
+
+    def in_memory():
+        for batch in torch.randperm(len(rows)).split(BATCH):
+            yield scaled[batch], torch.from_numpy(classes)[batch]
+
     decoded = torch.utils.data.DataLoader(Jpegs(paths, classes), BATCH, shuffle=True)
     torch.set_num_threads(1)
     seconds = {
         "hashbench": our_epoch(raw_dataset(rows, classes, SIDE), scratch),
         "A bare loop over scaled photos in memory": plain_epoch(in_memory, torch.channels_last),
-        "The toolboxes' loop": plain_epoch(decoded, torch.contiguous_format),
+        "The toolboxes' loop": plain_epoch(lambda: decoded, torch.contiguous_format),
     }
     table = [(name, each, seconds["hashbench"] / each) for name, each in seconds.items()]
     print_table(f"An epoch of CSQ on {len(rows):,} photos", ["Loop", "Seconds", "hashbench's ratio"], table)

@@ -35,7 +35,7 @@ def auto_candidates(method: type[Hasher], fixed: dict[str, Any], budget: int) ->
 
     A parameter in `fixed` is not searched. There are `budget` candidates, unless the space has fewer.
     """
-    space = {given_name(method, name): values for name, values in method.search_space.items()}
+    space = {given_name(method, name): values for name, values in method.search_space_given(fixed).items()}
     space = {name: values for name, values in space.items() if name not in fixed}
     if not space:
         return []

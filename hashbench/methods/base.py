@@ -142,6 +142,11 @@ class Hasher:
         """Return any defaults that these values of other parameters change."""
         return {}
 
+    @classmethod
+    def search_space_given(cls, parameters: Mapping[str, Any]) -> dict[str, list[Any]]:
+        """Return what `tune: auto` tries beside these values of other parameters."""
+        return cls.search_space
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Every parameter, under the name that a config gives it. `deep` is scikit-learn's, and unused."""
         return {field.alias or name: getattr(self, name) for name, field in self.parameter_fields().items()}

@@ -10,6 +10,7 @@ from hashbench.core.errors import Unsupported
 from hashbench.core.progress import listening_to_steps
 from hashbench.datasets.backbones import with_backbones
 from hashbench.datasets.fine_tuning import raw_views
+from hashbench.experiment.tuning import auto_candidates
 from hashbench.methods.neural import METHODS
 from hashbench.methods.neural.fine_tuning import RATE_WITH_BATCH_NORM, RATE_WITHOUT, step_bytes
 from hashbench.methods.neural.networks import NetworkInput
@@ -236,6 +237,13 @@ def test_the_recipe_replaces_only_hashbenchs_defaults():
         switched.set_params(fine_tune=False).get_params()
         == hashbench.make_hasher("dpsh", epochs=3).get_params()
     )
+
+
+def test_tuning_tries_the_backbones_rate_and_not_the_rates_of_another_optimiser():
+    dpsh = type(hashbench.make_hasher("dpsh"))
+    frozen, tuned = (auto_candidates(dpsh, {"fine_tune": choice}, 4) for choice in (False, True))
+    assert {name for candidate in frozen for name in candidate} == {"rate", "lambda"}
+    assert {name for candidate in tuned for name in candidate} == {"backbone_rate", "lambda"}
 
 
 def test_the_epoch_is_chosen_on_held_out_photos_with_that_epochs_backbone(tune, raw, monkeypatch):

@@ -55,6 +55,15 @@ class FineTunable(Hasher):
             return {}
         return {name: value for name, value in DEFAULTS.items() if not _is_users(cls, name)}
 
+    @classmethod
+    def search_space_given(cls, parameters: Mapping[str, Any]) -> dict[str, list[Any]]:
+        """Return the backbone's rates in place of those that were meant for the method's own optimiser."""
+        replaced = cls.defaults_given(parameters)
+        if not replaced or _is_users(cls, "search_space"):
+            return cls.search_space
+        kept = {name: values for name, values in cls.search_space.items() if name not in replaced}
+        return kept | {"backbone_rate": [RATE_WITHOUT, 1e-4, RATE_WITH_BATCH_NORM]}
+
     def moves_backbones(self) -> bool:
         """Return whether its backbones learn, and are neither frozen features nor held fixed."""
         return self.fine_tune and self.backbone_rate != 0
