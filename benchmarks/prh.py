@@ -1,4 +1,4 @@
-"""What PRH and TDH cost: encoding beside SCRATCH, and their fits' growth to NUS-WIDE's size."""
+"""What PRH, CDH and TDH cost: encoding beside SCRATCH, and their fits' growth to NUS-WIDE's size."""
 
 import time
 from functools import partial
@@ -28,17 +28,28 @@ def problems():
 
 def encoding():
     for name, views, labels in problems():
-        ours, theirs = (find_method(method)(n_bits=64).fit(views, labels) for method in ("prh", "scratch"))
-        for view, features in views.items():
-            rows = features[np.arange(ENCODED) % len(labels)]
-            encoders = {
-                "database": partial(ours.encode, view, rows, "database"),
-                "plain": partial(ours.encode, view, rows),
-                "scratch": partial(theirs.encode, view, rows),
-            }
-            took = best_seconds(encoders, repeats=2, clock=time.process_time)
-            each = [seconds / ENCODED * 1e6 for seconds in took.values()]
-            yield name, f"{view}, {rows.shape[1]:,}", *each, took["database"] / took["scratch"]
+        prh, cdh, scratch = (
+            find_method(each)(n_bits=64).fit(views, labels) for each in ("prh", "cdh", "scratch")
+        )
+        rows = {view: features[np.arange(ENCODED) % len(labels)] for view, features in views.items()}
+        for view, features in rows.items():
+            encoders = [partial(model.encode, view, features, "database") for model in (scratch, prh, cdh)]
+            yield (
+                name,
+                f"{view}, {features.shape[1]:,}",
+                *microseconds(*encoders, partial(prh.encode, view, features)),
+            )
+        yield (
+            name,
+            "fused",
+            *microseconds(*(partial(model.encode_fused, rows) for model in (scratch, prh, cdh))),
+            "-",
+        )
+
+
+def microseconds(*encoders):
+    took = best_seconds(dict(enumerate(encoders)), repeats=3, clock=time.process_time)
+    return [seconds / ENCODED * 1e6 for seconds in took.values()]
 
 
 def fit_seconds(method, n_items):
@@ -49,11 +60,11 @@ def fit_seconds(method, n_items):
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        header = ["Training set", "View", "PRH, database", "PRH, no role", "SCRATCH", "Database / SCRATCH"]
-        print_table("Microseconds to encode an item in 64 bits", header, list(encoding()))
+        header = ["Training set", "View", "SCRATCH", "PRH", "CDH", "PRH, no role"]
+        print_table("Microseconds to encode a database item in 64 bits", header, list(encoding()))
     rows = [
         (method, f"{n_items:,}", *in_fresh_process(fit_seconds, method, n_items))
-        for method in ("prh", "tdh")
+        for method in ("prh", "cdh", "tdh")
         for n_items in (18_471, 184_711)
     ]
     print_table("Generated items, 32 bits", ["Method", "Items", "Fit (s)", "Peak, with the data (MB)"], rows)

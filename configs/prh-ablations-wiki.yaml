@@ -3,6 +3,7 @@ title: PRH without each of its parts, against a Wiki database that training neve
 assumptions:
   - Each variant changes only what its label says.
 dataset: wiki
+database_codes: [encoded, fused]
 bits: 16
 methods:
   - {name: prh, label: PRH}

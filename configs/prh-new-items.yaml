@@ -12,5 +12,5 @@ views: [image, text]
 tasks: [image->text, text->image]
 bits: [16, 64]
 seeds: [0, 1, 2, 3, 4]
-methods: [scratch, batch, alech, prh, posterior]
+methods: [{name: scratch, bits: 64}, {name: batch, bits: 64}, {name: alech, bits: 64}, prh, posterior]
 report: {ours: PRH, decimals: 3, figures: []}

@@ -1,13 +1,20 @@
 title: PRH without each of its parts, against a Wiki database that training never saw
 assumptions:
 - Each variant changes only what its label says.
-dataset: wiki
-split: unseen-database
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split: unseen-database
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->text
+  - text->image
+  backbone: {}
+  preprocess: {}
 bits:
 - 16
 seeds:
@@ -16,19 +23,24 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- image->text
-- text->image
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
+- fused
 metrics:
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 96
 - 193
@@ -40,25 +52,6 @@ scopes:
 - 772
 - 869
 - 966
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours:
-  - PRH
-  printed:
-  claims: []
-  require_claims: false
-  figures: []
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 3
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: prh
   label: PRH
@@ -107,3 +100,8 @@ methods:
   params:
     sample_size:
     anchors:
+report:
+  ours:
+  - PRH
+  figures: []
+  decimals: 3

@@ -1,45 +1,54 @@
-dataset:
-- name: wiki
-  split: unseen-database
-  views:
-  - image
-  - text
-  tasks:
-  - image->text
-  - text->image
-  preprocess: {}
-  copies: refuse
-- name: mirflickr-rebuilt
-  split: unseen-database
-  views:
-  - image
-  - text
-  tasks:
-  - image->text
-  - text->image
-  preprocess:
-    text:
-    - pca: 500
-  copies: refuse
-- name: mirflickr-dinov2
-  split: unseen-database
-  views:
-  - image
-  - text
-  tasks:
-  - image->text
-  - text->image
-  preprocess:
-    image:
-    - l2
-    text:
-    - pca: 500
-  copies: refuse
 title: PRH and the strongest shallow methods, against a database that training never saw
 assumptions:
 - Every method has its default parameters.
 - Posterior ranks by real numbers. It is PRH's ceiling, and no hash.
 - MIRFlickr's features are made from 128 px copies of its photos. The pretrained ones are DINOv2-small's.
+dataset:
+- name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split: unseen-database
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->text
+  - text->image
+  backbone: {}
+  preprocess: {}
+- name: mirflickr-rebuilt
+  fingerprint: 60d9d781fee8aa8679686e0ff0b5a76d
+  label: ''
+  split: unseen-database
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->text
+  - text->image
+  backbone: {}
+  preprocess:
+    text:
+    - pca: 500
+- name: mirflickr-dinov2
+  fingerprint: 880f7f05bbd043e84be1fd551d394d7d
+  label: ''
+  split: unseen-database
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->text
+  - text->image
+  backbone: {}
+  preprocess:
+    image:
+    - l2
+    text:
+    - pca: 500
 bits:
 - 16
 - 64
@@ -53,8 +62,10 @@ conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
@@ -64,22 +75,11 @@ ap_divisor: hits
 empty_queries: zero
 tune_by: map
 tune_budget: 8
-report:
-  ours:
-  - PRH
-  printed:
-  claims: []
-  require_claims: false
-  figures: []
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 3
-  deviations: true
-  columns:
-  math: false
+scopes:
 methods:
 - name: scratch
+  bits:
+  - 64
   label: SCRATCH
   params:
     sample_size:
@@ -91,6 +91,8 @@ methods:
     rounds: 20
     guard_small_sets: true
 - name: batch
+  bits:
+  - 64
   label: BATCH
   params:
     sample_size:
@@ -102,6 +104,8 @@ methods:
     - 1000
     rounds: 6
 - name: alech
+  bits:
+  - 64
   label: ALECH
   params:
     sample_size:
@@ -128,3 +132,8 @@ methods:
   params:
     sample_size:
     anchors:
+report:
+  ours:
+  - PRH
+  figures: []
+  decimals: 3

@@ -22,7 +22,7 @@ PINS = pd.read_csv(Path(__file__).with_name("pins.csv"))
 TOLERANCE = 0.002
 # These amplify rounding by their nature, as docs/methods.md explains.
 # Each may move by twice its spread, which benchmarks/rounding.py measures.
-SPREADS = {"prh": 0.0083, "hcch": 0.0034, "tdh": 0.0011}
+SPREADS = {"prh": 0.0083, "cdh": 0.0083, "hcch": 0.0034, "tdh": 0.0011}
 
 
 @pytest.mark.usefixtures("trained")

@@ -7,14 +7,17 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[3]
+FOLDERS = [
+    path.name for path in sorted((ROOT / "results").iterdir()) if path.name[:3] in ("prh", "cdh", "tdh")
+]
 
 
-@pytest.mark.parametrize("name", ["prh-new-items", "prh-ablations-wiki", "prh-wiki", "tdh", "tdh-tuned"])
+@pytest.mark.parametrize("name", FOLDERS)
 def test_a_table_holds_its_folder_s_means(name):
     after_link = (ROOT / "docs/prh.md").read_text(encoding="utf-8").split(f"[{name}](")[1]
     table = re.search(r"(^\|.*\n)+", after_link, re.M)[0]
     scores = pd.read_csv(ROOT / "results" / name / "results.csv")
-    means = scores.groupby(["label", "dataset", "task", "bits"]).value.mean()
+    means = scores.groupby(["label", "dataset", "task", "bits", "protocol"]).value.mean()
     for row in table.splitlines()[2:]:
         printed = re.findall(r"0\.\d{3}", row)
         assert printed

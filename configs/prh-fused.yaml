@@ -1,0 +1,55 @@
+title: PRH at 16 bits and supervised methods at 64, against a fused database that training never saw
+assumptions:
+  - PRH has its defaults. The shallow rivals choose their preprocessing and parameters on held-out training items.
+  - The neural methods have their defaults, and train their original loss on the frozen features.
+  - Posterior ranks by real numbers. It is PRH's ceiling, and no hash.
+  - MIRFlickr's features are made from 128 px copies of its photos.
+dataset:
+  - wiki
+  - {name: mirflickr-rebuilt, preprocess: {text: {pca: 500}}}
+split: unseen-database
+views: [image, text]
+tasks: [image->text, text->image]
+database_codes: fused
+bits: [16, 64]
+seeds: [0, 1, 2, 3, 4]
+methods:
+  - {name: scm, bits: 64, tune: auto}
+  - {name: smfh, bits: 64, tune: auto}
+  - {name: iisph, bits: 64, tune: auto}
+  - {name: cmdh, bits: 64, tune: auto}
+  - {name: scratch, bits: 64, tune: auto}
+  - {name: dlfh, bits: 64, tune: auto}
+  - {name: batch, bits: 64, tune: auto}
+  - {name: seph, bits: 64, tune: auto}
+  - {name: hdmfh, bits: 64, tune: auto}
+  - {name: lcmfh, bits: 64, tune: auto}
+  - {name: srlch, bits: 64, tune: auto}
+  - {name: fddh, bits: 64, tune: auto}
+  - {name: alech, bits: 64, tune: auto}
+  - {name: amsh, bits: 64, tune: auto}
+  - {name: hcch, bits: 64, tune: auto}
+  - {name: lemon, bits: 64, tune: auto}
+  - {name: doch, bits: 64, tune: auto}
+  - {name: dcmh, bits: 64}
+  - {name: dcmh-adam, bits: 64}
+  - {name: dsph, bits: 64}
+  - {name: dnph, bits: 64}
+  - {name: dnph-nospread, bits: 64}
+  - prh
+  - posterior
+report:
+  ours: PRH
+  decimals: 3
+  figures: []
+  claims:
+    - statement: For image queries on a fused database, PRH at 16 bits is above every rival in this report at 64
+      better: PRH
+      bits: 16
+      than_bits: 64
+      tasks: image->text
+    - statement: For text queries on a fused database, PRH at 16 bits is above every rival in this report at 64
+      better: PRH
+      bits: 16
+      than_bits: 64
+      tasks: text->image
