@@ -180,6 +180,83 @@ methods:
     anchors: 500
     kmeans_rounds: 0
     rounds: 100
+- name: scm
+  tune: auto
+  bits:
+  - 64
+  label: SCM
+  params:
+    sample_size:
+- name: smfh
+  tune: auto
+  bits:
+  - 64
+  label: SMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 100.0
+    tolerance: 0.0001
+    rounds: 500
+    guard_small_sets: true
+    k: 5
+- name: iisph
+  tune: auto
+  bits:
+  - 64
+  label: IISPH
+  params:
+    sample_size: 20000
+    lambda:
+    mu: 100.0
+    tolerance: 0.0001
+    rounds: 500
+    guard_small_sets: true
+    a: 1.0
+    k: 10
+- name: cmdh
+  tune: auto
+  bits:
+  - 64
+  label: CMDH
+  params:
+    sample_size:
+    anchors:
+    affinity: normalised
+    rounds: 20
+- name: lcmfh
+  tune: auto
+  bits:
+  - 64
+  label: LCMFH
+  params:
+    sample_size:
+    lambda:
+    rounds: 20
+- name: srlch
+  tune: auto
+  bits:
+  - 64
+  label: SRLCH
+  params:
+    sample_size:
+    lambda: 0.1
+    mu:
+    - 0.1
+    - 1e-05
+    anchors: 500
+    rounds: 10
+- name: fddh
+  tune: auto
+  bits:
+  - 64
+  label: FDDH
+  params:
+    sample_size:
+    gamma: 10000.0
+    anchors: 800
+    tolerance: 0.0001
+    rounds: 19
 report:
   ours:
   - PRH
