@@ -105,25 +105,27 @@ class Tuning:
         scores: list[float] = []
         reasons: list[Exception] = []
 
-        def best_after(choices: Iterable[Choice]) -> Choice:
+        def best_after(choices: Iterable[Choice], *also_excused: type[Exception]) -> Choice:
             """Score those that are new, and return the best so far. The earliest wins a tie."""
+            excused = (Unsupported, FloatingPointError, *also_excused)
             for choice in choices:
                 if choice in tried:
                     continue
                 tried.append(choice)
                 try:
                     scores.append(self._score(model_with(choice), rehearsal))
-                except (Unsupported, FloatingPointError) as reason:
+                except excused as reason:
                     scores.append(-np.inf)
                     reasons.append(reason)
             return tried[int(np.argmax(scores))]
 
         first = self.first
         best_after([Choice(first, dict.fromkeys(self.steps, ()))])
-        alike = zip(*self.steps.values(), strict=True)
-        best = best_after(Choice(first, dict(zip(self.steps, each, strict=True))) for each in alike)
+        # A method may refuse what steps make of its features, as one for counts refuses negative values.
+        alike = (dict(zip(self.steps, each, strict=True)) for each in zip(*self.steps.values(), strict=True))
+        best = best_after([Choice(first, steps) for steps in alike], ValueError)
         for view, options in self.steps.items():
-            best = best_after([Choice(first, best.steps | {view: steps}) for steps in options])
+            best = best_after([Choice(first, best.steps | {view: steps}) for steps in options], ValueError)
         best = best_after([Choice(parameters, best.steps) for parameters in self.candidates])
         if len(reasons) < len(tried):
             return best

@@ -100,6 +100,23 @@ def test_each_view_gets_steps_of_its_own(run, toy):
     assert choice["preprocess image"] != "none" == choice["preprocess text"]
 
 
+class ForCounts(Knobs):
+    """Like a non-negative factorisation, it refuses what standardising makes of its features."""
+
+    def _fit(self, views, labels, rng):
+        if views["image"].min() < 0:
+            raise ValueError("negative values")
+        super()._fit(views, labels, rng)
+
+
+def test_steps_that_a_method_refuses_are_passed_over_but_the_user_s_own_features_are_not(run, toy):
+    counts = with_views(toy, image=np.abs(toy.views["image"]))
+    results = run(dataset=counts, methods=[ForCounts], tune="auto")
+    assert chosen(results) == [{"a": 4, "b": 4, "preprocess image": "none"}]
+    signed = run(dataset=counts, methods=[ForCounts], tune="auto", preprocess={"image": "centre"})
+    assert signed.cells["status"].tolist() == ["failed"]
+
+
 def test_listed_values_leave_the_preprocessing_alone(run):
     assert chosen(run(methods=[{"name": Knobs, "tune": {"a": [1, 4]}}])) == [{"a": 1}]
 
