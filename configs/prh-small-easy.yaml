@@ -1,0 +1,31 @@
+title: PRH at 16 bits and supervised methods at 64, with 300 training items in well-separated classes
+assumptions:
+  - PRH has its defaults. The rivals choose their preprocessing and parameters on held-out training items.
+  - Posterior ranks by real numbers. It is PRH's ceiling, and no hash.
+dataset: mfeat
+split: {query: 400, train: 300, database: rest}
+views: [pix, fac]
+tasks: [pix->fac, fac->pix]
+bits: [16, 64]
+seeds: [0, 1, 2, 3, 4]
+methods:
+  - {name: scratch, bits: 64, tune: auto}
+  - {name: batch, bits: 64, tune: auto}
+  - {name: fddh, bits: 64, tune: auto}
+  - prh
+  - posterior
+report:
+  ours: PRH
+  decimals: 3
+  figures: []
+  claims:
+    - statement: For pix queries, PRH at 16 bits is above every rival in this report at 64
+      better: PRH
+      bits: 16
+      than_bits: 64
+      tasks: pix->fac
+    - statement: For fac queries, PRH at 16 bits is above every rival in this report at 64
+      better: PRH
+      bits: 16
+      than_bits: 64
+      tasks: fac->pix
