@@ -1,5 +1,6 @@
 """The scores in docs/prh.md are those under results/."""
 
+import json
 import re
 from pathlib import Path
 
@@ -22,3 +23,12 @@ def test_a_table_holds_its_folder_s_means(name):
         printed = re.findall(r"0\.\d{3}", row)
         assert printed
         assert set(printed) <= {f"{mean:.3f}" for mean in means[re.match(r"\| ([^,|]+?)(,| \|)", row)[1]]}
+
+
+@pytest.mark.parametrize("name", FOLDERS)
+def test_the_page_gives_each_claim_s_verdict_and_gap(name):
+    page = (ROOT / "docs/prh.md").read_text(encoding="utf-8").replace("\N{MINUS SIGN}", "-").lower()
+    for claim in json.loads((ROOT / "results" / name / "verdicts.json").read_bytes())["claims"]:
+        assert (
+            "{verdict}: {gap:+.3f} ({low:+.3f} to {high:+.3f}) over {rival}".format(**claim).lower() in page
+        )
