@@ -107,7 +107,7 @@ class Tuning:
 
         def best_after(choices: Iterable[Choice], *also_excused: type[Exception]) -> Choice:
             """Score those that are new, and return the best so far. The earliest wins a tie."""
-            excused = (Unsupported, FloatingPointError, *also_excused)
+            excused: tuple[type[Exception], ...] = (Unsupported, FloatingPointError, *also_excused)
             for choice in choices:
                 if choice in tried:
                     continue
