@@ -40,6 +40,7 @@ from hashbench.methods.neural.checkpoints import Checkpoint
 
 MODEL, SIDE, BITS, BATCH, SHIFT = "microsoft/resnet-18", 64, 32, 64, 8
 MEAN, DEVIATION = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[:, :, None, None]
+TURNS = 2  # of which the best counts
 WARM_STEPS = 3  # before a plain loop is timed
 CAP_BYTES, LARGE_SIDE = 1_200_000_000, 224
 
@@ -106,6 +107,7 @@ def our_epoch(dataset, folder):
         model.fit_end_to_end(
             frozen.views, frozen.labels, {}, raw_views(frozen), Checkpoint(folder / "checkpoint")
         )
+    (folder / "checkpoint").unlink()
     return ends[2] - ends[1]
 
 
@@ -123,11 +125,14 @@ def epoch(scratch, photos):
 
     decoded = torch.utils.data.DataLoader(Jpegs(paths, classes), BATCH, shuffle=True)
     torch.set_num_threads(1)
-    seconds = {
-        "hashbench": our_epoch(raw_dataset(rows, classes, SIDE), scratch),
-        "A bare loop over scaled photos in memory": plain_epoch(in_memory, torch.channels_last),
-        "The toolboxes' loop": plain_epoch(lambda: decoded, torch.contiguous_format),
+    loops = {
+        "hashbench": partial(our_epoch, raw_dataset(rows, classes, SIDE), scratch),
+        "A bare loop over scaled photos in memory": partial(plain_epoch, in_memory, torch.channels_last),
+        "The toolboxes' loop": partial(plain_epoch, lambda: decoded, torch.contiguous_format),
     }
+    turns = [{name: loop() for name, loop in loops.items()} for _ in range(TURNS)]
+    print(turns, file=sys.stderr)
+    seconds = {name: min(turn[name] for turn in turns) for name in loops}
     table = [(name, each, seconds["hashbench"] / each) for name, each in seconds.items()]
     print_table(f"An epoch of CSQ on {len(rows):,} photos", ["Loop", "Seconds", "hashbench's ratio"], table)
 

@@ -465,12 +465,12 @@ def test_a_file_that_changes_during_a_run_fails_no_trial_and_is_never_stale(
     write_scale(folder / name, 1)
     write_scale(folder.parent / name, 0)
 
-    def train_after_an_edit(trial, workspace):
+    def train_after_an_edit(trial, *arguments):
         if trial.seed == 1:
             os.link(folder.parent / name, folder / ".edit")  # as another process would, with no audit event
             (folder / name).unlink()
             os.link(folder / ".edit", folder / name)
-        return train(trial, workspace)
+        return train(trial, *arguments)
 
     with monkeypatch.context() as patch:
         patch.setattr(Trial, "train", train_after_an_edit)
