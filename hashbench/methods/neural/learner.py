@@ -99,9 +99,12 @@ class Learner:
         return loss, terms
 
     def _differentiate(self, loss_of_batch: Callable[[], Loss]) -> tuple[float, dict[str, float]]:
+        # Freed any sooner, the old gradients' memory goes back to the system, and is slow to get again.
+        old_gradients = [parameter.grad for parameter in self.parameters]
         for parameter in self.parameters:
             parameter.grad = None
         found = loss_of_batch()
+        del old_gradients
         terms = found if isinstance(found, Mapping) else {}
         loss = reduce(add, terms.values() or [0.0]) if terms is found else found
         if isinstance(loss, torch.Tensor) and loss.numel() != 1:
