@@ -165,8 +165,11 @@ class Mortal(hashbench.NeuralHasher):
     def _loss(self, outputs, batch):
         if batch.epoch == 1 and batch.step == 0:
             self.scale = float(Path(__file__).with_name("scale.txt").read_text())
-        if batch.epoch == 2 and os.environ.get("DIE"):
-            os.kill(os.getppid(), signal.SIGKILL) if os.environ["DIE"] == "killed" else 1 / 0
+        if batch.epoch == 2 and os.environ.get("DIE") == "failing":
+            raise MemoryError
+        if batch.epoch == 2 and os.environ.get("DIE") == "killed":
+            os.kill(os.getppid(), signal.SIGKILL)
+            signal.pause()  # or it could finish another epoch before it follows the run
         print("epoch", batch.epoch)
         targets = batch.labels.repeat(1, 3)[:, :8] * 2 - 1
         return (outputs[0] - getattr(self, "scale", 1) * targets).square().mean()
