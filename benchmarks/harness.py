@@ -1,12 +1,17 @@
-"""What the benchmarks share: timing side by side, peak memory, real data, and the printed table."""
+"""What the benchmarks share: timing side by side and beside an earlier install, real data, and tables."""
 
-import multiprocessing
+import inspect
 import os
+import pickle
 import resource
+import subprocess
 import sys
+import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
+
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
 
 
 def best_seconds(contenders, repeats=3, clock=time.perf_counter):
@@ -28,14 +33,56 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
-def _with_peak(function, arguments):
-    return function(*arguments), peak_megabytes()
+def in_fresh_process(function, *arguments, python=sys.executable):
+    """The function's result, and the peak resident megabytes of the new process that ran it.
+
+    That process imports the function's file, and with it the hashbench that `python` has installed.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        call = Path(folder) / "call.pickle"
+        call.write_bytes(pickle.dumps((Path(inspect.getfile(function)).stem, function.__name__, arguments)))
+        subprocess.run([python, __file__, call], env=os.environ | ONE_THREAD, check=True)
+        return pickle.loads(call.read_bytes())
 
 
-def in_fresh_process(function, *arguments):
-    """The function's result, and the peak resident megabytes of the new process that ran it."""
-    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_with_peak, function, arguments).result()
+def _answer(call):
+    module, name, arguments = pickle.loads(call.read_bytes())
+    result = getattr(__import__(module), name)(*arguments)
+    call.write_bytes(pickle.dumps((result, peak_megabytes())))
+
+
+def children_time():
+    """Processor time of the child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def command_seconds(*arguments, python=sys.executable, clock=children_time, **environment):
+    """The time of one `hashbench` command, in the install that `python` belongs to."""
+    start = clock()
+    command = [Path(python).with_name("hashbench"), *map(str, arguments)]
+    subprocess.run(command, env=os.environ | ONE_THREAD | environment, check=True, capture_output=True)
+    return clock() - start
+
+
+@cache
+def installs():
+    """The Python of this install and then, if HASHBENCH_EARLIER names one, that of an earlier install."""
+    if earlier := os.environ.get("HASHBENCH_EARLIER"):
+        return [sys.executable, os.path.abspath(earlier)]  # resolving the link would leave its environment
+    print("To compare with an earlier install, set HASHBENCH_EARLIER to its Python.", file=sys.stderr)
+    return [sys.executable]
+
+
+def beside_earlier(seconds_with, repeats=1):
+    """The cells under `earlier_header`: the best of `seconds_with(python)` for each install, taking turns."""
+    turns = [[seconds_with(python) for python in installs()] for _ in range(repeats)]
+    now, *earlier = map(min, zip(*turns, strict=True))
+    return [now, *(cell for seconds in earlier for cell in (seconds, seconds / now))]
+
+
+def earlier_header():
+    return ["Seconds", "Earlier install, s", "Times as fast"] if installs()[1:] else ["Seconds"]
 
 
 def real_file(relative_path):
@@ -58,3 +105,7 @@ def _spelt(cell):
     if isinstance(cell, float):
         return f"{cell:.3g}" if cell < 1000 else f"{cell:,.0f}"
     return str(cell)
+
+
+if __name__ == "__main__":
+    _answer(Path(sys.argv[1]))

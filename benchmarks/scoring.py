@@ -193,11 +193,14 @@ def real_vectors(method, n_dims, labels):
     return timed(ours, (queries, database, labels[:N_QUERIES], labels[N_QUERIES:]), distance="euclidean")
 
 
+def random_codes(labels):
+    return timed(ours, generated_problem(labels, 64, RANDOM, np.random.default_rng(0)))
+
+
 def memory():
     labels = label_set(10)[1]
-    problem = generated_problem(labels, 64, RANDOM, np.random.default_rng(0))
     cases = {
-        "64-bit codes, kernels' loading included": (timed, ours, problem),
+        "64-bit codes, kernels' loading included": (random_codes, labels),
         "10,000 queries by 100,000 items in 10,000 classes": (many_classes,),
         "exact, 128 dimensions": (real_vectors, "exact", 128, labels),
         "pq, 500 dimensions": (real_vectors, "pq", 500, labels),
