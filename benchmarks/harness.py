@@ -69,7 +69,7 @@ def command_seconds(*arguments, python=sys.executable, clock=children_time, **en
 def installs():
     """The Python of this install and then, if HASHBENCH_EARLIER names one, that of an earlier install."""
     if earlier := os.environ.get("HASHBENCH_EARLIER"):
-        return [sys.executable, os.path.abspath(earlier)]  # resolving the link would leave its environment
+        return [sys.executable, str(Path(earlier).absolute())]  # `resolve` would leave its environment
     print("To compare with an earlier install, set HASHBENCH_EARLIER to its Python.", file=sys.stderr)
     return [sys.executable]
 
