@@ -13,6 +13,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Singles: TypeAlias = NDArray[np.float32]
 VectorDistance: TypeAlias = Literal["euclidean", "inner-product", "cosine"]
 Distance: TypeAlias = Literal["hamming", "euclidean", "inner-product", "cosine"]  # that rows are ranked by
+Protocol = Literal["encoded", "learned", "fused"]  # how a database gets its codes
 Bits: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 Matrix: TypeAlias = NDArray[Any] | sparse.csr_array

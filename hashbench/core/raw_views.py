@@ -10,9 +10,6 @@ from numpy.typing import NDArray
 from hashbench.core.arrays import Indices, View
 from hashbench.core.transforms import Transform
 
-# The parameters of a neural method that do nothing without `fine_tune`.
-FINE_TUNING_ONLY = ("backbone_rate", "freeze_batch_norm", "random_flips", "random_crops", "mixed_precision")
-
 
 @dataclass(frozen=True)
 class RawView:

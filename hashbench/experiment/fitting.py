@@ -25,7 +25,7 @@ from hashbench.experiment.config.schema import Task
 from hashbench.experiment.problem import Problem, Workspace
 from hashbench.methods.base import ENCODING_BLOCK, Hasher, OnlineHasher, Role
 from hashbench.methods.encoding import compact, encode_rows, method_input
-from hashbench.methods.fitting import fine_tunes, fit_to_rows
+from hashbench.methods.fitting import fine_tuned_views, fit_to_rows
 from hashbench.methods.neural.checkpoints import CHECKPOINT_SUFFIX, Checkpoint
 from hashbench.plugins.fingerprint import installed_versions_stamp
 
@@ -85,8 +85,7 @@ class Model:
     @property
     def raw(self) -> dict[str, RawView]:
         """The views that it fine-tunes."""
-        tuned = self.problem.raw.keys() & self.views if fine_tunes(self.hasher) else ()
-        return {view: self.problem.raw[view] for view in self.views if view in tuned}
+        return fine_tuned_views(self.hasher, self.problem.raw, self.views)
 
     def with_hasher(self, hasher: Hasher) -> "Model":
         """Return the same model with another state of its method."""

@@ -21,7 +21,7 @@ from hashbench.experiment.samples import chosen_queries
 from hashbench.experiment.trial import Trial
 from hashbench.experiment.tuning import Tuning
 from hashbench.methods.base import Hasher, OnlineHasher
-from hashbench.methods.fitting import check_memory, fine_tunes, training_bytes
+from hashbench.methods.fitting import check_memory, fine_tuned_views, fine_tunes, training_bytes
 from hashbench.methods.neural.base import NeuralHasher
 from hashbench.methods.neural.fine_tuning import step_bytes
 from hashbench.plugins.fingerprint import installed_versions_stamp, training_code_stamp
@@ -292,8 +292,9 @@ def _trial(
     stacks_views = view is None and not row.hasher.cross_modal
     parameters = row.parameters | length | {"seed": seed, "view": view}
     fine_tuned: tuple[str, ...] = ()
-    if problem.raw and fine_tunes(row.hasher(**parameters | (candidates[0] if candidates else {}))):
-        fine_tuned = tuple(name for name in views if name in problem.raw)
+    if problem.raw:
+        hasher = row.hasher(**parameters | (candidates[0] if candidates else {}))
+        fine_tuned = tuple(fine_tuned_views(hasher, problem.raw, views))
     steps = {name: steps_to_try(problem.views[name], problem.preprocess[name]) for name in views}
     if row.entry.tune != "auto":
         steps = {}

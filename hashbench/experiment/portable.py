@@ -8,6 +8,8 @@ from hashbench.experiment.plan import Plan
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import SET_BY_RUN, Row
 from hashbench.experiment.tuning import combinations
+from hashbench.methods.neural.base import NeuralHasher
+from hashbench.methods.neural.fine_tuning import FINE_TUNING_ONLY
 from hashbench.methods.registry import MethodReference
 from hashbench.plugins.footprint import Footprint
 
@@ -111,9 +113,11 @@ def _fixed_parameters(row: Row, setup: Setup) -> dict[str, Any]:
     n_bits = row.lengths(setup.config)[0]
     candidates = row.candidates(n_bits, setup.config.tune_budget)
     varied = row.grid_point | (candidates[0] if candidates else {})
-    parameters = row.hasher(**row.entry.params | varied, n_bits=n_bits).plain_params()
+    hasher = row.hasher(**row.entry.params | varied, n_bits=n_bits)
     left_out = {*SET_BY_RUN, *varied, *_varying_defaults(row)}
-    return {name: value for name, value in parameters.items() if name not in left_out}
+    if isinstance(hasher, NeuralHasher) and not hasher.fine_tune:
+        left_out |= set(FINE_TUNING_ONLY) - row.entry.params.keys()
+    return {name: value for name, value in hasher.plain_params().items() if name not in left_out}
 
 
 def _varying_defaults(row: Row) -> set[str]:

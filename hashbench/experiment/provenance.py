@@ -186,6 +186,7 @@ def _describe_fine_tuning(hasher: Hasher, row: Row, setup: Setup, plan: Plan) ->
         crops=has_photos and hasher.random_crops,
         frozen_batch_norm=hasher.freeze_batch_norm,
         held_out=hasher.held_out,
+        scales_batches=hasher.steady_scale,
     )
 
 

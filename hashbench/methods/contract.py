@@ -13,9 +13,9 @@ from scipy import sparse
 
 from hashbench.core.arrays import Bits, digest, row_blocks
 from hashbench.core.errors import InputError
-from hashbench.core.raw_views import FINE_TUNING_ONLY
 from hashbench.methods.base import Hasher, OnlineHasher
 from hashbench.methods.neural.base import NeuralHasher
+from hashbench.methods.neural.fine_tuning import FINE_TUNING_ONLY
 from hashbench.methods.registry import check_installed
 
 N_ITEMS, N_CLASSES, N_BITS = 150, 5, 16

@@ -1,6 +1,6 @@
 """Fitting a method to some rows of a dataset, and the memory that this takes, for trials and indexes."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeGuard
 
@@ -23,6 +23,11 @@ _READ_WHOLE_VALUES = 2**26  # a training set of up to so many is read before a m
 def fine_tunes(hasher: Hasher) -> TypeGuard[NeuralHasher]:
     """Return whether the method trains the backbones of its raw views."""
     return isinstance(hasher, NeuralHasher) and hasher.fine_tune
+
+
+def fine_tuned_views(hasher: Hasher, raw: Mapping[str, RawView], views: Iterable[str]) -> dict[str, RawView]:
+    """Return those of the views that it trains on whose backbones it trains too."""
+    return {view: raw[view] for view in views if view in raw and fine_tunes(hasher)}
 
 
 def holding_device(method: type[Hasher], parameters: Mapping[str, Any]) -> AbstractContextManager[object]:

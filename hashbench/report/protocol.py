@@ -1,5 +1,6 @@
 """A paper's paragraphs on its datasets, methods and evaluation. The templates have the sentences."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +16,7 @@ from hashbench.report.verdicts import Finding, Tests
 from hashbench.results.bibliography import dataset_references
 from hashbench.results.migrations import EARLIER_DIGEST
 from hashbench.results.provenance import FineTuning, RowInfo, distinct
+from hashbench.results.schema import CHOSEN_STEPS
 
 _STEPS = {
     "l1": "scaled to unit sum",
@@ -34,6 +36,9 @@ def protocol_paragraphs(tests: Tests, suffix: str) -> dict[str, Markup]:
     def cite(keys: str) -> Markup:
         return Markup(f"~\\cite{{{keys}}}" if keys and suffix == ".tex" and frame.options.citations else "")
 
+    tuned = frame.trials[["label", "tuned"]].drop_duplicates().to_numpy()
+    chosen = {(label, name) for label, values in tuned for name in json.loads(values or "{}")}
+    lengths = sorted(frame.trials["bits"].unique())
     values = {
         "frame": frame,
         "wording": wording,
@@ -44,10 +49,10 @@ def protocol_paragraphs(tests: Tests, suffix: str) -> dict[str, Markup]:
         "percent": lambda share: f"{share if share == 1 else min(max(share, 0.01), 0.99):.0%}",
         "dataset_keys": {name: ",".join(dataset_references(run.dataset)) for name, run in frame.runs.items()},
         "attempted": set(frame.trials.loc[frame.trials["status"] != "skipped", "label"]),
-        "with_chosen_steps": set(
-            frame.trials.loc[frame.trials["tuned"].str.contains('"preprocess ', na=False), "label"]
-        ),
-        "lengths": sorted(frame.trials["bits"].unique()),
+        "with_chosen_steps": {label for label, name in chosen if name.startswith(CHOSEN_STEPS)},
+        "with_chosen_values": {label for label, name in chosen if not name.startswith(CHOSEN_STEPS)},
+        "lengths": lengths,
+        "fewer_lengths": _fewer_lengths(frame, lengths),
         "metrics": [parse_metric(name) for name in frame.metrics],
         "knows_defaults": not any(
             row.source_digest.startswith(EARLIER_DIGEST) for row in frame.rows.values()
@@ -72,6 +77,16 @@ def conclusion(tests: Tests, finding: Finding) -> str:
     tasks = [wording.task_name(frame, task) for task in finding.claim.tasks]
     values = {"finding": finding, "claim": finding.claim, "place": f"O{place[1:]}", "tasks": tasks}
     return rendering.sentences("conclusion.txt", frame=frame, wording=wording, **values)
+
+
+def _fewer_lengths(frame: Frame, lengths: list[int]) -> dict[tuple[int, ...], list[str]]:
+    """Return the names of the rows that were run at only some of the code lengths, by those lengths."""
+    names: dict[tuple[int, ...], list[str]] = {}
+    for label, row in frame.rows.items():
+        own = sorted(frame.trials.loc[frame.trials["label"] == label, "bits"].unique())
+        if row.entry.get("bits") and own and own != lengths:
+            names.setdefault(tuple(own), []).append(row.group)
+    return {own: distinct(groups) for own, groups in names.items()}
 
 
 def _our_settings(frame: Frame) -> Iterator[tuple[str, str, tuple[str, ...]]]:

@@ -8,12 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from hashbench.core.arrays import Protocol
 from hashbench.core.errors import InputError
 from hashbench.core.files import configs_folder
 
 _PRINTED_KEYS = ("datasets", "shared")
 _Score = Annotated[float, Field(ge=0, le=1)]
-_Codes = Literal["encoded", "learned", "fused"]
 
 
 class _Section(BaseModel):
@@ -34,8 +34,8 @@ class PrintedTable(_Section):
 
     source: str
     metric: str = "map"
-    database_codes: _Codes = "encoded"
-    row_codes: dict[str, _Codes] = {}  # by label, for rows whose database is coded in another way
+    database_codes: Protocol = "encoded"
+    row_codes: dict[str, Protocol] = {}  # by label, for rows whose database is coded in another way
     empty_queries: Literal["zero", "skip", "skip-absent"] = "zero"
     protocol_known: bool = True  # if not, a protocol that fits the numbers is no evidence, so none is judged
     bits: list[int]

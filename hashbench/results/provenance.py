@@ -46,6 +46,7 @@ class FineTuning(_Facts):
     crops: bool
     frozen_batch_norm: bool
     held_out: float  # the share of the training items that chose the epoch
+    scales_batches: bool = True  # whether each batch of features is scaled, besides being centred
 
     @property
     def moves_backbones(self) -> bool:

@@ -154,7 +154,17 @@ def test_the_report_shows_the_chosen_steps(toy, tmp_path):
     hashbench.run(config | {"bits": 8, "tune": "auto", "report": {"figures": []}}, tmp_path / "out")
     page = (tmp_path / "out/report.md").read_text(encoding="utf-8")
     assert "preprocess image = standardise + l2" in page
-    assert "So is the preprocessing of each modality." in page
+    assert "For ITQ, the preprocessing of each modality is chosen on held-out training items." in page
+    assert "The parameters of" not in page.partition("We evaluate")[2].partition("\n\n")[0]
+
+
+def test_the_protocol_tells_tuned_parameters_and_a_rows_own_lengths(toy, tmp_path):
+    methods = [{"name": "sdh", "bits": 16, "tune": "auto"}, "lsh"]
+    config = {"dataset": toy, "methods": methods, "tasks": "image->image", "bits": [8, 16], "tune_budget": 2}
+    hashbench.run(config | {"report": {"figures": []}}, tmp_path / "out")
+    page = " ".join((tmp_path / "out/protocol.md").read_text(encoding="utf-8").split())
+    assert "with codes of 8 and 16 bits. We run SDH only at 16 bits." in page
+    assert "of SDH are tuned on held-out training items. So is the preprocessing of each modality." in page
 
 
 def test_a_row_is_run_at_its_own_lengths_alone(toy, tmp_path):

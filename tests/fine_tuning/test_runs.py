@@ -38,7 +38,7 @@ def test_one_table_has_shallow_frozen_and_fine_tuned_rows(config, tmp_path, trai
     assert "We fine-tune CSQ-tuned end to end for 2 epochs, in batches of 64." in protocol
     assert "backbone at a learning rate of 0.0003, and the hashing layers at 0.001." in protocol
     assert "flipped and cropped at random" in protocol
-    assert "features are normalised over each batch" in protocol
+    assert "features are centred over each batch" in protocol
     lines = (tmp_path / "out/tables/parameters.csv").read_text().splitlines()
     assert [line.startswith("CSQ-tuned") for line in lines if "random_flips" in line] == [True]
     hashbench.run(tmp_path / "out/config.yaml")

@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from hashbench.core.arrays import VectorDistance
+from hashbench.core.arrays import Protocol, VectorDistance
 from hashbench.core.limits import MAX_BITS
 from hashbench.datasets.preprocessing import Step
 from hashbench.datasets.split_specs import DrawnSplit, SearchedQueries
@@ -136,7 +136,6 @@ Share = Annotated[
     float, BeforeValidator(_not_boolean), BeforeValidator(_from_percent), AfterValidator(_share)
 ]
 BibtexKey = Annotated[str, AfterValidator(_bibtex_key)]
-Protocol = Literal["encoded", "learned", "fused"]
 WordOr = Annotated[
     Annotated[Word, Tag("<word>")] | Annotated[T, Tag("<mapping>")], Discriminator(_word_or_mapping)
 ]

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from hashbench.core.errors import Unsupported
-from hashbench.core.raw_views import FINE_TUNING_ONLY, RawView
+from hashbench.core.raw_views import RawView
 from hashbench.methods.base import Hasher, Views
 from hashbench.methods.neural.batches import Training
 from hashbench.methods.neural.checkpoints import Checkpoint
@@ -21,6 +21,9 @@ from hashbench.methods.neural.optimisers import Adam
 from hashbench.methods.neural.pytorch import Device, Module, Optimiser, Tensor, torch
 from hashbench.methods.neural.raw_inputs import Augmentation, Centring, RawInputs
 from hashbench.methods.parameters import NonNegative, ParameterError
+
+# The parameters that do nothing without `fine_tune`.
+FINE_TUNING_ONLY = ("backbone_rate", "freeze_batch_norm", "random_flips", "random_crops", "mixed_precision")
 
 ADAMW = Adam(decoupled_decay=True)
 DEFAULTS = {"epochs": 10, "batch_size": 64, "rate": 1e-3, "weight_decay": 0.01}

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 
-from hashbench.core.raw_views import FINE_TUNING_ONLY
 from hashbench.report import footnotes, wording
 from hashbench.report.frame import AT_THE_END, Frame, records, where
 from hashbench.report.tables.layout import method_row
@@ -66,10 +65,7 @@ def parameter_tables(tests: Tests, entry: Entry) -> Iterator[Table]:
 def _parameter_texts(frame: Frame, dataset: str, labels: set[str]) -> dict[str, str]:
     texts = {}
     for row in frame.runs[dataset].rows:
-        unused = FINE_TUNING_ONLY if row.parameters.get("fine_tune") is False else ()
-        given = {
-            name: value for name, value in row.parameters.items() if value is not None and name not in unused
-        }
+        given = {name: value for name, value in row.parameters.items() if value is not None}
         if given and row.label in labels:
             texts[row.label] = wording.settings(frame, given)
     return texts
