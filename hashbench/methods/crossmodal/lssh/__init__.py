@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
+from scipy import sparse
 
 from hashbench.core.arrays import Floats, Matrix, dense, reciprocal
 from hashbench.core.linalg import Features, solve_regularised
@@ -17,6 +18,10 @@ from hashbench.methods.blocks.factorisation import divide_right
 from hashbench.methods.blocks.kernels import squared_distances
 from hashbench.methods.crossmodal.base import CrossModalHasher
 from hashbench.methods.parameters import Count, Positive
+
+# So many rounds at each end solve their lassos from zero. In the first, the atoms move too far for the last
+# round's codes to be a good start. The last fit the atoms to the kind of code that encoding gives.
+COLD_ROUNDS = 2
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class SparseCodes(Transform):
         """One column for each atom. This loads numba."""
         from hashbench.methods.crossmodal.lssh.sparse_coding import sparse_codes
 
-        return sparse_codes(dense(features), self.atoms, self.rho, self.steps)
+        return sparse.csr_array(sparse_codes(dense(features), self.atoms, self.rho, self.steps))
 
 
 class LSSH(CrossModalHasher):
@@ -48,6 +53,8 @@ class LSSH(CrossModalHasher):
 
     Departures:
     - Dictionaries are fitted by coordinate descent, not through the Lagrange dual of the same problem.
+    - In all but the first two and last two rounds, a lasso takes 5 `warm_steps` from the last round's codes.
+      That halves the time, and lowers mAP on Wiki by up to 0.01. `warm_steps: null` always starts at zero.
     """
 
     standing = Standing.CHECKED
@@ -60,6 +67,7 @@ class LSSH(CrossModalHasher):
     rho: Annotated[float, Field(gt=0, lt=1)] = 0.2
     atoms: Count = 512
     steps: Count = 30
+    warm_steps: Count | None = 5
     rounds: Count = 20
     sample_size: SampleSize = 10_000  # as in the authors' code
 
@@ -95,13 +103,15 @@ class LSSH(CrossModalHasher):
         topics, root = rng.standard_normal((self.n_bits, texts.n_dims)), np.sqrt(self.lam)
         codes = sparse_codes(images, dictionary, self.rho, self.steps)
         for done in range(self.rounds):
-            latent = self._latent(codes @ semantics, texts, scale, topics)
+            latent = self._latent(codes @ semantics.astype(np.float32), texts, scale, topics)
             topics = bounded_atoms(latent.T @ latent, texts.cross(scale * latent).T, topics)
-            codes = sparse_codes(
-                np.c_[images, root * latent], np.c_[dictionary, root * semantics], self.rho, self.steps
-            )
-            gram = (codes.T @ codes).toarray(order="C")
-            dictionary = bounded_atoms(gram, codes.T @ images, dictionary)
-            semantics = bounded_atoms(gram, codes.T @ latent, semantics)
+            signals, atoms = np.c_[images, root * latent], np.c_[dictionary, root * semantics]
+            if self.warm_steps and COLD_ROUNDS <= done < self.rounds - COLD_ROUNDS:
+                codes = sparse_codes(signals, atoms, self.rho, self.warm_steps, start=codes)
+            else:
+                codes = sparse_codes(signals, atoms, self.rho, self.steps)
+            gram = codes.T @ codes
+            dictionary = bounded_atoms(gram, codes.T @ images.astype(np.float32), dictionary)
+            semantics = bounded_atoms(gram, codes.T @ latent.astype(np.float32), semantics)
             report_step("round", done + 1, self.rounds)
         return dictionary, semantics, topics
