@@ -45,8 +45,19 @@ test-oldest: $(DEVELOPING)  ## The tests, on the lowest versions that pyproject.
 
 BENCHMARKS ?= commands scoring search importing originals neural neural_plain thh_literal hdmfh_literal prh scaling training streams reports copies significance
 
-bench: $(DEVELOPING)  ## Speed and memory beside peers. Choose with: make bench BENCHMARKS=scoring
-	for name in $(BENCHMARKS); do HASHBENCH_OFFLINE=1 $(BIN)/python benchmarks/$$name.py || exit; done
+# The commit whose install is timed beside this one, by default release 0.2.0. For none: make bench EARLIER=
+EARLIER ?= f1b7811
+EARLIER_PYTHON := $(if $(EARLIER),$(VENV)-$(EARLIER)/bin/python)
+
+bench: $(DEVELOPING) $(EARLIER_PYTHON:%/bin/python=%/.installed)  ## Speed and memory. Choose with: make bench BENCHMARKS=scoring
+	for name in $(BENCHMARKS); do \
+	  HASHBENCH_OFFLINE=1 HASHBENCH_EARLIER=$(EARLIER_PYTHON) $(BIN)/python benchmarks/$$name.py || exit; \
+	done
+
+$(VENV)-%/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet 'git+file://$(CURDIR)@$*'
+	@touch $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hashbench needs Python 3.11 or later. Try: make PYTHON=python3.12")'
