@@ -30,8 +30,8 @@ methods: [cvh, cmfh, scratch]
 # Trials run in this one process, so that a patch reaches them and its processor time counts them.
 WITHOUT_JACKKNIFE = """
 import numpy as np
-from hashbench.metrics import Evaluation
-Evaluation.without_each_group = lambda *_: np.zeros(20)
+from hashbench.metrics.jackknife import Jackknife
+Jackknife.add, Jackknife.values = lambda *_: None, lambda *_: np.zeros(20)
 """
 RUN = "import sys, hashbench; hashbench.run(sys.argv[1], sys.argv[2], debug=True)"
 

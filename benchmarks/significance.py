@@ -47,12 +47,9 @@ def differences(number, design):
         scores = []
         for features in halves:
             codes = (features if is_drawn else features @ stats.ortho_group.rvs(N_BITS, random_state=rng)) > 0
-            scored = evaluate(
-                codes[query], codes[database], labels[query], labels[database], copies=None, threads=1
-            )
-            scores.append(
-                [scored["map"], *scored.without_each_group("map", Groups(dealt[query], dealt[database]), 1)]
-            )
+            sides = codes[query], codes[database], labels[query], labels[database]
+            scored = evaluate(*sides, groups=Groups(dealt[query], dealt[database]), copies=None, threads=1)
+            scores.append([scored["map"], *scored.without_groups])
         found.append(np.subtract(*scores))
     return np.array(found)
 

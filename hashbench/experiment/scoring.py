@@ -79,7 +79,12 @@ def score_cell(
     kept, truth = problem.split_for(task, split), truth_of(workspace, dataset, split, task, problem.labels)
     scopes = conventions.scopes
     with_ranking = replace(conventions, scopes=(*scopes, *_along_the_ranking(len(kept.database))))
-    scores = evaluate_codes(codes, task, protocol, truth, with_ranking, threads=threads, copies=copies)
+    dealt = deal_groups(problem.labels.shape[0])
+    dealt = dealt if split.groups is None else dealt[split.groups]  # the rows of one item go together
+    groups = Groups(dealt[kept.query], dealt[kept.database])
+    scores = evaluate_codes(
+        codes, task, protocol, truth, with_ranking, threads=threads, copies=copies, groups=groups
+    )
     searched = {"database_codes": codes.searched(task, protocol)[2]}
     settings = {name: getattr(conventions, name) for name in ("ties", "ap_divisor", "empty_queries")}
     rows: Rows = {
@@ -104,10 +109,8 @@ def score_cell(
         ],
     }
     if (first := conventions.metrics[0]) in scores:
-        dealt = deal_groups(problem.labels.shape[0])
-        dealt = dealt if split.groups is None else dealt[split.groups]  # the rows of one item go together
-        remaining = scores.without_each_group(first, Groups(dealt[kept.query], dealt[kept.database]), threads)
-        rows["jackknife"] = [{"metric": first, **dict(zip(WITHOUT_GROUPS, remaining.tolist(), strict=True))}]
+        remaining = scores.without_groups.tolist()
+        rows["jackknife"] = [{"metric": first, **dict(zip(WITHOUT_GROUPS, remaining, strict=True))}]
         rows["classes"] = [{"metric": first, "value": scores.of_queries(first, problem.labels[kept.query])}]
     return rows
 
@@ -121,6 +124,7 @@ def evaluate_codes(
     *,
     threads: int | None = 1,
     copies: Copies | None = None,
+    groups: Groups | None = None,
 ) -> Evaluation:
     """Rank and score one task's codes. A metric that this kind of ranking lacks is left out."""
     queries, database, _ = codes.searched(task, protocol)
@@ -134,6 +138,7 @@ def evaluate_codes(
         warn=False,
         threads=threads,
         copies=copies,
+        groups=groups,
     )
 
 

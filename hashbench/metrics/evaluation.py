@@ -20,9 +20,9 @@ from hashbench.metrics.conventions import (
     parse_metric,
 )
 from hashbench.metrics.copies import Copies
-from hashbench.metrics.jackknife import Groups, scores_without_groups
+from hashbench.metrics.jackknife import Groups, Jackknife
 from hashbench.metrics.measures import Curve, Score, Tallies, radius_curve, radius_sums
-from hashbench.metrics.rankings import Rankings
+from hashbench.metrics.rankings import NO_GROUPS, Rankings
 from hashbench.metrics.task import RetrievalTask
 
 
@@ -39,8 +39,8 @@ class Evaluation(Mapping[str, float]):
     constant_bits: int
     warnings: list[str]
     conventions: Conventions
+    without_groups: Floats  # the first metric with each group deleted in turn, if groups were given
     _tallies: Tallies = field(repr=False)
-    _task: RetrievalTask = field(repr=False)
 
     @cached_property
     def chance(self) -> dict[str, float]:
@@ -49,10 +49,6 @@ class Evaluation(Mapping[str, float]):
         return {
             name: self._tallies.score(parse_metric(name), *settings, by_chance=True).value for name in self
         }
-
-    def without_each_group(self, metric: str, groups: Groups, threads: int | None = None) -> Floats:
-        """The metric's value after each group in turn is deleted from the queries and the database."""
-        return scores_without_groups(self._task, parse_metric(metric), self.conventions, groups, threads)
 
     def of_queries(self, metric: str, chosen: Matrix) -> Floats:
         """The metric's mean over each set of queries. `chosen` is 0/1, with a column for each set."""
@@ -92,6 +88,7 @@ def evaluate(
     copies: Copies | None = "refuse",
     threshold: float | None = None,
     packed_bits: int | None = None,
+    groups: Groups | None = None,
     threads: int | None = None,
     warn: bool = True,
 ) -> Evaluation:
@@ -118,6 +115,7 @@ def evaluate(
             ranking, or `keep` them. None does not look, for a caller that has checked the items themselves.
         threshold: Make codes of real values, with a bit set where a value is above this.
         packed_bits: The codes are bytes or words that hold this many bits.
+        groups: The items' groups, for the scores `without_groups` that the test of significance needs.
         threads: By default, one for each usable core. Results do not depend on it.
         warn: Whether to emit the result's `warnings` as well.
     """
@@ -136,7 +134,7 @@ def evaluate(
     if copies is not None:
         task, count = task.with_copies_settled(copies)
         note = count["note"] if copies == "keep" else ""
-    evaluation = evaluate_task(task, conventions, threads)
+    evaluation = evaluate_task(task, conventions, threads, groups)
     if note:
         evaluation = replace(evaluation, warnings=[note, *evaluation.warnings])
     for warning in evaluation.warnings if warn else ():
@@ -144,7 +142,9 @@ def evaluate(
     return evaluation
 
 
-def evaluate_task(task: RetrievalTask, conventions: Conventions, threads: int | None) -> Evaluation:
+def evaluate_task(
+    task: RetrievalTask, conventions: Conventions, threads: int | None, groups: Groups | None = None
+) -> Evaluation:
     """`evaluate`, for input that has been checked."""
     metrics = {name: parse_metric(name) for name in conventions.metrics}
     if lacking := metrics.keys() - conventions.for_distance(task.distance).metrics:
@@ -156,12 +156,18 @@ def evaluate_task(task: RetrievalTask, conventions: Conventions, threads: int | 
     scopes = [Metric("precision", Cutoff("items", scope)) for scope in conventions.scopes]
     top_grade, enough = task.relevance.top_grade, task.relevance.enough
     tallies = Tallies([*metrics.values(), *scopes], conventions.ties, task.shape, top_grade, enough)
+    jackknife = Jackknife(task, metrics[conventions.metrics[0]], conventions, groups) if groups else None
 
     def tally(rankings: Rankings) -> Floats:
         tallies.add(rankings)
+        if jackknife:
+            jackknife.add(rankings)
         return radius_sums(rankings.counts, enough) if task.distance == "hamming" else np.empty((3, 0))
 
-    by_radius = task.rank(tally, in_database_order=conventions.ties == "index", threads=threads)
+    grouped = groups.database.astype(np.uint8) if groups else NO_GROUPS
+    by_radius = task.rank(
+        tally, in_database_order=conventions.ties == "index", threads=threads, groups=grouped
+    )
     scores = {
         name: tallies.score(metric, conventions.ap_divisor, conventions.empty_queries)
         for name, metric in metrics.items()
@@ -180,6 +186,6 @@ def evaluate_task(task: RetrievalTask, conventions: Conventions, threads: int | 
         constant_bits=task.constant_bits,
         warnings=task.warnings(tallies.relevant),
         conventions=conventions,
+        without_groups=jackknife.values(threads) if jackknife else np.empty(0),
         _tallies=tallies,
-        _task=task,
     )

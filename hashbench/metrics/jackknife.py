@@ -2,26 +2,24 @@
 
 The test of significance learns from them how much a score owes to the items that a dataset happens to hold.
 A ranking is a table of counts, so the ranking without a group is the whole table less that group's counts.
+Where hits are listed, each moves up by the group's items ahead of it.
 """
 
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hashbench.core.arrays import Floats, Indices, row_blocks
-from hashbench.metrics.conventions import Conventions, Metric, Ties
+from hashbench.metrics.conventions import Conventions, Metric
 from hashbench.metrics.hamming import PackedCodes, count_plainly
 from hashbench.metrics.measures import Score, Tallies
-from hashbench.metrics.rankings import Rankings
+from hashbench.metrics.rankings import N_GROUPS, HitList, Rankings
 from hashbench.metrics.task import RetrievalTask
-from hashbench.metrics.vectors import Vectors, for_each_query
-
-N_GROUPS = 20
 
 _DEALING_SEED = 20  # stored scores are paired by group, so this must never change
 _CELLS_AT_ONCE = 2**22
+_HITS_AT_ONCE = 2**15
 _PAIRS_COUNTED_PLAINLY = 2**22  # below this, setting up the kernel for each group costs more than it saves
 
 
@@ -37,74 +35,69 @@ def deal_groups(n_items: int) -> Indices:
     return np.random.default_rng(_DEALING_SEED).permutation(n_items) % N_GROUPS
 
 
-def scores_without_groups(
-    task: RetrievalTask, metric: Metric, conventions: Conventions, groups: Groups, threads: int | None
-) -> Floats:
-    """Return the metric's value without each group. It is NaN where no query would be left."""
-    if not metric.is_graded:
-        task = replace(task, relevance=replace(task.relevance, top_grade=1))
-    if task.distance == "hamming" and conventions.ties == "index":
-        values = [
-            _by_deleting(task, metric, conventions, groups, group, threads) for group in range(N_GROUPS)
-        ]
-        return np.array(values)
+class Jackknife:
+    """Tallies a metric for each query without each group, as a query of its own in row q * N_GROUPS + g."""
 
-    # Query q without group g is tallied as a query of its own, in row q * N_GROUPS + g.
-    # In database order each run of vectors has one grade, so shuffling the runs changes nothing.
-    in_order = conventions.ties == "index"
-    tallies = _tallies(task, metric, "expected" if in_order else conventions.ties, N_GROUPS)
-    if task.distance == "hamming":
-        _tally_codes(task, groups.database, tallies, threads)
-    else:
-        _tally_vectors(task, metric, groups.database, tallies, threads, in_database_order=in_order)
-    score = tallies.score(metric, conventions.ap_divisor, conventions.empty_queries)
-    weighted, weights = (part.reshape(-1, N_GROUPS) for part in score)
-    remaining = groups.query[:, None] != np.arange(N_GROUPS)
-    return np.array(
-        [
-            Score(weighted[kept, group], weights[kept, group]).value if kept.any() else np.nan
-            for group, kept in enumerate(remaining.T)
-        ]
-    )
+    def __init__(self, task: RetrievalTask, metric: Metric, conventions: Conventions, groups: Groups) -> None:
+        self._task, self._metric, self._conventions, self._groups = task, metric, conventions, groups
+        self._is_listed = task.distance != "hamming" or conventions.ties == "index"
+        if not self._is_listed and not metric.is_graded:
+            self._task = replace(task, relevance=replace(task.relevance, top_grade=1))
+        relevance, shape = self._task.relevance, (len(task.query) * N_GROUPS, len(task.database))
+        self._tallies = Tallies([metric], conventions.ties, shape, relevance.top_grade, relevance.enough)
+        # Whichever group is deleted, no later hit than this one can move above the cut-off.
+        self._depth = len(task.database)
+        if metric.cutoff.unit == "items":
+            self._depth = metric.cutoff.size + np.bincount(groups.database).max()
+
+    def add(self, rankings: Rankings) -> None:
+        """Tally a block of queries, if their hits are listed. The list must have the items' groups."""
+        from hashbench.metrics.running_sums import split_by_group  # loads numba
+
+        queries, counts, hit_list, in_order = rankings
+        if hit_list is None:
+            return
+        n_hits = min(self._depth, hit_list.ranks.shape[1])
+        passed = np.empty((2, N_GROUPS), dtype=np.intp)
+        for few in row_blocks(len(counts), max(1, _HITS_AT_ONCE // (n_hits + counts[0].size))):
+            by_group = np.zeros((len(counts[few]), N_GROUPS, *counts.shape[1:]), dtype=np.intp)
+            remaining = HitList.empty(len(by_group) * N_GROUPS, n_hits, counts.shape[2] > 2)
+            lists = hit_list.ranks[few], hit_list.grades[few], hit_list.groups[few]
+            split_by_group(counts[few], *lists, passed, by_group, remaining.ranks, remaining.grades)
+            without = _without_each(queries.start + few.start, by_group)
+            self._tallies.add(without._replace(hit_list=remaining, in_order=in_order))
+
+    def values(self, threads: int | None) -> Floats:
+        """The metric's value without each group, or NaN if no query is left, once all queries are added."""
+        if not self._is_listed:
+            _tally_counts(self._task, self._groups.database, self._tallies, threads)
+        settings = self._conventions.ap_divisor, self._conventions.empty_queries
+        weighted, weights = (
+            part.reshape(-1, N_GROUPS) for part in self._tallies.score(self._metric, *settings)
+        )
+        remaining = self._groups.query[:, None] != np.arange(N_GROUPS)
+        return np.array(
+            [
+                Score(weighted[kept, group], weights[kept, group]).value if kept.any() else np.nan
+                for group, kept in enumerate(remaining.T)
+            ]
+        )
 
 
-def _tallies(task: RetrievalTask, metric: Metric, ties: Ties, rows_a_query: int) -> Tallies:
-    shape = (len(task.query) * rows_a_query, len(task.database))
-    return Tallies([metric], ties, shape, task.relevance.top_grade, task.relevance.enough)
-
-
-def _add_without_each(tallies: Tallies, first_query: int, by_group: Indices) -> None:
-    """Tally some queries from their counts, which are queries x groups x distances x grades."""
+def _without_each(first_query: int, by_group: Indices) -> Rankings:
+    """From some queries' counts, which are queries x groups x runs x grades."""
     without = (by_group.sum(axis=1, keepdims=True) - by_group).reshape(-1, *by_group.shape[2:])
-    tallies.add(Rankings(slice(first_query * N_GROUPS, first_query * N_GROUPS + len(without)), without))
+    return Rankings(slice(first_query * N_GROUPS, first_query * N_GROUPS + len(without)), without)
 
 
-def _by_deleting(
-    task: RetrievalTask,
-    metric: Metric,
-    conventions: Conventions,
-    groups: Groups,
-    group: int,
-    threads: int | None,
-) -> float:
-    """Counts do not say where an item stands in database order, so the rest is really ranked again."""
-    queries, items = np.flatnonzero(groups.query != group), np.flatnonzero(groups.database != group)
-    if not len(queries) or not len(items):
-        return 0.0 if len(queries) else np.nan
-    rest = task.among(queries, items)
-    tallies = _tallies(rest, metric, "index", 1)
-    rest.rank(tallies.add, in_database_order=True, threads=threads)
-    return tallies.score(metric, conventions.ap_divisor, conventions.empty_queries).value
-
-
-def _tally_codes(task: RetrievalTask, groups: Indices, tallies: Tallies, threads: int | None) -> None:
+def _tally_counts(task: RetrievalTask, groups: Indices, tallies: Tallies, threads: int | None) -> None:
     query, database, n_grades = task.query, task.database, task.relevance.top_grade + 1
     assert isinstance(query, PackedCodes)
     assert isinstance(database, PackedCodes)
     cells_a_query = N_GROUPS * (query.n_bits + 1) * n_grades
     is_small = len(query) * max(database.words.size, cells_a_query) <= _PAIRS_COUNTED_PLAINLY
     if is_small and task.left_out.max() < 0:
-        _add_without_each(tallies, 0, count_plainly(query, database, task.relevance, groups, N_GROUPS))
+        tallies.add(_without_each(0, count_plainly(query, database, task.relevance, groups, N_GROUPS)))
         return
     members = {group: np.flatnonzero(groups == group) for group in np.unique(groups)}
     for block in row_blocks(len(query), max(1, _CELLS_AT_ONCE // cells_a_query)):
@@ -114,55 +107,4 @@ def _tally_codes(task: RetrievalTask, groups: Indices, tallies: Tallies, threads
             part = task.among(queries, items)
             counts = part.rank(lambda rankings: rankings.counts, in_database_order=False, threads=threads)
             by_group[:, group] = np.concatenate(counts)
-        _add_without_each(tallies, block.start, by_group)
-
-
-def _tally_vectors(
-    task: RetrievalTask,
-    metric: Metric,
-    groups: Indices,
-    tallies: Tallies,
-    threads: int | None,
-    *,
-    in_database_order: bool,
-) -> None:
-    assert isinstance(task.query, Vectors)
-    assert isinstance(task.database, Vectors)
-    n_grades = task.relevance.top_grade + 1
-    # Whichever group is deleted, no item below this place can move above the cut-off.
-    depth = metric.cutoff.size + np.bincount(groups).max() if metric.cutoff.unit == "items" else len(groups)
-
-    def tally(row: int, keys: Indices) -> None:
-        grades, own = task.relevance.grades(row), groups
-        if (itself := task.left_out[row]) >= 0:
-            keys, grades, own = np.delete(keys, itself), np.delete(grades, itself), np.delete(own, itself)
-        runs = _runs(keys, grades, depth, in_database_order)
-        n_runs = runs.max() + 1
-        counts = np.bincount(
-            (own * n_runs + runs) * n_grades + grades, minlength=N_GROUPS * n_runs * n_grades
-        )
-        _add_without_each(tallies, row, counts.reshape(1, N_GROUPS, n_runs, n_grades))
-
-    for _ in for_each_query(task.query, task.database, task.distance, threads, tally):
-        pass
-
-
-def _runs(keys: Indices, grades: NDArray[np.int32], depth: int, in_database_order: bool) -> Indices:
-    """Number each item by its run in the ranking. Within a run, the items tie or else have one grade.
-
-    The items that lie past `depth`, or past the last hit, are one last run.
-    """
-    last = keys[grades > 0].max(initial=keys.min())
-    if depth < len(keys):
-        last = min(last, np.partition(keys, depth)[depth])
-    near = np.flatnonzero(keys <= last)
-    order = near[np.argsort(keys[near], kind="stable" if in_database_order else None)]
-    starts_run = np.diff(grades[order]) != 0
-    if not in_database_order:
-        starts_tie = np.diff(keys[order]) != 0
-        tie = np.concatenate([[0], np.cumsum(starts_tie)])
-        is_mixed = np.bincount(tie[1:][starts_run & ~starts_tie], minlength=tie[-1] + 1) > 0
-        starts_run = starts_tie & (starts_run | is_mixed[tie[1:]] | is_mixed[tie[:-1]])
-    runs = np.full(len(keys), np.count_nonzero(starts_run) + 1)
-    runs[order] = np.concatenate([[0], np.cumsum(starts_run)])
-    return runs
+        tallies.add(_without_each(block.start, by_group))

@@ -1,7 +1,6 @@
 """The metrics' formulas, over sums that are tallied from each query's ranking.
 
-Every kind of distance hands over its rankings in one form, as counts of tied items, so each metric is
-written once.
+Every kind of distance hands over its rankings in one form, so each metric is written once.
 """
 
 from collections.abc import Sequence
@@ -25,8 +24,11 @@ from hashbench.metrics.rankings import (
     PRECISION_SUM,
     WEIGHTED_MEAN,
     WEIGHTED_SUM,
+    HitList,
     Rankings,
 )
+
+_NO_HITS = HitList.empty(0, 0, is_graded=False)
 
 
 class Score(NamedTuple):
@@ -101,30 +103,18 @@ class Tallies:
 
     def add(self, rankings: Rankings) -> None:
         """Tally a block of queries."""
-        from hashbench.metrics.running_sums import sum_hits  # loads numba
-
-        queries, counts, hit_list = rankings
+        queries, counts = rankings.queries, rankings.counts
         for grade in range(counts.shape[2]):  # NumPy is slow to sum over a middle axis
             self._totals[queries, grade] = counts[:, :, grade].sum(axis=1)
         ends = self._ends[queries] = self._find_ends(rankings)
         if self._ties == "index":
-            assert hit_list is not None
-            sum_hits(
-                *hit_list,
-                self._needs_grades,
-                self._gains,
-                self._discounts,
-                ends,
-                ends.argsort(),
-                self._enough,
-                self._sums[queries],
-            )
-        else:
-            self._sum_runs(counts, self._ties, ends, self._sums[queries])
+            rankings = rankings._replace(in_order=np.ones(counts.shape[1], dtype=bool))
+        self._sum_runs(rankings, self._ties, ends, self._sums[queries])
 
-    def _sum_runs(self, counts: Indices, ties: Ties, ends: Indices, out: Floats) -> None:
-        from hashbench.metrics.running_sums import sum_runs
+    def _sum_runs(self, rankings: Rankings, ties: Ties, ends: Indices, out: Floats) -> None:
+        from hashbench.metrics.running_sums import sum_runs  # loads numba
 
+        counts, hit_list = rankings.counts, rankings.hit_list or _NO_HITS
         grades = np.arange(counts.shape[2])
         if ties == "optimistic":
             counts, grades = counts[:, :, ::-1], grades[::-1].copy()
@@ -136,6 +126,10 @@ class Tallies:
         sum_runs(
             cells,
             span,
+            rankings.in_order,
+            hit_list.ranks,
+            hit_list.grades,
+            self._needs_grades,
             grades,
             self._gains,
             *by_rank,
@@ -160,11 +154,9 @@ class Tallies:
 
     def _rank_of_hit(self, rankings: Rankings, number: Indices) -> Indices:
         """Of each query's hit with this number, from 1, or 0 for 0. The order of ties must be fixed."""
-        _, counts, hit_list = rankings
+        counts, hit_list = rankings.counts, rankings.hit_list
         if self._ties == "index" and hit_list is not None:
-            ranks, found = np.zeros_like(number), number > 0
-            ranks[found] = hit_list.ranks[(hit_list.starts[:-1] + number - 1)[found]]
-            return ranks
+            return np.where(number > 0, hit_list.ranks[np.arange(len(number)), number - 1], 0)
         hits = counts[:, :, 1:].sum(axis=2)
         hits_before_misses = hits.cumsum(axis=1) - (hits if self._ties == "pessimistic" else 0)
         return number + (counts[:, :, 0] * (hits_before_misses < number[:, None])).sum(axis=1)
@@ -173,7 +165,7 @@ class Tallies:
     def _sums_by_chance(self) -> Floats:
         """With the whole database in one tie, and as many items above each cut-off as there really are."""
         sums = np.zeros_like(self._sums)
-        self._sum_runs(self._totals[:, None], "expected", self._ends, sums)
+        self._sum_runs(Rankings(slice(None), self._totals[:, None]), "expected", self._ends, sums)
         return sums
 
     @cached_property

@@ -66,7 +66,7 @@ class Relevance:
         )
 
     def among(self, queries: Indices, items: Indices) -> "Relevance":
-        """The same for some of the queries and some of the items, each given in ascending order."""
+        """The same for some of the queries and some of the items, in the order given."""
         return replace(self, query=_of_rows(self.query, queries), database=_of_rows(self.database, items))
 
     def graded(self) -> "Relevance":
@@ -90,12 +90,13 @@ class Relevance:
     def _members(self) -> sparse.csc_array:
         return _as_matrix(self.database).tocsc()
 
-    def grades(self, query: int) -> NDArray[np.int32]:
+    def grades(self, query: int) -> NDArray[np.int16]:
         """The grade of every database item for one query."""
-        grades = np.zeros(self.database.n_items, dtype=np.int32)
+        grades = np.zeros(self.database.n_items, dtype=np.int16)
         for each in _row(self.query_classes, query):
-            grades[_row(self._members, each)] += 1
-        return np.minimum(grades, self.top_grade, out=grades)
+            members = _row(self._members, each).astype(np.intp, copy=False)
+            grades[members] = 1 if self.top_grade == 1 else grades[members] + 1
+        return grades
 
     def all_grades(self) -> NDArray[np.int16]:
         """Queries x items, for a small task."""

@@ -1,11 +1,12 @@
 """The loops that walk down the rankings and add up what the metrics need.
 
-`sum_runs` and `sum_hits` fill out[query, cut-off, tally]. `ends` has the items above each cut-off, and
-`ascending` each query's cut-offs from the first to the last. `harmonic` and `discounts` are the running sums
-of 1 / rank and of 1 / log2(rank + 1). Hits past the number `enough` do not count as found.
+`sum_runs` fills out[query, cut-off, tally]. `ends` has the items above each cut-off, and `ascending` each
+query's cut-offs from the first to the last. `harmonic` and `discounts` are the running sums of 1 / rank and
+of 1 / log2(rank + 1). Hits past the number `enough` do not count as found.
 """
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy import uintp
 from numpy.typing import NDArray
 
@@ -17,10 +18,12 @@ from hashbench.metrics.rankings import (
     GAINS,
     GRADES,
     HITS,
+    N_GROUPS,
     PRECISION_MEAN,
     PRECISION_SUM,
     WEIGHTED_MEAN,
     WEIGHTED_SUM,
+    ItemGroups,
 )
 
 _NEGLIGIBLE = 1e-20  # a chance, beside that of the likeliest number of hits
@@ -35,16 +38,40 @@ def _between(sums: Floats, start: int, stop: int) -> float:
 def _shuffled(reciprocal_ranks: float, ahead: int, items: int, hits: float) -> tuple[float, float]:
     """Mean sums of 1 / rank and j / rank over the hits j = 1, 2... of a run (McSherry and Najork, 2008)."""
     density = (hits - 1) / (items - 1) if items > 1 else 0.0
-    share = hits / items
+    share = hits / max(items, 1)
     return share * reciprocal_ranks, share * (
         (1 - density * (ahead + 1)) * reciprocal_ranks + density * items
     )
+
+
+@register_jitable(error_model="numpy", fastmath={"reassoc"})  # so that several are divided at once
+def _sum_precisions(ranks: NDArray[np.int32], query: int, start: int, stop: int) -> float:
+    total = 0.0
+    for hit in range(start, stop):
+        total += np.int32(hit + 1) / ranks[query, uintp(hit)]
+    return total
+
+
+@step
+def _first_past(rank: int, ranks: NDArray[np.int32], query: int, start: int, stop: int) -> int:
+    """The first of the listed hits from `start` to `stop` that lies past a rank, or else `stop`."""
+    while start < stop:
+        middle = start + stop >> 1
+        if ranks[query, uintp(middle)] <= rank:
+            start = middle + 1
+        else:
+            stop = middle
+    return stop
 
 
 @kernel
 def sum_runs(
     cells: Indices,
     span: int,
+    in_order: Bits | None,
+    ranks: NDArray[np.int32],
+    hit_grades: NDArray[np.int32],
+    needs_grades: bool,
     grade_of_cell: Indices,
     gain_of_grade: Floats,
     harmonic: Floats,
@@ -55,9 +82,14 @@ def sum_runs(
     enough: int,
     out: Floats,
 ) -> None:
-    """A ranking is a row of counts, whose grades go round `grade_of_cell`. Each `span` of them is one tie."""
+    """A ranking is a row of counts, whose grades go round `grade_of_cell`. Each `span` of them is one tie.
+
+    A round that is `in_order` is read from the hit list instead. For None, that part is not compiled.
+    """
     for query in range(len(cells)):
-        cell = phase = ahead = n = 0  # the current run has n items, r hits, and these grades and gains
+        cell = phase = rounds = 0
+        is_listed = False
+        ahead = n = 0  # the current run has n items, r hits, and these grades and gains
         r = run_grades = run_gains = 0.0
         hits = grades = gains = precisions = weighted = 0.0  # of the runs ahead of it
         for turn in range(ends.shape[1]):
@@ -65,7 +97,20 @@ def sum_runs(
             end = ends[query, column]
             if end == 0:
                 continue
-            while ahead + n < end:
+            while True:
+                if in_order is not None and is_listed:  # move the part above the cut-off out of the run
+                    taken = min(n, end - ahead)
+                    stop = _first_past(ahead + taken, ranks, query, int(hits), min(int(hits + r), end))
+                    precisions += _sum_precisions(ranks, query, int(hits), stop)
+                    for hit in range(int(hits), stop if needs_grades else 0):
+                        rank = ranks[query, uintp(hit)]
+                        grade = hit_grades[query, uintp(hit)] if hit_grades.shape[1] else 1
+                        grades += grade
+                        weighted += grades / rank
+                        gains += gain_of_grade[uintp(grade)] * _between(discounts, rank - 1, rank)
+                    ahead, n, r, hits = ahead + taken, n - taken, r + hits - stop, float(stop)
+                if ahead + n >= end:
+                    break
                 if r > 0:
                     reciprocals, own = _shuffled(_between(harmonic, ahead, ahead + n), ahead, n, r)
                     precisions += hits * reciprocals + own
@@ -73,7 +118,9 @@ def sum_runs(
                     gains += run_gains / n * _between(discounts, ahead, ahead + n)
                     hits, grades = hits + r, grades + run_grades
                 ahead, n, r, run_grades, run_gains = ahead + n, 0, 0.0, 0.0, 0.0
-                for _ in range(span):
+                if in_order is not None:
+                    is_listed = in_order[uintp(rounds)]
+                for _ in range(len(grade_of_cell) if is_listed else span):
                     count = cells[query, uintp(cell)]
                     if count:
                         grade = grade_of_cell[uintp(phase)]
@@ -83,12 +130,12 @@ def sum_runs(
                     cell += 1
                     phase += 1
                     if phase == len(grade_of_cell):
-                        phase = 0
+                        phase, rounds = 0, rounds + 1
 
-            places = end - ahead
-            out[query, column, HITS] = hits + r * places / n
-            out[query, column, GRADES] = grades + run_grades * places / n
-            out[query, column, GAINS] = gains + run_gains / n * _between(discounts, ahead, end)
+            places, size = end - ahead, max(n, 1)
+            out[query, column, HITS] = hits + r * places / size
+            out[query, column, GRADES] = grades + run_grades * places / size
+            out[query, column, GAINS] = gains + run_gains / size * _between(discounts, ahead, end)
             if not needs_precisions[column]:
                 continue
 
@@ -129,48 +176,6 @@ def sum_runs(
 
 
 @kernel
-def sum_hits(
-    starts: Indices,
-    ranks: NDArray[np.int32],
-    hit_grades: NDArray[np.int32],
-    needs_grades: bool,
-    gain_of_grade: Floats,
-    discounts: Floats,
-    ends: Indices,
-    ascending: Indices,
-    enough: int,
-    out: Floats,
-) -> None:
-    """Each ranking is a `HitList`."""
-    for query in range(len(ends)):
-        place, stop = starts[query], starts[query + 1]
-        hits = grades = gains = precisions = weighted = 0.0
-        for turn in range(ends.shape[1]):
-            column = uintp(ascending[query, turn])
-            end = ends[query, column]
-            while place < stop and ranks[uintp(place)] <= end:
-                rank = ranks[uintp(place)]
-                hits += 1
-                precisions += hits / rank
-                if needs_grades:
-                    grade = hit_grades[uintp(place)] if len(hit_grades) else 1
-                    grades += grade
-                    weighted += grades / rank
-                    gains += gain_of_grade[uintp(grade)] * _between(discounts, rank - 1, rank)
-                place += 1
-            if hits > 0:
-                out[query, column, HITS] = hits
-                out[query, column, GRADES] = grades
-                out[query, column, GAINS] = gains
-                out[query, column, FOUND] = min(hits, enough)
-                out[query, column, ANY_HIT] = 1.0
-                out[query, column, PRECISION_SUM] = precisions
-                out[query, column, PRECISION_MEAN] = precisions / hits
-                out[query, column, WEIGHTED_SUM] = weighted
-                out[query, column, WEIGHTED_MEAN] = weighted / hits
-
-
-@kernel
 def sum_radii(counts: Indices, relevant: Indices, enough: int, out: Floats) -> None:
     """Add each query's precision, recall and whether it retrieves anything to out[0..2, radius]."""
     for query in range(len(counts)):
@@ -183,3 +188,51 @@ def sum_radii(counts: Indices, relevant: Indices, enough: int, out: Floats) -> N
                 out[0, radius] += hits / (hits + misses)
                 out[1, radius] += min(hits, enough) / min(relevant[query], enough)
             out[2, radius] += hits + misses > 0
+
+
+@kernel
+def split_by_group(
+    counts: Indices,
+    ranks: NDArray[np.int32],
+    grades: NDArray[np.int32],
+    groups: ItemGroups,
+    passed: Indices,
+    by_group: Indices,
+    ranks_without: NDArray[np.int32],
+    grades_without: NDArray[np.int32],
+) -> None:
+    """Count each group's part of some rankings, and list the first hits that remain without each group.
+
+    `passed` takes the items and the hits of each group so far. The new lists have a row for each group of
+    each query.
+    """
+    is_graded = grades.shape[1] > 0
+    for query in range(len(counts)):
+        place = n_hits = 0
+        for run in range(counts.shape[1]):
+            for grade in range(counts.shape[2]):
+                for _ in range(counts[query, run, grade]):  # all count as misses, until the list says more
+                    by_group[query, groups[query, uintp(place)], run, 0] += 1
+                    place += 1
+                    if grade:
+                        group = groups[query, uintp(ranks[query, uintp(n_hits)] - 1)]
+                        listed = grades[query, uintp(n_hits)] if is_graded else 1
+                        by_group[query, group, run, 0] -= 1
+                        by_group[query, group, run, uintp(listed)] += 1
+                        n_hits += 1
+        place = 0
+        for group in range(N_GROUPS):
+            passed[0, group] = passed[1, group] = 0
+        for hit in range(min(n_hits, ranks_without.shape[1])):
+            rank = ranks[query, hit]
+            while place < rank:
+                passed[0, groups[query, uintp(place)]] += 1
+                place += 1
+            for group in range(
+                N_GROUPS
+            ):  # in the list without its own group, the next hit is written over it
+                row, column = uintp(query * N_GROUPS + group), uintp(hit - passed[1, group])
+                ranks_without[row, column] = rank - passed[0, group]
+                if is_graded:
+                    grades_without[row, column] = grades[query, hit]
+            passed[1, groups[query, uintp(rank - 1)]] += 1

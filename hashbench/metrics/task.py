@@ -13,7 +13,7 @@ from hashbench.metrics import hamming
 from hashbench.metrics.conventions import check_choice
 from hashbench.metrics.copies import Copies, CopyCount, check_codes, count_copies
 from hashbench.metrics.hamming import PackedCodes
-from hashbench.metrics.rankings import Rankings
+from hashbench.metrics.rankings import NO_GROUPS, ItemGroups, Rankings
 from hashbench.metrics.relevance import Relevance
 from hashbench.metrics.vectors import Vectors, rank_vectors
 
@@ -130,12 +130,21 @@ class RetrievalTask:
         )
 
     def rank(
-        self, visit: Callable[[Rankings], Result], *, in_database_order: bool, threads: int | None
+        self,
+        visit: Callable[[Rankings], Result],
+        *,
+        in_database_order: bool,
+        threads: int | None,
+        groups: ItemGroups = NO_GROUPS,
     ) -> list[Result]:
-        """Hand the rankings to `visit` in blocks, perhaps from several threads, and return what it gives."""
+        """Hand the rankings to `visit` in blocks, perhaps from several threads, and return what it gives.
+
+        Given each item's group, hit lists also have the group at each rank.
+        """
         how: dict[str, Any] = {
             "in_database_order": in_database_order,
             "left_out": self.left_out,
+            "groups": groups,
             "threads": threads,
         }
         if isinstance(self.query, PackedCodes) and isinstance(self.database, PackedCodes):

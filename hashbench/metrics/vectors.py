@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import xxhash
@@ -23,19 +23,21 @@ from hashbench.core.arrays import (
     unit_rows,
 )
 from hashbench.core.errors import InputError
-from hashbench.metrics.rankings import HitList, Rankings
-from hashbench.metrics.relevance import MAX_GRADE, Relevance
+from hashbench.metrics.rankings import N_GROUPS, HitList, ItemGroups, Rankings
+from hashbench.metrics.relevance import Relevance
 from hashbench.metrics.threads import in_threads, thread_count
 
 Result = TypeVar("Result")
+Tags: TypeAlias = NDArray[np.int16]
 
 _DISTANCES_AT_ONCE = 2**24
 _VALUES_IN_CACHE = 2**17
 _PAIRS_A_THREAD = 10**6
+_FEW_HITS = 1 / 16
 _LARGEST = 1e150  # its square fits a double
-# A distance is rounded to 42 bits, or 12 digits. That leaves room for a grade, so one plain sort orders both.
-_GRADE_BITS = MAX_GRADE.bit_length()
-_GRADE_MASK = 2**_GRADE_BITS - 1
+# A distance is rounded to 42 bits, or 12 digits. That leaves room for a tag of the item's grade and group, so
+# one plain sort orders them all.
+_KEY_STEP = 2**10
 
 
 @dataclass(frozen=True)
@@ -95,40 +97,78 @@ def rank_vectors(
     *,
     in_database_order: bool,
     left_out: Indices,
+    groups: ItemGroups,
     threads: int | None,
 ) -> list[Result]:
     """Hand each query's ranking to `visit`, less the item `left_out` for it, and return what that gives."""
+    n_grades, group_bits = relevance.top_grade + 1, N_GROUPS.bit_length() if len(groups) else 0
+    # Where their own order is of no account, the items are taken as their distances lie in memory.
+    items = np.arange(len(database)) if in_database_order else np.argsort(database.kinds[1])
+    relevance, groups = relevance.among(np.arange(len(query)), items), groups[items] if group_bits else groups
 
     def rank(row: int, keys: Indices) -> Result:
-        grades = relevance.grades(row)
+        tags = relevance.grades(row)
+        has_few_hits = np.count_nonzero(tags) < _FEW_HITS * len(tags)
+        if group_bits:
+            tags = tags << group_bits | groups
         if left_out[row] >= 0:
-            keys, grades = np.delete(keys, left_out[row]), np.delete(grades, left_out[row])
-        n_items, n_grades = len(keys), relevance.top_grade + 1
-        near = np.flatnonzero(keys <= keys[grades > 0].max(initial=keys.min()))  # the rest are all misses
-        if len(near) < n_items // 2:
-            keys, grades = keys[near], grades[near]
-        if in_database_order:
-            grades = grades[np.argsort(keys, kind="stable")]
-            hits = np.flatnonzero(grades)
-            hit_list = HitList(np.array([0, len(hits)]), (hits + 1).astype(np.int32), grades[hits])
-            counts = np.bincount(grades, minlength=2 * n_grades).reshape(1, 2, n_grades)
-        else:
-            hit_list, counts = None, _count_ties(keys | grades, n_grades)
-        counts[0, -1, 0] = n_items - len(keys)
-        return visit(Rankings(slice(row, row + 1), counts, hit_list))
+            keys, tags = (each[items != left_out[row]] for each in (keys, tags))
+        n_items, unsorted = len(tags), tags[:0]
+        if has_few_hits:  # the items past the last hit need no order
+            is_near = keys <= keys[tags >= 1 << group_bits].max(initial=np.iinfo(keys.dtype).min)
+            if np.count_nonzero(is_near) < n_items // 2:
+                keys, tags, unsorted = keys[is_near], tags[is_near], tags[~is_near]
+        keys, tags = _sort(keys, tags, is_stable=in_database_order or n_grades << group_bits > _KEY_STEP)
 
-    return list(for_each_query(query, database, distance, threads, rank))
+        grades = tags >> group_bits
+        hits = (grades > 0).nonzero()[0]
+        hit_list = HitList.empty(1, len(hits), n_grades > 2, n_items if group_bits else 0)
+        hit_list.ranks[0] = hits + 1
+        if n_grades > 2:
+            hit_list.grades[0] = grades[hits]
+        if group_bits:
+            hit_list.groups[0] = np.concatenate([tags, unsorted]) & 2**group_bits - 1
+        ties = hits[:0] if in_database_order else _mixed_ties(keys, grades)
+        counts = _count_runs(np.concatenate([[0], ties, [n_items]]), hits, hit_list.grades[0], n_grades)
+        return visit(Rankings(slice(row, row + 1), counts[None], hit_list, np.arange(len(counts)) & 1 == 0))
+
+    return list(for_each_query(query, database, distance, threads, rank, items))
 
 
-def _count_ties(keys: Indices, n_grades: int) -> Indices:
-    """1 x distances x grades, with a last distance that is empty."""
-    keys.sort()
-    cells = np.zeros(len(keys), dtype=np.intp)
-    np.cumsum((keys[1:] ^ keys[:-1]).view(np.uint64) > _GRADE_MASK, out=cells[1:])
-    n_distances = cells[-1] + 2
-    cells *= n_grades
-    cells += keys & _GRADE_MASK
-    return np.bincount(cells, minlength=n_distances * n_grades).reshape(1, n_distances, n_grades)
+def _sort(keys: Indices, tags: Tags, *, is_stable: bool) -> tuple[Indices, Tags]:
+    """Both in the order of the keys. A plain sort, with passengers in the low bits, far outruns `argsort`."""
+    if not is_stable:
+        keys |= tags
+        keys.sort()
+        return keys, keys.astype(np.int16) & _KEY_STEP - 1
+    places = 2 ** len(keys).bit_length() - 1
+    order = np.sort(keys & ~places | np.arange(len(keys))) & places
+    order = order.take(
+        np.argsort(keys.take(order), kind="stable")
+    )  # which is quick, with so little left to do
+    return keys.take(order), tags.take(order)
+
+
+def _mixed_ties(keys: Indices, grades: Tags) -> Indices:
+    """Where each tie of unequal grades starts and stops. No other tie's order changes a score."""
+    is_mixed = ((keys[1:] ^ keys[:-1]).view(np.uint64) < _KEY_STEP) & (grades[1:] != grades[:-1])
+    mixed = keys[1:][is_mixed] & -_KEY_STEP
+    if not len(mixed):
+        return mixed
+    mixed = np.concatenate([mixed[:1], mixed[1:][mixed[1:] > mixed[:-1]]])
+    return keys.searchsorted((mixed[:, None] + np.array([0, _KEY_STEP])).ravel())
+
+
+def _count_runs(edges: Indices, hits: Indices, hit_grades: NDArray[np.int32], n_grades: int) -> Indices:
+    """Runs x grades, for the runs between these places of a ranking."""
+    ahead, counts = hits.searchsorted(edges), np.zeros((len(edges) - 1, n_grades), dtype=np.intp)
+    n_hits = ahead[1:] - ahead[:-1]
+    counts[:, 0] = edges[1:] - edges[:-1] - n_hits
+    if n_grades > 2:
+        np.add.at(counts.ravel(), np.repeat(np.arange(0, counts.size, n_grades), n_hits) + hit_grades, 1)
+    else:
+        counts[:, 1] = n_hits
+    return counts
 
 
 def for_each_query(
@@ -137,14 +177,15 @@ def for_each_query(
     distance: Distance,
     threads: int | None,
     function: Callable[[int, Indices], Result],
+    items: Indices | slice = slice(None),
 ) -> Iterator[Result]:
-    """Call `function` with each query's row, and a key for each item that sorts as its distance does.
+    """Call `function` with each query's row, and a key for each of `items` that sorts as its distance does.
 
     A matrix product may round equal rows differently, so each distinct vector is multiplied only once.
     A vector of zeros has a cosine of 0 with every other.
     """
     threads = thread_count(threads, len(query) * len(database) // _PAIRS_A_THREAD)
-    distinct_rows, places = database.kinds
+    distinct_rows, places = database.kinds[0], database.kinds[1][items]
     is_euclidean = distance == "euclidean"
     origin = _origin(database) if is_euclidean else None
     width = database.shape[1] if isinstance(database.values, np.ndarray) else 1
@@ -153,19 +194,19 @@ def for_each_query(
     distances = np.empty((min(block_size, len(query)), len(distinct_rows)))
 
     def prepared(rows: Matrix) -> Matrix:
-        rows = as_float64(rows) if origin is None else rows - origin
+        rows = as_float64(rows) if origin is None else as_float64(rows) - origin
         return unit_rows(rows) if distance == "cosine" else rows
 
     def measure(columns: Floats, lengths: Floats, part: slice) -> None:
         items = prepared(database.values[distinct_rows[part]])
-        found = items @ columns
+        found = columns.T @ items.T
         if is_euclidean:
-            found += squared_lengths(items)[:, None]
-            found += lengths
-        distances[: len(lengths), part] = found.T
+            found += squared_lengths(items)
+            found += lengths[:, None]
+        distances[: len(lengths), part] = found
 
     def finish(first: int, row: int) -> Result:
-        return function(row, as_keys(distances[row - first])[places])
+        return function(row, as_keys(distances[row - first]).take(places))
 
     with threadpool_limits(1):  # so that the number of threads changes no rounding
         for block in row_blocks(len(query), block_size):
@@ -184,11 +225,13 @@ def _origin(database: Vectors) -> Floats | None:
 
 
 def as_keys(distances: Floats) -> Indices:
-    """Whole numbers in the same order, whose grade bits are 0."""
-    keys = np.abs(distances).view(np.int64)
-    keys += 2 ** (_GRADE_BITS - 1)
-    keys &= ~_GRADE_MASK
-    signs = distances.view(np.int64) >> 63
-    keys ^= signs
-    keys -= signs
+    """Whole numbers in the same order, with room for a tag. They overwrite the distances."""
+    keys = distances.view(np.int64)
+    keys += _KEY_STEP // 2
+    keys &= -_KEY_STEP
+    if keys.min() < 0:  # a double has a sign and a size
+        signs = keys >> 63
+        keys &= 2**63 - 1
+        keys ^= signs
+        keys -= signs
     return keys

@@ -8,7 +8,7 @@ from jinja2.runtime import LoopContext
 from markupsafe import Markup
 
 from hashbench.metrics.conventions import parse_metric
-from hashbench.metrics.jackknife import N_GROUPS
+from hashbench.metrics.rankings import N_GROUPS
 from hashbench.report import rendering, wording
 from hashbench.report.footnotes import has_own_codes
 from hashbench.report.frame import Frame

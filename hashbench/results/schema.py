@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from hashbench.metrics.jackknife import N_GROUPS
+from hashbench.metrics.rankings import N_GROUPS
 from hashbench.results.provenance import Provenance
 
 # The value of each condition under which training is left alone. For `train_size` that is the split's count.

@@ -21,7 +21,13 @@ from hashbench.datasets.splits import resolve_split, select_split
 from hashbench.datasets.vocabularies import COUNTS, restrict_stored_view
 from hashbench.methods.base import Hasher, Role
 from hashbench.methods.encoding import Packed, encode_rows
-from hashbench.methods.fitting import check_memory, fine_tunes, fit_to_rows, holding_device, training_bytes
+from hashbench.methods.fitting import (
+    check_memory,
+    fine_tuned_views,
+    fit_to_rows,
+    holding_device,
+    training_bytes,
+)
 from hashbench.metrics.hamming import nearest
 
 
@@ -93,7 +99,7 @@ def build_index(
     names = training_views(dataset, hasher, views)
     dataset = with_backbones(dataset, backbone or {}, names)
     steps = select_steps(dataset, preprocess or {})
-    raw = {view: items for view, items in raw_views(dataset).items() if view in names and fine_tunes(hasher)}
+    raw = fine_tuned_views(hasher, raw_views(dataset), names)
     for view in filter(steps.get, raw):
         raise InputError(
             f"the view {view} is fine-tuned, so it has no fixed features to preprocess. Leave that out."

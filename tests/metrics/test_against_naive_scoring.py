@@ -250,6 +250,18 @@ def test_real_vectors(seed, ties, distance, is_sparse, settings):
     check((form(queries), form(database), *labels), 4, ties, *settings, pairs=pairs, distance=distance)
 
 
+@given(seeds, st.sampled_from(TIES), st.sampled_from([1, 2**-38, 2**-48]), st.sampled_from([3, 300]))
+def test_near_ties_count_as_ties_only_past_twelve_digits(seed, ties, gap, n_classes):
+    rng, n_items = np.random.default_rng(seed), 7 if ties == "expected" else 3000
+    sizes, steps = rng.choice([-3.0, -1.0, 1.0, 1.5], n_items), rng.integers(4, size=n_items)
+    values, queries = sizes * (1 + gap * steps), np.array([[1.0], [-2.0], [0.5]])
+    labels = draw(seed, 3, n_items, 1, n_classes)[2:]
+    distances = -queries * (values if gap > 2**-42 else sizes)
+    pairs = list(zip(distances, labels[0].astype(int) @ labels[1].T, strict=True))
+    kinds = KINDS if seed % 2 else KINDS[:4]
+    check((queries, values[:, None], *labels), 5, ties, kinds=kinds, pairs=pairs, distance="inner-product")
+
+
 @given(seeds, st.sampled_from(TIES), st.integers(1, 6))
 def test_neighbours_in_place_of_labels(seed, ties, k):
     n_items = 7 if ties == "expected" else 700

@@ -55,17 +55,33 @@ def test_each_score_is_that_of_the_items_that_remain(seed, metric, with_kernel, 
             patch.setattr(ranking, "_WORK_WORTH_COMPILING", 0)
             patch.setattr(jackknife, "_PAIRS_COUNTED_PLAINLY", 0)
             patch.setattr(jackknife, "_CELLS_AT_ONCE", 1000)
-        found = evaluate(*sides, [metric, "ndcg"], **options).without_each_group(metric, groups)
+        found = evaluate(*sides, [metric, "ndcg"][: 1 + seed % 2], groups=groups, **options).without_groups
     assert found == pytest.approx(really_deleted(sides, groups, metric, **options), abs=1e-12)
 
 
+@pytest.mark.parametrize("metric", ["map", "map@40", "ndcg@900"])
+@pytest.mark.parametrize("ties", ["expected", "index", "pessimistic"])
+@pytest.mark.parametrize("distance", ["hamming", "euclidean"])
+@pytest.mark.parametrize(("n_classes", "share"), [(60, 0.7), (60, 0.01), (2, 1.0)])
+def test_long_rankings_with_many_grades_few_hits_or_no_miss(metric, ties, distance, n_classes, share):
+    rng, dealt = np.random.default_rng(0), deal_groups(1205)
+    labels = rng.random((1205, n_classes)) < share
+    rows = labels @ rng.normal(size=(n_classes, 12)) + 0.3 * rng.normal(size=(1205, 12))
+    rows = rows > 0 if distance == "hamming" else rows.round()
+    sides, groups = (rows[:5], rows[5:], labels[:5], labels[5:]), Groups(dealt[:5], dealt[5:])
+    options = {"distance": distance, "ties": ties, "copies": None, "warn": False}
+    found = evaluate(*sides, metric, groups=groups, **options).without_groups
+    assert found == pytest.approx(really_deleted(sides, groups, metric, **options), abs=1e-12)
+
+
+@pytest.mark.parametrize("distance", ["hamming", "euclidean"])
 @pytest.mark.parametrize("ties", ["expected", "index"])
-def test_a_query_that_is_left_out_of_its_own_ranking_stays_out(ties):
+def test_a_query_that_is_left_out_of_its_own_ranking_stays_out(ties, distance):
     rng = np.random.default_rng(0)
     codes, labels, dealt = rng.random((200, 40)) < 0.5, rng.integers(4, size=200), deal_groups(200)
     sides, groups = (codes[:60], codes, labels[:60], labels), Groups(dealt[:60], dealt)
-    options = {"copies": "drop", "ties": ties, "warn": False}
-    found = evaluate(*sides, **options).without_each_group("map", groups)
+    options = {"copies": "drop", "distance": distance, "ties": ties, "warn": False}
+    found = evaluate(*sides, groups=groups, **options).without_groups
     assert found == pytest.approx(really_deleted(sides, groups, "map", **options), abs=1e-12)
 
 
@@ -75,7 +91,7 @@ def test_true_neighbours_stay_relevant_unless_they_are_deleted():
     relevant = np.array([np.isin(np.arange(100), row) for row in truth.rows])
     sides = points[:20] > 0, points[20:] > 0, np.eye(20, dtype=bool), relevant.T
     groups = Groups(dealt[:20], dealt[20:])
-    found = evaluate(*sides[:2], neighbours=truth, copies=None).without_each_group("map", groups)
+    found = evaluate(*sides[:2], neighbours=truth, copies=None, groups=groups).without_groups
     assert found == pytest.approx(really_deleted(sides, groups, "map", copies=None, warn=False))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from hashbench.core.arrays import Indices, row_blocks
 from hashbench.metrics.hamming.codes import PackedCodes
-from hashbench.metrics.rankings import Rankings
+from hashbench.metrics.rankings import ItemGroups, Rankings
 from hashbench.metrics.relevance import Relevance
 from hashbench.metrics.threads import in_threads, thread_count
 
@@ -31,6 +31,7 @@ def rank_codes(
     *,
     in_database_order: bool,
     left_out: Indices,
+    groups: ItemGroups,
     threads: int | None,
 ) -> list[Result]:
     """Hand blocks of rankings to `visit`, without the items `left_out`, and return what it gives, in order.
@@ -71,11 +72,12 @@ def rank_codes(
             table[np.arange(len(table)), 0, own_grades[job]] -= left_out[job] >= 0
             if not in_database_order:
                 return [visit(Rankings(job, table))]
-            results, most_hits = [], int(table[:, :, 1:].sum(axis=(1, 2)).max())
-            for few in _blocks(job, max(1, _HITS_A_LIST // (most_hits + 1))):
+            results = []
+            listed = int(table[:, :, 1:].sum(axis=(1, 2)).max()) + len(groups) // 4 + 1
+            for few in _blocks(job, 2 * max(1, _HITS_A_LIST // 2 // listed)):
                 counts = table[few.start - job.start : few.stop - job.start]
                 in_order = ClassPlanes(planes_in_order, starts[few.start : few.stop + 1], rows)
-                hit_list = list_hits(query[few], database, in_order, left_out[few], counts)
+                hit_list = list_hits(query[few], database, in_order, left_out[few], counts, groups)
                 results.append(visit(Rankings(few, counts, hit_list)))
             return results
 
