@@ -1,14 +1,16 @@
 """Text tables as people save them: any usual separator or line end, a BOM, titles, comments, blank rows.
 
-pandas reads the numbers. Python's csv module splits the rows that must keep their line numbers: a table's
-first few, a list of items, and the row that a message is about.
+NumPy reads plain whole numbers at twice the speed of pandas, which reads the rest. Python's csv module splits
+the rows that must keep their line numbers: a table's first few, a list of items, and the row that a message
+is about.
 """
 
 import csv
 import io
 import re
+import warnings
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -166,15 +168,18 @@ def _repeats_header(line: str, layout: Layout) -> bool:
 
 def _parse(text: str, layout: Layout, words: list[int]) -> Block | None:
     """None if any row or cell is bad."""
-    import pandas as pd  # a quarter of a second, which the other formats need not pay
-
     width, separator = len(layout.is_text), layout.separator
     if separator != BLANKS and any(f"{separator}{end}\n" in text for end in ("", " ", '""')):
         text = "\n".join(_without_empty_cells(line, separator) for line in text.split("\n"))
+    check_fits(8 * width * text.count("\n"))
+    if not words and layout.decimal_mark not in text and (whole := _whole_numbers(text, layout)):
+        return whole
+
+    import pandas as pd  # a quarter of a second, which the other formats need not pay
+
     # Before pandas 3.1, the default parser may miss a number's last bit. Later, the option is deprecated.
     is_exact = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
     exactly: dict[str, Any] = {} if is_exact else {"float_precision": "round_trip"}
-    check_fits(8 * width * text.count("\n"))
     try:
         # A first row of zeros sets the width: pandas pads shorter rows, and refuses longer ones.
         frame = pd.read_csv(
@@ -203,6 +208,16 @@ def _parse(text: str, layout: Layout, words: list[int]) -> Block | None:
             ]
     numbers = frame.to_numpy(np.float64)
     return Block(numbers, texts) if np.isfinite(numbers).all() else None
+
+
+def _whole_numbers(text: str, layout: Layout) -> Block | None:
+    """None unless the rows are full, and hold nothing else."""
+    lines, delimiter = text.split("\n"), None if layout.separator == BLANKS else layout.separator
+    # NumPy only warns of a block with no rows and, before 2.3, of a number that it has to round.
+    with warnings.catch_warnings(action="error"), suppress(ValueError, Warning):
+        numbers = np.loadtxt(lines, np.int64, comments=None, delimiter=delimiter, ndmin=2)
+        return Block(numbers, {}) if numbers.shape[1] == len(layout.is_text) else None
+    return None
 
 
 def _without_empty_cells(line: str, separator: str) -> str:

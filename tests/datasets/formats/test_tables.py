@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hashbench.core.errors import InputError
 from hashbench.datasets.formats import text as tables
@@ -17,6 +19,7 @@ NAMES = np.array(["cat", "dog", "target"])[::-1][np.arange(70) % 3]
 PLAIN = "".join(",".join(map(str, row)) + "\n" for row in FEATURES.tolist())
 LABELS = "\n".join(NAMES)
 HEADER = "a,b,c,d\n"
+WHOLE_AND_NEARLY = ["0", "7", "-12", "+3", "007", str(2**53 + 1), str(2**63 - 1), "15e-1", "2.5"]
 
 
 @pytest.fixture(params=["one block", "several"])
@@ -188,3 +191,15 @@ def test_records(tmp_path):
         path.write_text(text)
         with pytest.raises(InputError, match=message):
             read_records(SourceFile(path), is_wanted)
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(WHOLE_AND_NEARLY), min_size=2, max_size=2), min_size=1, max_size=4),
+    st.sampled_from([",", ";", "\t", " "]),
+)
+def test_whole_numbers_are_read_exactly_and_no_other_is_rounded_to_one(rows, separator):
+    text = "".join(separator.join(row) + "\n" for row in rows)
+    (block,) = tables.read_blocks(text, [], tables.Layout(separator, is_text=[False, False]))
+    number = float if block.numbers.dtype.kind == "f" else int
+    assert block.numbers.tolist() == [[number(cell) for cell in row] for row in rows]
+    assert number is int or any("e" in cell or "." in cell for row in rows for cell in row)

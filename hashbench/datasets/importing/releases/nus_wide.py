@@ -67,9 +67,7 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
 def _blocks(file: SourceFile) -> Iterator[NDArray[Any]]:
     with open_text(file) as texts:
         first = next(texts, "")
-        line = first.lstrip().partition("\n")[0].strip()
-        separator = "\t" if "\t" in line and " " not in line else BLANKS  # one known character is faster
-        layout = Layout(separator, is_text=[False] * max(1, len(line.split())))
+        layout = Layout(BLANKS, is_text=[False] * max(1, len(first.lstrip().partition("\n")[0].split())))
         for block in read_blocks(first, texts, layout):
             yield block.numbers
 
