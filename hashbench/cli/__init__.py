@@ -1,5 +1,7 @@
 """The command line: parse, call, print. Commands import what they need late, so `--help` is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -69,6 +71,7 @@ def main() -> None:
 
     Exit status: 0 done, 1 a trial, a required claim or a comparison failed, 2 bad input.
     """
+    atexit.register(gc.freeze)  # or Python ends by searching every imported object for garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a label may hold a character that its encoding lacks
             stream.reconfigure(errors="backslashreplace")

@@ -19,14 +19,15 @@ def draw(seed, n_rows, n_bytes, below=256):
     st.sampled_from([1, 2, 256]),
     st.integers(1, 1000),
     st.integers(1, 5),
+    st.booleans(),
 )
-def test_equals_a_stable_sort(monkeypatch, n_queries, n_items, n_bytes, below, top, threads):
+def test_equals_a_stable_sort(monkeypatch, n_queries, n_items, n_bytes, below, top, threads, once):
     monkeypatch.setattr(search, "_BYTES_A_THREAD", 1)
     monkeypatch.setattr(scanning, "_PAIRS_WORTH_PLANES", 0)
     monkeypatch.setattr(scanning, "_PLANE_TILE_BYTES", 1)
     queries, database = draw(0, n_queries, n_bytes), draw(n_items, n_items, n_bytes, below)
     every = np.unpackbits(queries[:, None] ^ database, axis=2).sum(axis=2)
-    distances, rows = nearest(queries, database, top, threads=threads)
+    distances, rows = nearest(queries, database, top, threads=threads, once=once)
     np.testing.assert_array_equal(rows, every.argsort(axis=1, kind="stable")[:, :top])
     np.testing.assert_array_equal(distances, np.sort(every)[:, :top])
 
@@ -45,6 +46,7 @@ def test_strided_and_empty_input_and_the_callers_arrays():
     assert nearest(database[::2], np.asfortranarray(database), 1)[1].ravel().tolist() == [*range(0, 50, 2)]
     assert nearest(database[:0], database, 3)[0].shape == (0, 3)
     assert nearest(database, database[:0], 3)[1].shape == (50, 0)
+    assert nearest(database, database[:0], 3, once=True)[1].shape == (50, 0)
     assert database.flags.writeable
 
 

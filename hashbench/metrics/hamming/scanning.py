@@ -1,7 +1,6 @@
 """The two scans behind `nearest`: row by row for a few queries, and by planes for many.
 
-A key is a distance and a row in one integer, so keys sort as results should. Each query keeps its smallest
-keys in a heap, whose top bounds the distances that are still wanted.
+Each query keeps its smallest keys in a heap, whose top bounds the distances that are still wanted.
 """
 
 from typing import Any
@@ -38,8 +37,7 @@ from hashbench.metrics.hamming.planes import (
     fill_strips,
     schedule_sums,
 )
-
-ROW_BITS = 40
+from hashbench.metrics.hamming.search import ROW_BITS
 
 _QUERIES_WORTH_PLANES = 8  # turning the database on its side takes as long as scanning it this many times
 _PAIRS_WORTH_PLANES = 2**22  # fewer do not repay compiling

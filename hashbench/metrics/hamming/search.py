@@ -9,28 +9,43 @@ from numpy.typing import NDArray
 from hashbench.core.arrays import Indices, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.core.limits import MAX_BITS
+from hashbench.metrics.hamming.codes import as_words
 from hashbench.metrics.threads import in_threads, thread_count
 
+ROW_BITS = 40  # a key is a distance and a row in one integer, so keys sort as results should
+
+_BYTES_WORTH_LOADING = 2**25
 _QUERIES_A_JOB = 512
 _BYTES_A_THREAD = 2**24  # compared; less takes no longer than starting the thread
 
 
 def nearest(
-    query_bytes: NDArray[np.uint8], database_bytes: NDArray[np.uint8], top: int, *, threads: int | None = None
+    query_bytes: NDArray[np.uint8],
+    database_bytes: NDArray[np.uint8],
+    top: int,
+    *,
+    threads: int | None = None,
+    once: bool = False,
 ) -> tuple[NDArray[np.int32], Indices]:
     """The distances and rows of each query's `top` nearest items, or of all if there are fewer.
 
     Codes are rows of `np.packbits`. The nearest comes first, and items at one distance are in row order.
+    If a process searches only `once`, NumPy does a small search sooner than the kernels could be loaded.
     """
-    from hashbench.metrics.hamming.scanning import ROW_BITS, smallest_keys  # loads numba
-
     queries, database = np.asarray(query_bytes), np.asarray(database_bytes)
     _check_codes(queries, database)
     if not isinstance(top, Integral) or top < 1:
         raise InputError(f"top must be a whole number of at least 1, not {top!r}.")
     top = min(top, len(database))
     keys = np.empty((len(queries), top), dtype=np.int64)
-    if keys.size:
+    if once and len(queries) * database.nbytes <= _BYTES_WORTH_LOADING:
+        items, rows = as_words(database), np.arange(len(database))
+        for query, code in enumerate(as_words(queries) if top else ()):
+            distances = np.bitwise_count(items ^ code).sum(axis=1, dtype=np.int64)
+            keys[query] = np.sort(np.partition(distances << ROW_BITS | rows, top - 1)[:top])
+    elif keys.size:
+        from hashbench.metrics.hamming.scanning import smallest_keys  # loads numba
+
         threads = thread_count(threads, len(queries) * database.nbytes // _BYTES_A_THREAD + 1)
         blocks = list(row_blocks(len(queries), _QUERIES_A_JOB))
         n_parts = threads if len(blocks) < 2 * threads else 1  # few blocks would leave threads idle
