@@ -5,7 +5,7 @@ from scipy import linalg, sparse
 
 from hashbench.core.arrays import Floats, Matrix, squared_lengths
 from hashbench.core.linalg import column_dots
-from hashbench.methods.blocks.factorisation import divide_right, inner, squared_norm
+from hashbench.methods.blocks.factorisation import divide_right, inner
 
 MAX_STEPS = 2000
 LEAST_GAIN = 0.3  # the share of its first residual that a solve may leave
@@ -16,47 +16,60 @@ class Laplacian:
 
     def __init__(self, sparse_part: sparse.csr_array, factor: Matrix) -> None:
         self._sparse_part = sparse_part
-        # Stored by column, a hypergraph's factor reads and writes its hyperedges in order, sparing the cache.
         self._factor = factor if isinstance(factor, np.ndarray) else factor.tocsc()
         self.diagonal: Floats = np.maximum(sparse_part.diagonal() - squared_lengths(factor), 0)
 
     def __matmul__(self, vectors: Floats) -> Floats:
-        product = self._sparse_part @ vectors
-        product -= self._factor @ (self._factor.T @ vectors)
+        product, factor = self._sparse_part @ vectors, self._factor
+        if isinstance(factor, np.ndarray):
+            product -= factor @ (factor.T @ vectors)
+        else:
+            from hashbench.methods.blocks.hypergraph_loops import subtract_spread
+
+            subtract_spread(factor.indptr, factor.indices, factor.data, vectors, product)
         return product
 
-    def cost(self, vectors: Floats) -> float:
-        """tr(V' L V)."""
-        return inner(vectors, self._sparse_part @ vectors) - squared_norm(self._factor.T @ vectors)
 
+class SmoothLatent:
+    """A matrix V with the penalty weight tr(V' L V), for methods that solve for V again in every round.
 
-def solve_sylvester(
-    curvature: Floats,
-    laplacian: Laplacian,
-    weight: float,
-    targets: Floats,
-    start: Floats | None = None,
-    tolerance: float = 1e-6,
-) -> Floats:
-    """In the eigenbasis of G, each column is a system (g I + weight L) v = r. All are solved at once.
-
-    A column's mean is solved directly, as L maps constants to 0. That removes the smallest eigenvalue
-    from the iteration. The result is never worse than `start`, so an alternating method still descends.
-    The work is in the precision of `targets`.
+    Products with L cost the most. A solve's residual gives weight L V without one, so that is kept: it serves
+    the penalty, and the next solve's first step. The work is in the precision of `start`.
     """
-    if weight == 0:
-        return divide_right(targets, curvature)
-    shifts, basis = linalg.eigh(curvature, check_finite=False)
-    shifts = np.maximum(shifts, np.finfo(float).eps * shifts[-1])
-    dtype = targets.dtype
-    rotated = targets @ (basis / weight).astype(dtype)
-    rotated -= (means := _column_means(rotated))
-    guess = np.zeros_like(rotated) if start is None else start @ basis.astype(dtype)
-    guess -= _column_means(guess)
-    shifts = (shifts / weight).astype(dtype)
-    solution = _conjugate_gradients(laplacian, shifts, rotated, guess, tolerance)
-    solution += means / shifts - _column_means(solution)
-    return solution @ basis.T.astype(dtype)
+
+    def __init__(self, laplacian: Laplacian, weight: float, start: Floats) -> None:
+        self._laplacian, self._weight = laplacian, weight
+        self.latent, self._roughness = start, weight * (laplacian @ start)
+
+    def cost(self) -> float:
+        """Return the penalty."""
+        return inner(self.latent, self._roughness)
+
+    def solve(self, curvature: Floats, targets: Floats, tolerance: float = 1e-6) -> Floats:
+        """Move V to the solution of V G + weight L V = R, and return it.
+
+        In the eigenbasis of G, each column is a system (g I + weight L) v = r. All are solved at once.
+        A column's mean is solved directly, as L maps constants to 0. That removes the smallest eigenvalue
+        from the iteration. The new V is never worse than the last, so an alternating method still descends.
+        """
+        weight, dtype = self._weight, self.latent.dtype
+        if weight == 0:
+            self.latent = divide_right(targets, curvature)
+            return self.latent
+        shifts, basis = linalg.eigh(curvature, check_finite=False)
+        shifts = (np.maximum(shifts, np.finfo(float).eps * shifts[-1]) / weight).astype(dtype)
+        rotated = targets @ (basis / weight).astype(dtype)
+        rotated -= (means := _column_means(rotated))
+        guess, image = self.latent @ basis.astype(dtype), self._roughness @ (basis / weight).astype(dtype)
+        guess -= _column_means(guess)
+        solution, residual = _conjugate_gradients(self._laplacian, shifts, rotated, guess, image, tolerance)
+        rotated -= residual
+        rotated -= np.multiply(solution, shifts, out=residual)  # L times the solution
+        rotated -= _column_means(rotated)
+        np.matmul(rotated, (weight * basis.T).astype(dtype), out=self._roughness)
+        solution += means / shifts - _column_means(solution)
+        self.latent = np.matmul(solution, basis.T.astype(dtype), out=guess)
+        return self.latent
 
 
 def _column_means(matrix: Floats) -> Floats:
@@ -69,17 +82,19 @@ def _ratio(sizes: Floats, divisors: Floats) -> Floats:
 
 
 def _conjugate_gradients(
-    laplacian: Laplacian, shifts: Floats, targets: Floats, guess: Floats, tolerance: float
-) -> Floats:
-    """Solves (L + shift_k I) v_k = r_k among centred vectors. Jacobi's preconditioner evens out the hubs."""
+    laplacian: Laplacian, shifts: Floats, targets: Floats, guess: Floats, image: Floats, tolerance: float
+) -> tuple[Floats, Floats]:
+    """Solve (L + shift_k I) v_k = r_k among centred vectors, and return the solution and its residual.
+
+    `image` is L times `guess`, and both are overwritten. Jacobi's preconditioner evens out the hubs.
+    """
     preconditioner = 1 / (laplacian.diagonal[:, None] + shifts)
     enough = tolerance**2 * column_dots(targets, targets * preconditioner)
 
     # The first step is along the guess, which scales it to fit: between rounds it may be far too long.
-    solution, residual, direction = np.zeros_like(targets), targets, guess
+    solution, residual, direction = np.zeros_like(targets), targets.copy(), guess
     size, scratch = column_dots(residual, guess), np.empty_like(targets)
     for step in range(MAX_STEPS):
-        image = laplacian @ direction
         image += np.multiply(direction, shifts, out=scratch)
         length = _ratio(size, column_dots(direction, image))
         solution += np.multiply(direction, length, out=scratch)
@@ -95,4 +110,5 @@ def _conjugate_gradients(
         descent -= _column_means(descent)
         direction *= _ratio(size, previous) if step else 0
         direction += descent
-    return solution
+        image = laplacian @ direction
+    return solution, residual

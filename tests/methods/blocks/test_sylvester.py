@@ -3,7 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, sparse
 
-from hashbench.methods.blocks.sylvester import Laplacian, solve_sylvester
+from hashbench.methods.blocks.sylvester import Laplacian, SmoothLatent
+
+
+def solve_sylvester(curvature, graph, weight, targets, start=None, tolerance=1e-6):
+    start = np.zeros_like(targets) if start is None else start
+    return SmoothLatent(graph, weight, start).solve(curvature, targets, tolerance)
 
 
 def problem(seed, density):
@@ -36,9 +41,19 @@ def test_a_loose_solve_is_never_worse_than_its_start(seed):
     start = linalg.solve_sylvester(5 * matrix, curvature, targets) + 1e-4 * targets[::-1]
 
     def energy(latent):
-        return np.vdot(latent, latent @ curvature - 2 * targets) + 5 * graph.cost(latent)
+        return np.vdot(latent, latent @ curvature - 2 * targets) + 5 * np.vdot(latent, matrix @ latent)
 
     assert energy(solve_sylvester(curvature, graph, 5, targets, start, tolerance=0.5)) <= energy(start)
+
+
+@given(st.integers(0, 1000), st.sampled_from([0, 1e-9, 1, 1e3]))
+def test_the_penalty_stays_true_over_many_loose_solves(seed, weight):
+    graph, matrix, curvature, targets = problem(seed, 0.2)
+    smooth = SmoothLatent(graph, weight, targets)
+    for shift in range(30):
+        latent = smooth.solve(curvature + shift * np.eye(4), np.roll(targets, shift), tolerance=0.3)
+        latent = latent - latent.mean(axis=0)  # or the plain product would cancel digits
+        np.testing.assert_allclose(smooth.cost(), weight * np.vdot(latent, matrix @ latent), 1e-6, 1e-8)
 
 
 def test_zero_targets_give_zero():
