@@ -86,13 +86,22 @@ def nearest_anchors(rows: Matrix, anchors: Floats, count: int) -> tuple[Indices,
     """Each row's nearest anchors in order, and its squared distances to them."""
     indices, distances = np.empty((rows.shape[0], count), np.intp), np.empty((rows.shape[0], count))
     for block in row_blocks(rows.shape[0], 1024):
-        table = squared_distances(rows[block], anchors)
-        items = np.arange(len(table))
-        for rank in range(count):
-            indices[block, rank] = nearest = table.argmin(axis=1)
-            distances[block, rank] = table[items, nearest]
-            table[items, nearest] = np.inf
+        indices[block], distances[block] = smallest_columns(squared_distances(rows[block], anchors), count)
     return indices, distances
+
+
+def smallest_columns(table: Floats, count: int) -> tuple[Indices, Floats]:
+    """The columns of each row's few smallest values, in order and ties by index, and those values.
+
+    It overwrites `table`.
+    """
+    indices, values = np.empty((len(table), count), np.intp), np.empty((len(table), count))
+    rows = np.arange(len(table))
+    for rank in range(count):
+        indices[:, rank] = smallest = table.argmin(axis=1)
+        values[:, rank] = table[rows, smallest]
+        table[rows, smallest] = np.inf
+    return indices, values
 
 
 def k_means(rows: Matrix, count: int, rounds: int, rng: Generator) -> Floats:

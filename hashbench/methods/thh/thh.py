@@ -13,6 +13,7 @@ from hashbench.core.linalg import Features, solve_regularised
 from hashbench.methods.base import Hasher, SampleSize, Standing, Views
 from hashbench.methods.blocks.factorisation import squared_norm
 from hashbench.methods.blocks.graphs import directed_graph, normalised_hypergraph_factor
+from hashbench.methods.blocks.kernels import smallest_columns
 from hashbench.methods.blocks.sharing import shared
 from hashbench.methods.blocks.thresholds import cut_at_mean
 from hashbench.methods.parameters import Count, NonNegative, ParameterError, Positive
@@ -114,7 +115,7 @@ class THH(TopicHasher):
 
 def strongest_topics(topics: Floats, per_item: int) -> sparse.csr_array:
     """Items x topics, with a 1 at each item's largest entries. Ties go to the earlier topic."""
-    strongest = np.argsort(-topics, axis=1, kind="stable")[:, :per_item]
+    strongest = smallest_columns(-topics, per_item)[0]
     return directed_graph(strongest, n_columns=topics.shape[1])
 
 

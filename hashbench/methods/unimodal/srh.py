@@ -10,11 +10,12 @@ from scipy import linalg, sparse, special
 from hashbench.core.arrays import Floats, Indices, Matrix, dense
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import doubly_centred, factor_regularised, leading_eigenpairs
+from hashbench.core.transforms import Affine
 from hashbench.methods.base import Hasher, Standing, Views
 from hashbench.methods.blocks.kernels import GaussianKernel, mean_squared_distance, squared_distances
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sharing import shared
-from hashbench.methods.blocks.thresholds import cut_at_median
+from hashbench.methods.blocks.thresholds import median_thresholds
 from hashbench.methods.parameters import Count, NonNegative, ParameterError, Positive
 
 SOLVED_TOGETHER = 128  # codes are nested, and this many eigenvectors cost little more than one
@@ -53,27 +54,29 @@ class SRH(Hasher):
             raise Unsupported(f"needs at least {needed} training items, not {n_items}")
         kernel = GaussianKernel(dense(rows).copy(), mean_squared_distance(rows, rows))
         count = min(max(self.n_bits, SOLVED_TOGETHER), n_items - 1)
-        weights = spline_weights(
+        weights, cuts = spline_regression(
             rows, kernel.width, count, self.k, self.p, self.smoothing, self.gamma, self.eta
         )
-        self.functions_ = {self.view_: kernel.then(cut_at_median(weights[:, : self.n_bits], kernel(rows)))}
+        self.functions_ = {self.view_: kernel.then(Affine(weights[:, : self.n_bits], cuts[: self.n_bits]))}
 
 
 @shared
-def spline_weights(
+def spline_regression(
     rows: Matrix, width: float, count: int, k: int, p: int, smoothing: float, gamma: float, eta: float
-) -> Floats:
-    """(C + gamma I)^-1 Y, where C is the centred kernel matrix."""
+) -> tuple[Floats, Floats]:
+    """The weights (C + gamma I)^-1 Y, where C is the centred kernel matrix, and each bit's median cut."""
     n_items = rows.shape[0]
     distances = squared_distances(rows, rows)
     neighbourhoods = np.column_stack([np.arange(n_items), nearest_neighbours(rows, k - 1).indices])
     local = local_cost(distances, neighbourhoods, p, smoothing)
-    lower, _ = factor_regularised(doubly_centred(np.exp(distances / -width)), gamma)
+    kernel = np.exp(np.divide(distances, -width, out=distances), out=distances)
+    lower, _ = factor_regularised(doubly_centred(kernel), gamma)
     inverse = linalg.lapack.dpotri(lower, lower=True, overwrite_c=True)[0]
     inverse += np.tril(inverse, -1).T
     cost = local + eta * gamma * inverse
     cost += (abs(local).sum(axis=1).max() + eta) / n_items  # lifts the constant vector above all the others
-    return inverse @ leading_eigenpairs(-cost, count)[1]
+    weights = inverse @ leading_eigenpairs(-cost, count)[1]
+    return weights, median_thresholds(kernel @ weights)
 
 
 def local_cost(distances: Floats, neighbourhoods: Indices, p: int, smoothing: float) -> sparse.csr_array:

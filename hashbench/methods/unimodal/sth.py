@@ -16,6 +16,8 @@ from hashbench.methods.blocks.spectral import lowest_eigenpairs
 from hashbench.methods.blocks.thresholds import above_median
 from hashbench.methods.parameters import Count, Positive
 
+BITS_TOGETHER = 16  # a short code is the start of a long one, so code lengths share these groups' SVMs
+
 
 class STH(Hasher):
     """Self-taught hashing (Zhang, Wang, Cai and Lu, SIGIR 2010).
@@ -43,8 +45,10 @@ class STH(Hasher):
         graph = cosine_graph(rows if len(used) == len(embedding) else rows[used], self.k, self.notes_)
         embedding[used] = laplacian_eigenmap(graph, self.n_bits, rng)
         self.codes_ = above_median(embedding)
+        groups = np.split(self.codes_ > 0, range(BITS_TOGETHER, self.n_bits, BITS_TOGETHER), axis=1)
+        weights = np.hstack([svm_weights(rows, bits, self.c) for bits in groups])
         # Without an intercept, scaling a new row to unit length would change no sign.
-        self.functions_ = {self.view_: Affine(svm_weights(rows, self.codes_ > 0, self.c))}
+        self.functions_ = {self.view_: Affine(weights)}
 
 
 def cosine_graph(rows: Matrix, k: int, notes: list[str]) -> sparse.csr_array:
