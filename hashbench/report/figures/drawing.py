@@ -18,6 +18,7 @@ from matplotlib import font_manager, style, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from PIL import Image, ImageOps
@@ -65,7 +66,6 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
-    "axes.formatter.use_mathtext": True,
     "grid.color": "#E0E0E0",
     "grid.linewidth": 0.5,
     "hatch.linewidth": 0.4,
@@ -126,11 +126,13 @@ def draw(sheet: Sheet, formats: Iterable[str]) -> dict[str, bytes]:
     ):
         warnings.simplefilter("always")
         figure = compose(sheet)
+        # One layout serves every format. While it has an engine, a figure is drawn twice for each file.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         for kind in formats:
             undated = {"CreationDate": None} if kind == "pdf" else None
             figure.savefig(stream := io.BytesIO(), format=kind, metadata=undated)
             files[kind] = stream.getvalue()
-            figure.set_layout_engine("none")  # the first format's layout serves the others
     if any("missing from font" in str(warning.message) for warning in caught):
         logger.warning("A figure shows boxes for characters that no font here has. Install Noto Sans CJK.")
     return files
@@ -250,6 +252,8 @@ def _draw_lines(axes: Axes, panel: Panel, sheet: Sheet) -> None:
             axes.errorbar(x, rows[panel.y], rows["deviation"], fmt="none", **bars)
     axes.grid(axis="y")
     axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    # Only an axis with a power of ten needs mathtext, which is slow to parse for every tick.
+    axes.ticklabel_format(axis="y", useMathText=not 1e-4 < panel.data[panel.y].abs().max() < 1e5)
     if panel.log_x:
         axes.set_xscale("log")
         _log_ticks(axes.xaxis)
