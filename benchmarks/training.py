@@ -1,28 +1,31 @@
-"""Fits at NUS-WIDE's shape, beside another install of hashbench and beside their dense matrix products.
+"""Fits at NUS-WIDE's shape, beside an earlier install of hashbench and beside their dense matrix products.
 
-    python benchmarks/training.py [METHOD]... [--items N] [--against PYTHON]
+    python benchmarks/training.py [METHOD]... [--items N]
 
-PYTHON is the interpreter of the other install. Each fit runs in a process of its own, on one thread, and the
-two installs take turns. Times are processor seconds at 64 bits. The data is generated: 500-d counts and
-1,000-d tags. mAP is that of 1,000 unseen queries in each hashed view, and serves only to compare the fits.
+Each fit runs in a process of its own, on one thread. Times are processor seconds at 64 bits. The data is
+generated: 500-d counts and 1,000-d tags. mAP is that of 1,000 unseen queries in each hashed view, and serves
+only to compare the fits.
 """
 
 import argparse
-import json
-import os
 import pickle
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from harness import best_seconds, peak_megabytes, print_table
+from harness import (
+    beside_earlier,
+    best_seconds,
+    earlier_header,
+    in_fresh_process,
+    installs,
+    peak_megabytes,
+    print_table,
+)
 
 BITS, QUERIES, DENSE = 64, 1000, 500
 METHODS = "hdmfh", "thh", "scratch", "cmfh"
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 def write_items(path, n_items):
@@ -39,7 +42,7 @@ def measure(name, path):
     import hashbench
     from hashbench.methods.blocks.neighbours import EXACT_UP_TO, nearest_neighbours
 
-    with Path(path).open("rb") as file:
+    with path.open("rb") as file:
         views, labels = pickle.load(file)
     train = {view: rows[:-QUERIES] for view, rows in views.items()}
     # Imports and compilation are not timed.
@@ -84,44 +87,27 @@ def product_seconds(name, n_items):
     return sum(count * best[kind] for kind, count in counts.items()) * n_items / len(doubles)
 
 
-def in_process(python, *call):
-    """One of the functions above, run outside the checkout, so that each install imports itself."""
-    command = [python, str(Path(__file__).resolve()), "--call", json.dumps(call)]
-    return json.loads(
-        subprocess.check_output(command, cwd=tempfile.gettempdir(), env=os.environ | ONE_THREAD)
-    )
-
-
-def row(name, path, n_items, against):
-    ours = in_process(sys.executable, "measure", name, str(path))
-    fits = [in_process(against, "measure", name, str(path)), ours] if against else [ours]
-    floor = in_process(sys.executable, "product_seconds", name, n_items)
+def row(name, path, n_items):
+    fits = {python: in_fresh_process(measure, name, path, python=python)[0] for python in installs()}
     return [
         name,
-        " / ".join(f"{fit['seconds']:.1f}" for fit in fits),
-        fits[0]["seconds"] / ours["seconds"] if against else "-",
-        floor,
-        " / ".join(f"{fit['megabytes']:,.0f}" for fit in fits),
-        " / ".join(", ".join(f"{score:.4f}" for score in fit["scores"]) for fit in fits),
-        " / ".join("; ".join(fit["notes"]) for fit in fits if fit["notes"]),
+        *beside_earlier(lambda python: fits[python]["seconds"]),
+        in_fresh_process(product_seconds, name, n_items)[0],
+        " / ".join(f"{fit['megabytes']:,.0f}" for fit in fits.values()),
+        " / ".join(", ".join(f"{score:.4f}" for score in fit["scores"]) for fit in fits.values()),
+        " / ".join("; ".join(fit["notes"]) for fit in fits.values() if fit["notes"]),
     ]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("methods", nargs="*", help=", ".join(METHODS))
-    parser.add_argument("--items", type=int, default=60_000)
-    parser.add_argument("--against")
-    parser.add_argument("--call", help=argparse.SUPPRESS)
+    parser.add_argument("--items", type=int, default=184_711)
     options = parser.parse_args()
-    if options.call:
-        function, *arguments = json.loads(options.call)
-        print(json.dumps({"measure": measure, "product_seconds": product_seconds}[function](*arguments)))
-    else:
-        with tempfile.TemporaryDirectory() as folder:
-            write_items(file := Path(folder) / "items.pickle", options.items)
-            print_table(
-                f"Training on {options.items:,} generated items (the other install / this one)",
-                ["Method", "Fit (s)", "Times as fast", "Products (s)", "Peak memory (MB)", "mAP", "Notes"],
-                (row(name, file, options.items, options.against) for name in options.methods or METHODS),
-            )
+    with tempfile.TemporaryDirectory() as folder:
+        write_items(file := Path(folder) / "items.pickle", options.items)
+        print_table(
+            f"Training on {options.items:,} generated items (this install / an earlier one)",
+            ["Method", *earlier_header(), "Products, s", "Peak memory, MB", "mAP", "Notes"],
+            (row(name, file, options.items) for name in options.methods or METHODS),
+        )
