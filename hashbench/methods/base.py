@@ -207,29 +207,15 @@ class Hasher:
         self._check_hashes(view)
         if role not in (None, *get_args(Role)):
             raise InputError(f"role is 'query' or 'database', not {role!r}.")
-        matrix = self.checked_input(view, features, self.dimensions_[view])
-        n_items, codes = matrix.shape[0], np.empty((0, self.n_bits), dtype=bool)
-        for block in row_blocks(n_items, ENCODING_BLOCK):
-            rows = self._accepted(view, matrix if n_items <= ENCODING_BLOCK else matrix[block])
-            with type(self)._own_imports():
-                projected = self._project_as(role, view, rows)
-            coded = self._as_codes(projected, rows.shape[0], "projections")
-            if block.start == 0:
-                codes = np.empty((n_items, coded.shape[1]), coded.dtype)
-            codes[block] = coded
-        return codes
+        return self._encoded(
+            {view: features}, lambda rows: self._project_as(role, view, rows[view]), "projections"
+        )
 
     def encode_fused(self, views: Mapping[str, Any]) -> NDArray[Any]:
         """One database code for each item, made from all of `views`. Every item must have every one."""
         for view in views:
             self._check_hashes(view)
-        matrices = {
-            view: self.checked_input(view, rows, self.dimensions_[view]) for view, rows in views.items()
-        }
-        n_items = _item_count(matrices)
-        accepted = {view: self._accepted(view, matrix) for view, matrix in matrices.items()}
-        with type(self)._own_imports():
-            return self._as_codes(self._project_fused(accepted), n_items, "fused projections")
+        return self._encoded(views, self._project_fused, "fused projections")
 
     @classmethod
     def described_fusion(cls) -> str:
@@ -267,6 +253,27 @@ class Hasher:
                 f"view {view!r} was fine-tuned, so it takes raw rows of uint8, and not features."
             )
         return items
+
+    def _encoded(
+        self, views: Mapping[str, Any], project: Callable[[Views], Floats], what: str
+    ) -> NDArray[Any]:
+        """Return the codes that `project` gives, a block of items at a time."""
+        matrices = {
+            view: self.checked_input(view, rows, self.dimensions_[view]) for view, rows in views.items()
+        }
+        n_items, codes = _item_count(matrices), np.empty((0, self.n_bits), dtype=bool)
+        for block in row_blocks(n_items, ENCODING_BLOCK):
+            rows = {
+                view: self._accepted(view, matrix if n_items <= ENCODING_BLOCK else matrix[block])
+                for view, matrix in matrices.items()
+            }
+            with type(self)._own_imports():
+                projected = project(rows)
+            coded = self._as_codes(projected, _item_count(rows), what)
+            if block.start == 0:
+                codes = np.empty((n_items, coded.shape[1]), coded.dtype)
+            codes[block] = coded
+        return codes
 
     def _check_parameters(self) -> None:
         """Raise ParameterError for values that are valid alone but not together."""

@@ -104,3 +104,13 @@ def test_a_model_of_one_view_fuses_to_that_view_s_codes():
     views, labels = noisy_views()
     hasher = PRH(n_bits=16, updates=20).fit({"a": views["a"][TRAIN]}, labels[TRAIN])
     assert np.array_equal(hasher.encode_fused({"a": views["a"]}), hasher.encode("a", views["a"], "database"))
+
+
+def test_fused_items_are_coded_a_block_at_a_time(monkeypatch):
+    views, labels = noisy_views()
+    hasher = PRH(n_bits=16, updates=20).fit(rows_of(views, TRAIN), labels[TRAIN])
+    at_once, project, sizes = hasher.encode_fused(views), hasher._project_fused, []
+    monkeypatch.setattr("hashbench.methods.base.ENCODING_BLOCK", 500)
+    monkeypatch.setattr(hasher, "_project_fused", lambda rows: sizes.append(len(rows["a"])) or project(rows))
+    assert np.array_equal(hasher.encode_fused(views), at_once)
+    assert sizes == [500, 500, 200]
