@@ -1,7 +1,7 @@
 """PRH's codes for a database whose labels are uncertain: what its networks are given, and learn from.
 
-They map an item's chances of the classes to a code. They learn from left-out evidence, which is as uncertain
-as that of new items.
+They map an item's odds of the classes to a code. They learn from left-out evidence, which is as uncertain as
+that of new items.
 """
 
 from dataclasses import dataclass
@@ -21,7 +21,8 @@ from hashbench.methods.prh.posteriors import Posteriors, Prototypes
 
 FUSED_START_SIZE = 1.5  # large, because the queries have already given each bit its task
 FEWEST_EXAMPLES, COPIES = 1000, 10
-JITTER = 0.75  # the deviation of a copy from its row, in median absolute deviations of the evidence
+JITTER = 0.5  # the deviation of a copy from its row, in standard deviations of the evidence
+LEAST_DOUBT = 1e-3  # smaller chances are too rarely borne out for their order to earn anything
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,17 @@ class ClassChances(Transform):
     def __call__(self, features: Matrix) -> Floats:
         logits = dense(features) + self.log_priors
         return special.softmax(logits, axis=1) if self.exclusive else special.expit(logits)
+
+
+@dataclass(frozen=True)
+class SoftLogOdds(Transform):
+    """From chances to log odds, which level off for chances within `softness` of 0 or 1."""
+
+    softness: float
+
+    def __call__(self, features: Matrix) -> Floats:
+        chances = dense(features)
+        return np.log((chances + self.softness) / (1 - chances + self.softness))
 
 
 class Roles(NamedTuple):
@@ -50,27 +62,42 @@ def learn_roles(
     prototypes, evidence = posteriors.groups.prototypes, posteriors.evidence
     chances = _class_chances(prototypes)
     start = _class_codes(prototypes.sets * prototypes.shares[:, None], signs(codebook))
-    thetas = [with_copies(view.mixing(view.held_out), rng) for view in evidence.values()]
-    queries = [Learner(chances(theta), prototypes.as_queries(theta), start, rng) for theta in thetas]
-    items = [Learner(chances(theta), prototypes.as_items(theta), start, rng) for theta in thetas]
+    left_out = [view.mixing(view.held_out) for view in evidence.values()]
+    odds = [odds_for(theta, chances) for theta in left_out]
+    thetas = [with_copies(theta, rng) for theta in left_out]
+    examples = [(dense(to_odds(theta)), theta) for to_odds, theta in zip(odds, thetas, strict=True)]
+    queries = [Learner(inputs, prototypes.as_queries(theta), start, rng) for inputs, theta in examples]
+    items = [Learner(inputs, prototypes.as_items(theta), start, rng) for inputs, theta in examples]
     train_roles(queries, items, updates, rng)
 
     def by_view(learners: list[Learner]) -> Functions:
         return {
-            name: Chain((view.quickly, view.mixing, chances, learner.network))
-            for (name, view), learner in zip(evidence.items(), learners, strict=True)
+            name: Chain((view.quickly, view.mixing, to_odds, learner.network))
+            for (name, view), to_odds, learner in zip(evidence.items(), odds, learners, strict=True)
         }
 
     functions: dict[Role, Functions] = {"query": by_view(queries), "database": by_view(items)}
     if len(evidence) == 1:
         return Roles(functions, None)
-    theta = with_copies(typical_fused_evidence(posteriors, overlap, rng), rng)
-    asked = [chances(each) for each in thetas]  # the queries have moved away from the codebook
-    codes = [signs(learner.network(each)) for learner, each in zip(queries, asked, strict=True)]
-    start = _class_codes(np.vstack(asked), np.vstack(codes))
-    fused = Learner(chances(theta), prototypes.as_items(theta), start, rng, FUSED_START_SIZE)
+    # The queries have moved away from the codebook.
+    codes = [signs(learner.network(inputs)) for learner, (inputs, _) in zip(queries, examples, strict=True)]
+    start = _class_codes(chances(np.vstack(thetas)), np.vstack(codes))
+    typical = typical_fused_evidence(posteriors, overlap, rng)
+    to_odds, theta = odds_for(typical, chances), with_copies(typical, rng)
+    fused = Learner(dense(to_odds(theta)), prototypes.as_items(theta), start, rng, FUSED_START_SIZE)
     train_items(queries, fused, updates, rng)
-    return Roles(functions, chances.then(fused.network))
+    return Roles(functions, to_odds.then(fused.network))
+
+
+def odds_for(theta: Floats, chances: ClassChances) -> Transform:
+    """Return the map from evidence to a network's inputs, on the scale of a typical row's doubt.
+
+    Where classes are easy, a ranking turns on whether a chance is 0.03 or 0.001, and as inputs those would
+    look alike. Where they are hard, the doubt is large and the map is nearly linear in the chances.
+    """
+    typical = chances(theta)
+    doubts = (typical * (1 - typical)).sum(axis=1)
+    return chances.then(SoftLogOdds(max(float(np.median(doubts)), LEAST_DOUBT)))
 
 
 def with_copies(theta: Floats, rng: Generator) -> Floats:
@@ -81,8 +108,7 @@ def with_copies(theta: Floats, rng: Generator) -> Floats:
     if len(theta) >= FEWEST_EXAMPLES:
         return theta
     copies = np.tile(theta, (COPIES, 1))
-    deviation = JITTER * np.median(np.abs(theta - np.median(theta, axis=0)))
-    return np.vstack([theta, copies + deviation * rng.standard_normal(copies.shape)])
+    return np.vstack([theta, copies + JITTER * theta.std(axis=0).mean() * rng.standard_normal(copies.shape)])
 
 
 def _class_chances(prototypes: Prototypes) -> ClassChances:

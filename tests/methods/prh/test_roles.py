@@ -5,7 +5,7 @@ from benchmarks.generated import generated_labels
 from hashbench.methods.blocks.sharing import SharedWork
 from hashbench.methods.prh.networks import Learner, _view_shift, flip_gains
 from hashbench.methods.prh.prh import PRH, Posterior
-from hashbench.methods.prh.roles import with_copies
+from hashbench.methods.prh.roles import ClassChances, odds_for, with_copies
 from hashbench.methods.prh.soft_ap import HEAD_START, ap_slopes
 from hashbench.metrics import evaluate
 
@@ -56,6 +56,22 @@ def test_only_a_small_training_set_gains_jittered_copies():
     assert np.array_equal(more[:50], theta[:50])
     assert len(np.unique(more, axis=0)) == 550
     assert np.corrcoef(more[50:100].ravel(), theta[:50].ravel())[0, 1] > 0.8
+
+
+def test_copies_of_well_separated_rows_include_doubtful_ones():
+    rng = np.random.default_rng(0)
+    classes = np.arange(300) % 5
+    theta = 12 * np.eye(5)[classes] + 0.1 * rng.standard_normal((300, 5))
+    margins = np.diff(np.sort(with_copies(theta, rng))[:, -2:])
+    assert 0.01 < np.mean(margins < 4) < 0.2
+
+
+@pytest.mark.parametrize(("evidence", "least", "most"), [(12, 0.2, 0.25), (1, 0.02, 0.04)])
+def test_inputs_tell_small_chances_apart_only_where_classes_are_easy(evidence, least, most):
+    to_odds = odds_for(evidence * np.eye(5), ClassChances(np.zeros(5), exclusive=True))
+    chances = np.array([0.001, 0.03, 0.999])
+    rare, possible, sure = to_odds(np.log(np.column_stack([chances, *[(1 - chances) / 4] * 4])))[:, 0]
+    assert least < (possible - rare) / (sure - rare) < most
 
 
 def test_a_network_s_gradients_are_its_finite_differences():
