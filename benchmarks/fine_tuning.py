@@ -173,21 +173,23 @@ def memory(scratch):
 
 
 def recipe(scratch, method, *settings):
-    """Score a recipe on 1,000 of deep-cifar10's training photos, after training on the others.
+    """Score a recipe on training photos of deep-cifar10's seed 1, after training on those of its seed 0.
 
-    They are those of seed 0 that are no queries of seed 1. Each fifth of the 1,000 searches the rest.
+    No photo is a query, and none that is scored is in a database. Each tenth searches the rest.
     """
     dataset = hashbench.load_dataset("cifar10-raw")
     split = DrawnSplit(query={"per_class": 100}, train={"per_class": 500}, database=10_000)
     first, second = (resolve_split(dataset, split, seed) for seed in (0, 1))
-    rows = np.random.default_rng(0).permutation(np.setdiff1d(first.train, second.query))
+    train = np.random.default_rng(0).permutation(np.setdiff1d(first.train, second.query))
+    held = np.setdiff1d(second.train, np.concatenate([first.train, first.query, first.database]))
+    rows, n_held = np.concatenate([held, train]), len(held)
     photos = raw_dataset(dataset.views["image"][rows], dataset.labels[rows].argmax(axis=1), SIDE)
     frozen = with_backbones(photos, {"image": MODEL}, ["image"])
     raw, features, labels = raw_views(frozen)["image"], frozen.views["image"], frozen.labels
     model = hashbench.make_hasher(method, n_bits=BITS, fine_tune=True, **parse_settings(settings))
-    model.fit_end_to_end({"image": features[1000:]}, labels[1000:], {}, {"image": raw[1000:]})
-    codes, labels, scores = model.encode("image", raw[:1000]), labels[:1000], []
-    for asked in np.arange(1000) % 5 == np.arange(5)[:, None]:
+    model.fit_end_to_end({"image": features[n_held:]}, labels[n_held:], {}, {"image": raw[n_held:]})
+    codes, labels, scores = model.encode("image", raw[:n_held]), labels[:n_held], []
+    for asked in np.arange(n_held) % 10 == np.arange(10)[:, None]:
         truth = {"query_labels": labels[asked], "database_labels": labels[~asked]}
         scores.append(hashbench.evaluate(codes[asked], codes[~asked], **truth, warn=False)["map"])
     print_table(

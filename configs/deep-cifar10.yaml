@@ -9,7 +9,7 @@
 title: Shallow, frozen and fine-tuned methods on CIFAR-10
 assumptions:
   - The photos are JPEG copies of CIFAR-10, enlarged from 32 to 64 px. The papers use the lossless ones at 224 px.
-  - The recipe, and fine-tuned CSQ's linear head, were chosen on 1,000 held-out training photos of seed 0.
+  - The recipe, and fine-tuned CSQ's linear head and drawn centres, were chosen on held-out training photos.
 dataset: {name: cifar10-raw, label: CIFAR-10}
 split: {query: {per_class: 100}, train: {per_class: 500}, database: 10000}
 backbone: {image: microsoft/resnet-18}
@@ -19,7 +19,7 @@ methods:
   - itq
   - prh
   - {name: csq, label: CSQ}
-  - {name: csq, label: CSQ-tuned, params: {fine_tune: true, epochs: 10, hidden: 0, rate: 0.003}}
+  - {name: csq, label: CSQ-tuned, params: {fine_tune: true, epochs: 10, hidden: 0, rate: 0.003, drawn_centres: true}}
   - {name: dpsh, label: DPSH-tuned, params: {fine_tune: true, epochs: 10}}
   - {name: orthohash, label: OrthoHash-tuned, params: {fine_tune: true, epochs: 10}}
 report:

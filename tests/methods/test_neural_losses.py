@@ -163,6 +163,12 @@ def test_csq_draws_balanced_centres_where_hadamard_has_none(n_classes, n_bits):
     assert not centres[-5:].sum(axis=1).any()
 
 
+def test_csqs_drawn_centres_are_as_far_apart_and_repeat_fewer_bits():
+    first, drawn = (csq.class_centres(10, 32, np.random.default_rng(0), drawn=each) for each in (False, True))
+    assert set(pdist(first, "hamming")) == set(pdist(drawn, "hamming")) == {0.5}
+    assert [len(np.unique(centres.T, axis=0)) for centres in (first, drawn)] == [16, 32]
+
+
 def test_csq_judges_its_centres_as_a_table_of_all_their_distances_would(monkeypatch):
     monkeypatch.setattr(csq, "CENTRES_AT_ONCE", 2)
     drawn = np.random.default_rng(0).choice([-1.0, 1.0], (300, 5, 12))

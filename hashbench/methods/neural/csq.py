@@ -30,8 +30,9 @@ class CSQ(NeuralHasher):
 
     With u the tanh of its outputs, the loss is the mean over bits of −log((1 + tu)/2) + λ(|u| − 1)².
 
-    The head is the release's for ResNet, as wide as the features. Centres are rows of a Hadamard matrix, so
-    with 16 classes or fewer they only repeat their first 16 bits. An unlabelled item has no target.
+    The head is the release's for ResNet, as wide as the features. Centres are the first rows of a Hadamard
+    matrix, so with 16 classes or fewer they only repeat their first 16 bits. `drawn_centres` takes its rows
+    at random, which are as far apart and use more of the bits. An unlabelled item has no target.
     """
 
     standing = Standing.FROZEN
@@ -44,13 +45,14 @@ class CSQ(NeuralHasher):
     batch_size: BatchSize = 64
     hidden: Width | None = None  # type: ignore[assignment]  # by default the features' width, or 64
     quantisation: Annotated[NonNegative, Field(alias="lambda")] = 0.05
+    drawn_centres: bool = False
 
     def _head(self, position: int, n_inputs: int) -> Module:
         width = max(n_inputs, NARROWEST) if self.hidden is None else self.hidden
         return perceptron(n_inputs, width, width, self.n_bits, dropout=DROPOUT)
 
     def _prepare(self, training: Training) -> None:
-        centres = class_centres(training.n_classes, self.n_bits, training.rng)
+        centres = class_centres(training.n_classes, self.n_bits, training.rng, drawn=self.drawn_centres)
         tie_breaker = training.rng.choice([-1, 1], self.n_bits)
         self.targets = training.tensor(item_targets(training.sparse_labels, centres, tie_breaker))
 
@@ -66,9 +68,10 @@ class CSQ(NeuralHasher):
         return self.rate * RATE_FACTOR ** (epoch // RATE_EPOCHS)
 
 
-def class_centres(n_classes: int, n_bits: int, rng: Generator) -> Floats:
+def class_centres(n_classes: int, n_bits: int, rng: Generator, *, drawn: bool = False) -> Floats:
     """Rows of a Hadamard matrix and of its negative, if there is one. Any others are balanced and random."""
     rows = hadamard(n_bits) if n_bits.bit_count() == 1 else np.empty((0, n_bits))
+    rows = rng.permutation(rows) if drawn else rows
     centres = fixed = np.vstack([rows, -rows])[:n_classes]
     balanced = np.tile(np.where(np.arange(n_bits) < n_bits // 2, -1.0, 1.0), (n_classes - len(fixed), 1))
     for _ in range(DRAWS if len(balanced) else 0):
