@@ -45,7 +45,7 @@ class Jackknife:
             self._task = replace(task, relevance=replace(task.relevance, top_grade=1))
         relevance, shape = self._task.relevance, (len(task.query) * N_GROUPS, len(task.database))
         self._tallies = Tallies([metric], conventions.ties, shape, relevance.top_grade, relevance.enough)
-        # Whichever group is deleted, no later hit than this one can move above the cut-off.
+        # Whichever group is deleted, nothing past this place can move above the cut-off.
         self._depth = len(task.database)
         if metric.cutoff.unit == "items":
             self._depth = metric.cutoff.size + np.bincount(groups.database).max()
@@ -57,6 +57,9 @@ class Jackknife:
         queries, counts, hit_list, in_order = rankings
         if hit_list is None:
             return
+        if in_order is not None and self._depth < len(self._task.database):  # the runs past it become one
+            kept = np.searchsorted(counts[0].sum(axis=1).cumsum(), self._depth) + 1
+            counts = np.concatenate([counts[:, :kept], counts[:, kept:].sum(axis=1, keepdims=True)], axis=1)
         n_hits = min(self._depth, hit_list.ranks.shape[1])
         passed = np.empty((2, N_GROUPS), dtype=np.intp)
         for few in row_blocks(len(counts), max(1, _HITS_AT_ONCE // (n_hits + counts[0].size))):

@@ -191,6 +191,44 @@ def sum_radii(counts: Indices, relevant: Indices, enough: int, out: Floats) -> N
 
 
 @kernel
+def cut_into_runs(
+    keys: Indices,
+    tags: NDArray[np.int16],
+    shift: int,
+    tie_width: int,
+    ranks: NDArray[np.int32],
+    grades: NDArray[np.int32],
+    counts: Indices,
+    in_order: Bits,
+) -> tuple[int, int]:
+    """List the hits and count the runs of sorted keys, and return how many there are of each.
+
+    A tag's high bits are its grade. Only a tie of unequal grades is a run of its own, since no other's order
+    changes a score. The last run is in order, though it may be empty.
+    """
+    n_hits = start = 0
+    run = -1
+    while True:
+        stop, is_mixed = min(start + 1, len(keys)), False
+        while stop < len(keys) and uintp(keys[uintp(stop)] ^ keys[uintp(start)]) < uintp(tie_width):
+            is_mixed |= tags[uintp(stop)] >> shift != tags[uintp(start)] >> shift
+            stop += 1
+        if is_mixed or run < 0 or not in_order[uintp(run)]:
+            run += 1
+            in_order[uintp(run)] = not is_mixed
+            for grade in range(counts.shape[1]):
+                counts[uintp(run), grade] = 0
+        if start == stop:
+            return n_hits, run + 1
+        while start < stop:
+            grade = tags[uintp(start)] >> shift
+            counts[uintp(run), uintp(grade)] += 1
+            start += 1
+            ranks[uintp(n_hits)], grades[uintp(n_hits)] = start, grade  # the next hit is written over a miss
+            n_hits += grade > 0
+
+
+@kernel
 def split_by_group(
     counts: Indices,
     ranks: NDArray[np.int32],

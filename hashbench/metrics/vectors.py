@@ -101,6 +101,8 @@ def rank_vectors(
     threads: int | None,
 ) -> list[Result]:
     """Hand each query's ranking to `visit`, less the item `left_out` for it, and return what that gives."""
+    from hashbench.metrics.running_sums import cut_into_runs  # loads numba
+
     n_grades, group_bits = relevance.top_grade + 1, N_GROUPS.bit_length() if len(groups) else 0
     # Where their own order is of no account, the items are taken as their distances lie in memory.
     items = np.arange(len(database)) if in_database_order else np.argsort(database.kinds[1])
@@ -113,24 +115,21 @@ def rank_vectors(
             tags = tags << group_bits | groups
         if left_out[row] >= 0:
             keys, tags = (each[items != left_out[row]] for each in (keys, tags))
-        n_items, unsorted = len(tags), tags[:0]
+        unsorted = tags[:0]
         if has_few_hits:  # the items past the last hit need no order
             is_near = keys <= keys[tags >= 1 << group_bits].max(initial=np.iinfo(keys.dtype).min)
-            if np.count_nonzero(is_near) < n_items // 2:
+            if np.count_nonzero(is_near) < len(keys) // 2:
                 keys, tags, unsorted = keys[is_near], tags[is_near], tags[~is_near]
         keys, tags = _sort(keys, tags, is_stable=in_database_order or n_grades << group_bits > _KEY_STEP)
 
-        grades = tags >> group_bits
-        hits = (grades > 0).nonzero()[0]
-        hit_list = HitList.empty(1, len(hits), n_grades > 2, n_items if group_bits else 0)
-        hit_list.ranks[0] = hits + 1
-        if n_grades > 2:
-            hit_list.grades[0] = grades[hits]
-        if group_bits:
-            hit_list.groups[0] = np.concatenate([tags, unsorted]) & 2**group_bits - 1
-        ties = hits[:0] if in_database_order else _mixed_ties(keys, grades)
-        counts = _count_runs(np.concatenate([[0], ties, [n_items]]), hits, hit_list.grades[0], n_grades)
-        return visit(Rankings(slice(row, row + 1), counts[None], hit_list, np.arange(len(counts)) & 1 == 0))
+        room, tie_width = len(keys) + 1, 0 if in_database_order else _KEY_STEP
+        ranks, grades = np.empty((2, room), dtype=np.int32)
+        counts, listed = np.empty((room, n_grades), dtype=np.intp), np.empty(room, dtype=bool)
+        n_hits, n_runs = cut_into_runs(keys, tags, group_bits, tie_width, ranks, grades, counts, listed)
+        counts[n_runs - 1, 0] += len(unsorted)
+        ranked = np.append(tags, unsorted).astype(np.uint8) & 2**group_bits - 1 if group_bits else groups
+        hit_list = HitList(ranks[None, :n_hits], grades[None, : n_hits if n_grades > 2 else 0], ranked[None])
+        return visit(Rankings(slice(row, row + 1), counts[None, :n_runs], hit_list, listed[:n_runs]))
 
     return list(for_each_query(query, database, distance, threads, rank, items))
 
@@ -147,28 +146,6 @@ def _sort(keys: Indices, tags: Tags, *, is_stable: bool) -> tuple[Indices, Tags]
         np.argsort(keys.take(order), kind="stable")
     )  # which is quick, with so little left to do
     return keys.take(order), tags.take(order)
-
-
-def _mixed_ties(keys: Indices, grades: Tags) -> Indices:
-    """Where each tie of unequal grades starts and stops. No other tie's order changes a score."""
-    is_mixed = ((keys[1:] ^ keys[:-1]).view(np.uint64) < _KEY_STEP) & (grades[1:] != grades[:-1])
-    mixed = keys[1:][is_mixed] & -_KEY_STEP
-    if not len(mixed):
-        return mixed
-    mixed = np.concatenate([mixed[:1], mixed[1:][mixed[1:] > mixed[:-1]]])
-    return keys.searchsorted((mixed[:, None] + np.array([0, _KEY_STEP])).ravel())
-
-
-def _count_runs(edges: Indices, hits: Indices, hit_grades: NDArray[np.int32], n_grades: int) -> Indices:
-    """Runs x grades, for the runs between these places of a ranking."""
-    ahead, counts = hits.searchsorted(edges), np.zeros((len(edges) - 1, n_grades), dtype=np.intp)
-    n_hits = ahead[1:] - ahead[:-1]
-    counts[:, 0] = edges[1:] - edges[:-1] - n_hits
-    if n_grades > 2:
-        np.add.at(counts.ravel(), np.repeat(np.arange(0, counts.size, n_grades), n_hits) + hit_grades, 1)
-    else:
-        counts[:, 1] = n_hits
-    return counts
 
 
 def for_each_query(
@@ -199,11 +176,11 @@ def for_each_query(
 
     def measure(columns: Floats, lengths: Floats, part: slice) -> None:
         items = prepared(database.values[distinct_rows[part]])
-        found = columns.T @ items.T
+        found = items @ columns
         if is_euclidean:
-            found += squared_lengths(items)
-            found += lengths[:, None]
-        distances[: len(lengths), part] = found
+            found += squared_lengths(items)[:, None]
+            found += lengths
+        distances[: len(lengths), part] = found.T
 
     def finish(first: int, row: int) -> Result:
         return function(row, as_keys(distances[row - first]).take(places))

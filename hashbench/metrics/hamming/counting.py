@@ -192,16 +192,22 @@ def _count(
         tile += n_strips
 
 
+@step  # written out in its one caller, it compiles to a far slower count
+def _mark_hits(planes: Words, strip: int, rows: Indices, start: int, stop: int, out: Any, at: int) -> None:
+    """Write the vector of a strip's items that are in any class of rows[start:stop]."""
+    hits = repeated(0)
+    for k in range(start, stop):
+        hits = hits | load(planes, rows[uintp(k)] * planes.shape[1] + strip * VECTOR_WORDS)
+    store(out, at, hits)
+
+
 @step
 def _add_classes(
     planes: Words, strip: int, rows: Indices, start: int, stop: int, sums: Words, at: int, n_digits: int
 ) -> None:
     """Write the digits of a strip's grades. A single digit says whether any class is shared."""
     if n_digits == 1:
-        hits = repeated(0)
-        for k in range(start, stop):
-            hits = hits | load(planes, rows[uintp(k)] * planes.shape[1] + strip * VECTOR_WORDS)
-        store(sums, at, hits)
+        _mark_hits(planes, strip, rows, start, stop, sums, at)
         return
     for digit in range(n_digits):
         store(sums, at + digit * VECTOR_WORDS, repeated(0))
