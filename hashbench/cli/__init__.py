@@ -71,6 +71,7 @@ def main() -> None:
 
     Exit status: 0 done, 1 a trial, a required claim or a comparison failed, 2 bad input.
     """
+    gc.set_threshold(20_000)  # importing makes many objects, and no garbage
     atexit.register(gc.freeze)  # or Python ends by searching every imported object for garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a label may hold a character that its encoding lacks

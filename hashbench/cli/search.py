@@ -1,6 +1,5 @@
 """`hashbench search`."""
 
-import gc
 import json
 from pathlib import Path
 
@@ -43,8 +42,6 @@ def search(
     method: str | None,
 ) -> None:
     """Find the items of an index that are nearest to a photo, some words or rows of features."""
-    gc.disable()  # a search is nearly all importing, which makes many objects and no garbage
-    click.get_current_context().call_on_close(gc.enable)
     from hashbench.cli.columns import echo_columns
     from hashbench.methods.registry import find_method
     from hashbench.retrieval.queries import feature_queries, photo_query, text_query
