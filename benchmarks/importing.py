@@ -1,4 +1,4 @@
-"""Importing data beside pandas and SciPy: reading files, whole commands, and NUS-WIDE's layout at full size.
+"""Importing data beside pandas, SciPy and an earlier install: reading files, and whole commands.
 
     python benchmarks/importing.py [SHARE]    a SHARE of the large inputs; 1, the default, needs 3 GB of disk
 
@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -18,7 +19,15 @@ import h5py
 import numpy as np
 import pandas as pd
 from generated import generated_counts, generated_labels, generated_tags
-from harness import best_seconds, in_fresh_process, print_table, real_file
+from harness import (
+    beside_earlier,
+    best_seconds,
+    command_seconds,
+    earlier_header,
+    in_fresh_process,
+    print_table,
+    real_file,
+)
 from scipy import io as matlab
 
 from hashbench.cli import main
@@ -130,10 +139,13 @@ def whole_imports(folder, share, rng):
     measure("HDF5, the same and 1,000 queries", folder / "x.h5")
     (folder / "x.h5").unlink()
     write_release(release := folder / "release", share, rng)
-    measure(f"NUS-WIDE's layout, {round(share * NUS_WIDE_ROWS):,} rows", release)
+    measure(name := f"NUS-WIDE's layout, {round(share * NUS_WIDE_ROWS):,} rows", release)
     peer = map(float, in_fresh_process(pandas_reads_features, release))
     rows.append(["pandas.read_csv on its two feature files alone", "", *peer])
     print_table("hashbench data import", ["Input", "MB", "Processor (s)", "Peak MB"], rows)
+    whole = partial(command_seconds, "data", "import", release, "--name", "generated")
+    cells = beside_earlier(lambda python: whole(python=python, HASHBENCH_DATA=tempfile.mkdtemp(dir=folder)))
+    print_table("The whole command, with its start-up", ["Input", *earlier_header()], [[name, *cells]])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`evaluate` at NUS-WIDE's size, beside faiss and the loops of published code.
+"""`evaluate` at NUS-WIDE's size, beside faiss, the loops of published code and an earlier install.
 
 The whole call is timed, from bool codes to map, map@100 and ten scopes. faiss is given packed codes and a
 built index, and only searches. Codes are generated. The other contenders run on the first queries only, and
@@ -15,13 +15,13 @@ from functools import cache, partial
 
 import numpy as np
 from generated import generated_labels
-from harness import best_seconds, in_fresh_process, print_table, real_file
+from harness import beside_earlier, best_seconds, earlier_header, in_fresh_process, print_table, real_file
 from scipy import sparse
-from search import faiss_searches
 
 from hashbench import evaluate, make_hasher
 
 N_QUERIES, N_ITEMS = 1866, 184_711
+FAISS_QUERIES = 192
 RANDOM, TRAINED, LEARNED = "random", "near their labels", "one for each label set"
 
 
@@ -95,17 +95,23 @@ def label_set(n_classes):
     )
 
 
+def sample_searches(problem):
+    from search import faiss_searches  # the earlier install runs this file too, and need not have faiss
+
+    queries, database = (np.packbits(codes, axis=1) for codes in first_queries(problem, FAISS_QUERIES)[:2])
+    return faiss_searches(queries, database, 100, threads=1)
+
+
 def beside_faiss(n_classes, n_bits, kind, more_metrics=()):
     name, labels = label_set(n_classes)
-    problem, few = generated_problem(labels, n_bits, kind, np.random.default_rng(0)), 192
-    queries, database = (np.packbits(codes, axis=1) for codes in first_queries(problem, few)[:2])
-    searches = faiss_searches(queries, database, 100, threads=1)
+    problem = generated_problem(labels, n_bits, kind, np.random.default_rng(0))
+    searches = sample_searches(problem)
     contenders = {
         "checked": partial(ours, problem, more_metrics),
         "unchecked": partial(ours, problem, more_metrics, copies=None),
     }
     seconds = best_seconds(contenders | searches, repeats=4, clock=time.process_time)
-    theirs = min(seconds[mode] for mode in searches) * N_QUERIES / few
+    theirs = min(seconds[mode] for mode in searches) * N_QUERIES / FAISS_QUERIES
     row = [name, n_bits, ", ".join([kind, *more_metrics]), seconds["checked"]]
     return [*row, *(theirs / seconds[each] for each in contenders)]
 
@@ -190,17 +196,51 @@ def real_vectors(method, n_dims, labels):
     database = np.empty((len(labels) - N_QUERIES, queries.shape[1]), dtype=np.float32)
     for rows in np.array_split(np.arange(len(database)), 50):
         database[rows] = hasher.encode("view", features(N_QUERIES + rows), "database")
-    return timed(ours, (queries, database, labels[:N_QUERIES], labels[N_QUERIES:]), distance="euclidean")
+    problem = queries, database, labels[:N_QUERIES], labels[N_QUERIES:]
+    ours([side[:9] for side in problem], distance="euclidean")  # loads the kernels
+    return timed(ours, problem, distance="euclidean")
 
 
-def random_codes(labels):
-    return timed(ours, generated_problem(labels, 64, RANDOM, np.random.default_rng(0)))
+def random_codes(labels, ties="expected"):
+    problem = generated_problem(labels, 64, RANDOM, np.random.default_rng(0))
+    return min(timed(ours, problem, ties=ties) for _ in range(4))  # the first loads the kernels
+
+
+def bare_product(n_dims):
+    """Of the queries and the database in double precision, scaled up from blocks that fit the cache."""
+    queries, items = np.ones((n_dims, 96)), np.ones((1024, n_dims))
+    seconds = min(timed(np.matmul, items, queries) for _ in range(100))
+    return seconds * N_QUERIES / 96 * N_ITEMS / 1024
+
+
+def seconds_of(call, python):
+    return in_fresh_process(*call, python=python)[0]
+
+
+def earlier():
+    labels = label_set(10)[1]
+    searches = sample_searches(generated_problem(labels, 64, RANDOM, np.random.default_rng(0)))
+    faiss = (
+        "faiss's top 100",
+        min(best_seconds(searches, 4, time.process_time).values()) * N_QUERIES / FAISS_QUERIES,
+    )
+    product = "the bare product", in_fresh_process(bare_product, 128)[0]
+    cases = {
+        "64-bit codes": (faiss, 3, random_codes, labels),
+        "64-bit codes, `ties: index`": (faiss, 3, random_codes, labels, "index"),
+        "`exact`, 128 dimensions": (product, 1, real_vectors, "exact", 128, labels),
+    }
+    rows = [
+        [name, *beside_earlier(partial(seconds_of, call), repeats), *peer]
+        for name, (peer, repeats, *call) in cases.items()
+    ]
+    print_table("Beside an earlier install", ["", *earlier_header(), "Peer", "Its seconds"], rows)
 
 
 def memory():
     labels = label_set(10)[1]
     cases = {
-        "64-bit codes, kernels' loading included": (random_codes, labels),
+        "64-bit codes": (random_codes, labels),
         "10,000 queries by 100,000 items in 10,000 classes": (many_classes,),
         "exact, 128 dimensions": (real_vectors, "exact", 128, labels),
         "pq, 500 dimensions": (real_vectors, "pq", 500, labels),
@@ -230,6 +270,6 @@ def compiling():
 
 
 if __name__ == "__main__":
-    for part in (lengths_and_classes, loops, memory, compiling):
+    for part in (lengths_and_classes, loops, earlier, memory, compiling):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -1,0 +1,189 @@
+"""How the work around training grows: each piece at a usual size and at ten times that, in processor time.
+
+All data is generated. Scoring is of the same 200 queries at both sizes, so every job grows tenfold. Arguments
+choose the pieces whose names hold them.
+"""
+
+import contextlib
+import os
+import sys
+import tempfile
+import time
+import warnings
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from generated import generated_labels
+from harness import best_seconds, print_table
+from PIL import Image
+from threadpoolctl import threadpool_limits
+
+import hashbench
+from hashbench.datasets import Dataset, Split
+from hashbench.datasets.splits import check_leaks
+from hashbench.metrics import neighbours_with_ties
+from hashbench.metrics.jackknife import Groups, deal_groups
+
+N_QUERIES, WIDTH = 200, 32
+CLASSES = list("abcdefghij")
+
+
+def items(n_items):
+    rng = np.random.default_rng(0)
+    labels = generated_labels(n_items, len(CLASSES), rng, extra_labels=1)
+    noise = rng.standard_normal((n_items, WIDTH), dtype=np.float32)
+    return labels @ rng.standard_normal((len(CLASSES), WIDTH), dtype=np.float32) + 2 * noise, labels
+
+
+def sides(*arrays):
+    return [side for array in arrays for side in np.split(array, [N_QUERIES])]
+
+
+def jackknife(n_items, distance="hamming", rounded=False, **options):
+    rows, labels = items(N_QUERIES + n_items)
+    rows = rows > 0 if distance == "hamming" else rows.round() if rounded else rows
+    options |= {"distance": distance, "groups": Groups(*sides(deal_groups(len(rows)))), "threads": 1}
+    return partial(hashbench.evaluate, *sides(rows, labels), **options)
+
+
+def tied_neighbours(n_items):
+    return partial(neighbours_with_ties, *sides(items(N_QUERIES + n_items)[0].round()), 100, threads=1)
+
+
+def audit(n_items):
+    rows, labels = items(N_QUERIES + n_items)
+    return partial(hashbench.audit, *sides(rows > 0, labels), claimed="0.500", threads=1)
+
+
+def own_codes(n_items):
+    rows, labels = items(n_items)
+    problem = rows[:N_QUERIES] > 0, rows > 0, labels[:N_QUERIES], labels
+    return partial(hashbench.evaluate, *problem, copies="drop", threads=1)
+
+
+def verdicts(n_rows):
+    methods = [{"name": "sklsh", "label": f"row {n}", "params": {"k": n + 5}} for n in range(n_rows)]
+    config = {"dataset": "mfeat", "views": ["kar"], "bits": [16, 32], "seeds": [0, 1, 2], "methods": methods}
+    config["report"] = {"figures": [], "claims": [{"statement": "It leads", "better": "row 0"}]}
+    hashbench.run(config, f"run{n_rows}", debug=True)
+    return lambda: hashbench.load_report(f"run{n_rows}").verdicts
+
+
+def copies(n_items, repeats=1, noise=0.0):
+    """Find the twins and the groups, and check one split with a tenth of the items as queries."""
+    rows, labels = items(n_items)
+    chosen = np.arange(n_items) // repeats if repeats else np.random.default_rng(0).integers(20, size=n_items)
+    rows = rows[chosen] + noise * rows
+    query, rest = np.split(np.arange(n_items), [n_items // 10])
+
+    def check():
+        dataset = Dataset("generated", {"x": rows}, labels, CLASSES)
+        check_leaks(dataset, Split(rest, query, rest, dataset.groups))
+
+    return check
+
+
+def label_text(labels):
+    return ["|".join(np.compress(row, CLASSES)) for row in labels]
+
+
+def importing(n_items, suffix):
+    (rows, labels), path = items(n_items), f"items{n_items}{suffix}"
+    table = pd.DataFrame({"id": [f"{n // 5}.jpg" for n in range(n_items)], "labels": label_text(labels)})
+    if suffix == ".csv":
+        table.join(pd.DataFrame(rows).add_prefix("x")).to_csv(path, index=False, float_format="%.4f")
+    elif suffix == ".parquet":
+        table.assign(features=list(rows)).to_parquet(path)
+    else:
+        import torch
+
+        torch.save({"features": torch.as_tensor(rows), "labels": torch.as_tensor(labels)}, path)
+    return partial(hashbench.import_dataset, path, "generated", replace=True)
+
+
+def extracting(n_photos, source, features="raw"):
+    pixels = np.random.default_rng(0).integers(256, size=(n_photos, 32, 32, 3), dtype=np.uint8)
+    classes, folder = np.arange(n_photos) % len(CLASSES), Path(f"{source} {features} {n_photos}")
+    names = [f"{CLASSES[label]}/{n}.jpg" for n, label in enumerate(classes)]
+    for name in CLASSES:
+        (folder / name).mkdir(parents=True)
+    if source == "array":
+        np.savez(path := folder / "photos.npz", images=pixels, labels=classes)
+    else:
+        for name, photo in zip(names, pixels, strict=True):
+            Image.fromarray(photo).save(folder / name)
+        path = folder
+    if source == "list":
+        lines = (f"{name},{label}\n" for name, label in zip(names, classes, strict=True))
+        (path := folder / "all.txt").write_text("".join(lines))
+    options = {"image_features": features, "image_size": 32, "jobs": 1, "replace": True}
+    if source == "table":
+        table = pd.DataFrame(
+            {"image": names, "text": [f"This is {name}." for name in names], "label": classes}
+        )
+        table.to_csv(path := folder / "items.csv", index=False)
+        options["text_features"] = "raw"
+    return partial(hashbench.extract_dataset, path, "generated", **options)
+
+
+def index(n_items):
+    rows, labels = items(n_items)
+    dataset = Dataset("generated", {"x": rows}, labels, CLASSES, item_ids=list(map(str, range(n_items))))
+
+    def build_and_search():
+        hashbench.save_index(hashbench.build_index(dataset, hashbench.make_hasher("lsh")), "index.h5")
+        hashbench.load_index("index.h5").search(rows[:1], once=True)
+
+    return build_and_search
+
+
+# Name -> the usual size, and what prepares the work of a size.
+PIECES = {
+    "Scores with the jackknife": (20_000, jackknife),
+    "Scores with the jackknife, `ties: index`": (20_000, partial(jackknife, ties="index")),
+    "Scores with the jackknife, NDCG": (20_000, partial(jackknife, metrics="ndcg@100")),
+    "Scores with the jackknife, real vectors": (20_000, partial(jackknife, distance="cosine")),
+    "Scores with the jackknife, tied vectors": (
+        20_000,
+        partial(jackknife, distance="euclidean", rounded=True),
+    ),
+    "Scores of queries that are in the database": (20_000, own_codes),
+    "True neighbours, with ties": (20_000, tied_neighbours),
+    "An audit of a claimed score": (20_000, audit),
+    "Verdicts, by the number of rows": (5, verdicts),
+    "Check for copies, all rows distinct": (100_000, copies),
+    "Check for copies, each row five times": (100_000, partial(copies, repeats=5)),
+    "Check for copies, 20 distinct rows": (100_000, partial(copies, repeats=0)),
+    "Check for copies, those with a little noise": (100_000, partial(copies, repeats=0, noise=1e-4)),
+    "Import of CSV, with ids and labels as text": (20_000, partial(importing, suffix=".csv")),
+    "Import of Parquet, which needs pyarrow": (20_000, partial(importing, suffix=".parquet")),
+    "Import of tensors, which needs torch": (20_000, partial(importing, suffix=".pt")),
+    "Extraction of raw photos from class folders": (500, partial(extracting, source="folders")),
+    "Extraction of raw photos from a list": (500, partial(extracting, source="list")),
+    "Extraction of raw photos and texts from a table": (500, partial(extracting, source="table")),
+    "Extraction of raw photos from an array": (2000, partial(extracting, source="array")),
+    "Extraction of GIST": (300, partial(extracting, source="folders", features="gist")),
+    "An index, built, saved, opened and searched": (100_000, index),
+}
+
+
+def row(name, size, prepare):
+    small = best_seconds({name: prepare(size)}, 2, time.process_time)[name]  # the first time, it imports
+    large = best_seconds({name: prepare(10 * size)}, 1, time.process_time)[name]
+    return [name, f"{size:,}", small, large, large / small]
+
+
+def is_wanted(name):
+    needed = name.partition("which needs ")[2]
+    return any(word in name for word in sys.argv[1:] or [""]) and (not needed or find_spec(needed))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), threadpool_limits(1):
+        os.environ.update(HASHBENCH_DATA=f"{scratch}/data", HASHBENCH_CACHE=f"{scratch}/cache")
+        rows = [row(name, *piece) for name, piece in PIECES.items() if is_wanted(name)]
+    print_table("Growth", ["Work", "Usual size", "Seconds", "At ten times the size", "Ratio"], rows)
