@@ -8,8 +8,8 @@ RNG = np.random.default_rng(0)
 ATOMS, SIGNALS = RNG.normal(size=(37, 11)), RNG.normal(size=(71, 11))
 
 
-def plain_fista(signal, steps, start=0):
-    penalty, inverse_step, pace = 0.2 * np.abs(ATOMS @ signal).max(), 1, 1
+def plain_fista(signal, steps, start=0, inverse_step=1):
+    penalty, pace = 0.2 * np.abs(ATOMS @ signal).max(), 1
     code = ahead = np.zeros(len(ATOMS)) + start
     for _ in range(steps):
         while True:
@@ -32,7 +32,7 @@ def test_it_takes_fistas_steps(steps):
 
 def test_it_takes_the_same_steps_from_a_given_start():
     start = sparse_codes(SIGNALS[::-1], ATOMS, 0.2, 5)
-    expected = [plain_fista(row, 6, code) for row, code in zip(SIGNALS, start, strict=True)]
+    expected = [plain_fista(row, 6, code, inverse_step=8) for row, code in zip(SIGNALS, start, strict=True)]
     np.testing.assert_allclose(sparse_codes(SIGNALS, ATOMS, 0.2, 6, start), expected, atol=1e-4)
 
 

@@ -53,8 +53,8 @@ class LSSH(CrossModalHasher):
 
     Departures:
     - Dictionaries are fitted by coordinate descent, not through the Lagrange dual of the same problem.
-    - In all but the first two and last two rounds, a lasso takes 5 `warm_steps` from the last round's codes.
-      That halves the time, and lowers mAP on Wiki by up to 0.01. `warm_steps: null` always starts at zero.
+    - In all but the first two and last two rounds, a lasso takes 8 `warm_steps` from the last round's codes.
+      That about halves the time, and lowers mAP on Wiki by up to 0.01. With `null` all start at zero.
     """
 
     standing = Standing.CHECKED
@@ -67,7 +67,7 @@ class LSSH(CrossModalHasher):
     rho: Annotated[float, Field(gt=0, lt=1)] = 0.2
     atoms: Count = 512
     steps: Count = 30
-    warm_steps: Count | None = 5
+    warm_steps: Count | None = 8
     rounds: Count = 20
     sample_size: SampleSize = 10_000  # as in the authors' code
 

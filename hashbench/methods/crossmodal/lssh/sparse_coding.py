@@ -13,6 +13,9 @@ DICTIONARY_TOLERANCE = 1e-3  # of the atoms' movement in one pass
 MAX_PASSES = 500
 NEGLIGIBLE_MOVE = 1e-6  # squared, and relative: the curvature along a shorter move is rounding error
 SLACK = 1.001  # a step retaken at the curvature meets it exactly, and rounding must not settle that tie
+# A warm start's first inverse step size. Its few steps cannot undo a retake that rounding decided, so they are
+# short enough to be seldom retaken.
+WARM_INVERSE_STEP = 8.0
 FAST = {"reassoc", "contract"}  # lets sums be vectorised
 
 
@@ -27,20 +30,26 @@ def sparse_codes(
     spare = (0, 0), (0, -atoms.shape[1] % 8)  # `_multiply` takes eight dimensions at a time
     padded, rows = np.pad(_singles(signals), spare), np.pad(_singles(atoms), spare)
     codes = np.zeros((len(signals), len(atoms)), np.float32) if start is None else start
-    columns = rows.T.copy()
+    columns, inverse_step = rows.T.copy(), 1.0 if start is None else WARM_INVERSE_STEP
     for block in row_blocks(len(codes), BLOCK):
-        _fista(padded[block], rows, columns, rho, steps, codes[block])
+        _fista(padded[block], rows, columns, rho, steps, inverse_step, codes[block])
     return codes
 
 
 @partial(compiled, fastmath=FAST)
 def _fista(
-    signals: Singles, atoms: Singles, columns: Singles, rho: float, steps: int, codes: Singles
+    signals: Singles,
+    atoms: Singles,
+    columns: Singles,
+    rho: float,
+    steps: int,
+    inverse_step: float,
+    codes: Singles,
 ) -> None:
     """Residuals z - s H are carried along, so a step needs one dense product for the block.
 
-    An item's inverse step size starts at 1. A step that meets more curvature than that is taken again,
-    with the larger of the curvature and twice the inverse step size.
+    An item's inverse step size starts at `inverse_step`. A step that meets more curvature than that is taken
+    again, with the larger of the curvature and twice the inverse step size.
     """
     n_items, n_atoms, n_dims = len(signals), len(atoms), atoms.shape[1]
     ahead, pulls, residuals = codes.copy(), np.empty_like(codes), np.empty_like(signals)
@@ -53,7 +62,7 @@ def _fista(
     penalties = np.array([rho * np.abs(pull).max() for pull in pulls])
     for i in range(n_items):
         _residual(signals[i], codes[i], atoms, used, residuals[i])
-    ahead_residuals, inverse_steps, pace = residuals.copy(), np.ones(n_items), 1.0
+    ahead_residuals, inverse_steps, pace = residuals.copy(), np.full(n_items, inverse_step), 1.0
     for _ in range(steps):
         _multiply(ahead_residuals, columns, pulls)
         next_pace = (1 + np.sqrt(1 + 4 * pace**2)) / 2
