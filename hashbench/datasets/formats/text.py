@@ -59,20 +59,20 @@ class Block:
 
 
 @contextmanager
-def open_text(file: SourceFile) -> Iterator[Iterator[str]]:
+def open_text(file: SourceFile, block_characters: int | None = None) -> Iterator[Iterator[str]]:
     """The text in blocks of whole lines, each of which ends in a line feed. Errors name the file."""
     with reading(file, "text file"):
         if refuse_impostors(file).startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise InputError("this is a workbook or a zip, not text. Save it as CSV UTF-8.")
         with io.TextIOWrapper(file.open(), encoding="utf-8-sig") as stream:
             try:
-                yield _whole_lines(stream)
+                yield _whole_lines(stream, block_characters or _BLOCK_CHARACTERS)
             except UnicodeDecodeError:
                 raise InputError("this is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None
 
 
-def _whole_lines(stream: io.TextIOWrapper) -> Iterator[str]:
-    while block := stream.read(_BLOCK_CHARACTERS):
+def _whole_lines(stream: io.TextIOWrapper, size: int) -> Iterator[str]:
+    while block := stream.read(size):
         if not block.endswith("\n"):
             last_line = block.rfind("\n") + 1
             block += stream.readline(MAX_LINE_CHARACTERS).removesuffix("\n")

@@ -18,6 +18,7 @@ from hashbench.datasets.importing.matrices import join_rows, sparse_rows
 from hashbench.datasets.sizes import check_fits
 
 _USUAL_CONCEPTS = 10
+_CHARACTERS_IN_CACHE = 2**20
 _FEATURES = {"image": "BoW_int.dat", "text": "AllTags1k.txt"}
 
 
@@ -65,7 +66,7 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
 
 
 def _blocks(file: SourceFile) -> Iterator[NDArray[Any]]:
-    with open_text(file) as texts:
+    with open_text(file, _CHARACTERS_IN_CACHE) as texts:
         first = next(texts, "")
         layout = Layout(BLANKS, is_text=[False] * max(1, len(first.lstrip().partition("\n")[0].split())))
         for block in read_blocks(first, texts, layout):
