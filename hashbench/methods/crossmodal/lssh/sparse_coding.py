@@ -13,8 +13,8 @@ DICTIONARY_TOLERANCE = 1e-3  # of the atoms' movement in one pass
 MAX_PASSES = 500
 NEGLIGIBLE_MOVE = 1e-6  # squared, and relative: the curvature along a shorter move is rounding error
 SLACK = 1.001  # a step retaken at the curvature meets it exactly, and rounding must not settle that tie
-# A warm start's first inverse step size. Its few steps cannot undo a retake that rounding decided, so they are
-# short enough to be seldom retaken.
+# A warm start's first inverse step size. Its few steps cannot undo a retake that rounding decided, so they
+# are short enough to be seldom retaken.
 WARM_INVERSE_STEP = 8.0
 FAST = {"reassoc", "contract"}  # lets sums be vectorised
 
