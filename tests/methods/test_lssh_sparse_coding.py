@@ -8,9 +8,9 @@ RNG = np.random.default_rng(0)
 ATOMS, SIGNALS = RNG.normal(size=(37, 11)), RNG.normal(size=(71, 11))
 
 
-def plain_fista(signal, steps, start=0, inverse_step=1):
-    penalty, pace = 0.2 * np.abs(ATOMS @ signal).max(), 1
-    code = ahead = np.zeros(len(ATOMS)) + start
+def plain_fista(signal, steps):
+    penalty, inverse_step, pace = 0.2 * np.abs(ATOMS @ signal).max(), 1, 1
+    code = ahead = np.zeros(len(ATOMS))
     for _ in range(steps):
         while True:
             free = ahead + ATOMS @ (signal - ahead @ ATOMS) / inverse_step
@@ -27,24 +27,18 @@ def plain_fista(signal, steps, start=0, inverse_step=1):
 @pytest.mark.parametrize("steps", [1, 5, 30])
 def test_it_takes_fistas_steps(steps):
     expected = [plain_fista(row, steps) for row in SIGNALS]
-    np.testing.assert_allclose(sparse_codes(SIGNALS, ATOMS, 0.2, steps), expected, atol=1e-4)
-
-
-def test_it_takes_the_same_steps_from_a_given_start():
-    start = sparse_codes(SIGNALS[::-1], ATOMS, 0.2, 5)
-    expected = [plain_fista(row, 6, code, inverse_step=8) for row, code in zip(SIGNALS, start, strict=True)]
-    np.testing.assert_allclose(sparse_codes(SIGNALS, ATOMS, 0.2, 6, start), expected, atol=1e-4)
+    np.testing.assert_allclose(sparse_codes(SIGNALS, ATOMS, 0.2, steps).toarray(), expected, atol=1e-4)
 
 
 def test_many_steps_reach_the_lasso_solution():
-    for signal, code in zip(SIGNALS[:5], sparse_codes(SIGNALS[:5], ATOMS, 0.2, 3000), strict=True):
+    for signal, code in zip(SIGNALS[:5], sparse_codes(SIGNALS[:5], ATOMS, 0.2, 3000).toarray(), strict=True):
         lasso = Lasso(0.2 * np.abs(ATOMS @ signal).max() / 11, fit_intercept=False, tol=1e-10, max_iter=10**5)
         np.testing.assert_allclose(code, lasso.fit(ATOMS.T, signal).coef_, atol=1e-4)
 
 
 def test_a_rows_code_is_exactly_the_same_anywhere_in_a_batch():
-    codes = sparse_codes(np.r_[np.tile(SIGNALS[0], (70, 1)), np.zeros((1, 11))], ATOMS, 0.2, 30)
-    assert (codes[:70] == sparse_codes(SIGNALS[:1], ATOMS, 0.2, 30)).all()
+    codes = sparse_codes(np.r_[np.tile(SIGNALS[0], (70, 1)), np.zeros((1, 11))], ATOMS, 0.2, 30).toarray()
+    assert (codes[:70] == sparse_codes(SIGNALS[:1], ATOMS, 0.2, 30).toarray()).all()
     assert not codes[70].any()
 
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
-from scipy import sparse
 
 from hashbench.core.arrays import Floats, Matrix, dense, reciprocal
 from hashbench.core.linalg import Features, solve_regularised
@@ -18,10 +17,6 @@ from hashbench.methods.blocks.factorisation import divide_right
 from hashbench.methods.blocks.kernels import squared_distances
 from hashbench.methods.crossmodal.base import CrossModalHasher
 from hashbench.methods.parameters import Count, Positive
-
-# So many rounds at each end solve their lassos from zero. In the first, the atoms move too far for the last
-# round's codes to be a good start. The last fit the atoms to the kind of code that encoding gives.
-COLD_ROUNDS = 2
 
 
 @dataclass(frozen=True)
@@ -36,7 +31,7 @@ class SparseCodes(Transform):
         """One column for each atom. This loads numba."""
         from hashbench.methods.crossmodal.lssh.sparse_coding import sparse_codes
 
-        return sparse.csr_array(sparse_codes(dense(features), self.atoms, self.rho, self.steps))
+        return sparse_codes(dense(features), self.atoms, self.rho, self.steps)
 
 
 class LSSH(CrossModalHasher):
@@ -53,8 +48,6 @@ class LSSH(CrossModalHasher):
 
     Departures:
     - Dictionaries are fitted by coordinate descent, not through the Lagrange dual of the same problem.
-    - In all but the first two and last two rounds, a lasso takes 8 `warm_steps` from the last round's codes.
-      That about halves the time, and lowers mAP on Wiki by up to 0.01. With `null` all start at zero.
     """
 
     standing = Standing.CHECKED
@@ -67,7 +60,6 @@ class LSSH(CrossModalHasher):
     rho: Annotated[float, Field(gt=0, lt=1)] = 0.2
     atoms: Count = 512
     steps: Count = 30
-    warm_steps: Count | None = 8
     rounds: Count = 20
     sample_size: SampleSize = 10_000  # as in the authors' code
 
@@ -103,15 +95,13 @@ class LSSH(CrossModalHasher):
         topics, root = rng.standard_normal((self.n_bits, texts.n_dims)), np.sqrt(self.lam)
         codes = sparse_codes(images, dictionary, self.rho, self.steps)
         for done in range(self.rounds):
-            latent = self._latent(codes @ semantics.astype(np.float32), texts, scale, topics)
+            latent = self._latent(codes @ semantics, texts, scale, topics)
             topics = bounded_atoms(latent.T @ latent, texts.cross(scale * latent).T, topics)
-            signals, atoms = np.c_[images, root * latent], np.c_[dictionary, root * semantics]
-            if self.warm_steps and COLD_ROUNDS <= done < self.rounds - COLD_ROUNDS:
-                codes = sparse_codes(signals, atoms, self.rho, self.warm_steps, start=codes)
-            else:
-                codes = sparse_codes(signals, atoms, self.rho, self.steps)
-            gram = codes.T @ codes
-            dictionary = bounded_atoms(gram, codes.T @ images.astype(np.float32), dictionary)
-            semantics = bounded_atoms(gram, codes.T @ latent.astype(np.float32), semantics)
+            codes = sparse_codes(
+                np.c_[images, root * latent], np.c_[dictionary, root * semantics], self.rho, self.steps
+            )
+            gram = (codes.T @ codes).toarray(order="C")
+            dictionary = bounded_atoms(gram, codes.T @ images, dictionary)
+            semantics = bounded_atoms(gram, codes.T @ latent, semantics)
             report_step("round", done + 1, self.rounds)
         return dictionary, semantics, topics

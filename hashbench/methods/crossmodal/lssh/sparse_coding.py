@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from hashbench.core.arrays import Floats, Singles, row_blocks
 from hashbench.core.compiling import compiled
@@ -13,46 +14,38 @@ DICTIONARY_TOLERANCE = 1e-3  # of the atoms' movement in one pass
 MAX_PASSES = 500
 NEGLIGIBLE_MOVE = 1e-6  # squared, and relative: the curvature along a shorter move is rounding error
 SLACK = 1.001  # a step retaken at the curvature meets it exactly, and rounding must not settle that tie
-# A warm start's first inverse step size. Its few steps cannot undo a retake that rounding decided, so they
-# are short enough to be seldom retaken.
-WARM_INVERSE_STEP = 8.0
 FAST = {"reassoc", "contract"}  # lets sums be vectorised
 
 
-def sparse_codes(
-    signals: Floats, atoms: Floats, rho: float, steps: int, start: Singles | None = None
-) -> Singles:
-    """For each row z, `steps` of FISTA on |z - s H|^2 / 2 + rho max|H z'| |s|_1.
+def sparse_codes(signals: Floats, atoms: Floats, rho: float, steps: int) -> sparse.csr_array:
+    """For each row z, `steps` of FISTA from 0 on |z - s H|^2 / 2 + rho max|H z'| |s|_1.
 
-    So `rho` is a share of the penalty at which s would be 0. The steps begin at 0, or at `start`, which they
-    overwrite. They avoid BLAS, which rounds a row differently by its place in the batch.
+    So `rho` is a share of the penalty at which s would be 0. The work is in single precision, and
+    avoids BLAS, which rounds a row differently by its place in the batch.
     """
-    spare = (0, 0), (0, -atoms.shape[1] % 8)  # `_multiply` takes eight dimensions at a time
-    padded, rows = np.pad(_singles(signals), spare), np.pad(_singles(atoms), spare)
-    codes = np.zeros((len(signals), len(atoms)), np.float32) if start is None else start
-    columns, inverse_step = rows.T.copy(), 1.0 if start is None else WARM_INVERSE_STEP
-    for block in row_blocks(len(codes), BLOCK):
-        _fista(padded[block], rows, columns, rho, steps, inverse_step, codes[block])
-    return codes
+    spare = 0, -atoms.shape[1] % 8  # `_multiply` takes two items and eight dimensions at a time
+    padded = _singles(np.pad(signals, [(0, len(signals) % 2), spare]))
+    rows = _singles(np.pad(atoms, [(0, 0), spare]))
+    columns, values, places = rows.T.copy(), [], []
+    for block in row_blocks(len(padded), BLOCK):
+        codes = _fista(padded[block], rows, columns, rho, steps).ravel()
+        used = np.flatnonzero(codes != 0)
+        values.append(codes[used])
+        places.append(used + block.start * len(atoms))
+    entries = np.concatenate(values), np.divmod(np.concatenate(places), len(atoms))
+    return sparse.csr_array(entries, (len(signals), len(atoms)), np.float64)
 
 
 @partial(compiled, fastmath=FAST)
-def _fista(
-    signals: Singles,
-    atoms: Singles,
-    columns: Singles,
-    rho: float,
-    steps: int,
-    inverse_step: float,
-    codes: Singles,
-) -> None:
+def _fista(signals: Singles, atoms: Singles, columns: Singles, rho: float, steps: int) -> Singles:
     """Residuals z - s H are carried along, so a step needs one dense product for the block.
 
-    An item's inverse step size starts at `inverse_step`. A step that meets more curvature than that is taken
-    again, with the larger of the curvature and twice the inverse step size.
+    An item's inverse step size starts at 1. A step that meets more curvature than that is taken again,
+    with the larger of the curvature and twice the inverse step size.
     """
     n_items, n_atoms, n_dims = len(signals), len(atoms), atoms.shape[1]
-    ahead, pulls, residuals = codes.copy(), np.empty_like(codes), np.empty_like(signals)
+    codes, ahead = np.zeros((n_items, n_atoms), np.float32), np.zeros((n_items, n_atoms), np.float32)
+    residuals, ahead_residuals, pulls = signals.copy(), signals.copy(), np.empty_like(codes)
     _multiply(signals, columns, pulls)
     trial, residual, used = (
         np.empty(n_atoms, np.float32),
@@ -60,11 +53,8 @@ def _fista(
         np.empty(n_atoms, np.uint32),
     )
     penalties = np.array([rho * np.abs(pull).max() for pull in pulls])
-    for i in range(n_items):
-        _residual(signals[i], codes[i], atoms, used, residuals[i])
-    ahead_residuals, inverse_steps, pace = residuals.copy(), np.full(n_items, inverse_step), 1.0
+    inverse_steps, pace = np.ones(n_items), 1.0
     for _ in range(steps):
-        _multiply(ahead_residuals, columns, pulls)
         next_pace = (1 + np.sqrt(1 + 4 * pace**2)) / 2
         momentum, pace = np.float32((pace - 1) / next_pace), next_pace
         for i in range(n_items):
@@ -83,6 +73,8 @@ def _fista(
                 inverse_steps[i] = max(2 * inverse_steps[i], bend / length)
             _advance(trial, momentum, codes[i], ahead[i])
             _advance(residual, momentum, residuals[i], ahead_residuals[i])
+        _multiply(ahead_residuals, columns, pulls)
+    return codes
 
 
 @partial(compiled, fastmath={"contract"})
@@ -92,8 +84,7 @@ def _multiply(left: Singles, right: Singles, out: Singles) -> None:
     for first in range(0, len(right), 8):
         slab = right[first : first + 8]  # stays in the nearest cache while the items pass
         for i in range(0, len(left), 2):
-            j = min(i + 1, len(left) - 1)  # an odd last row is its own partner
-            a, b, out_a, out_b = _eight(left[i], first), _eight(left[j], first), out[i], out[j]
+            a, b, out_a, out_b = _eight(left[i], first), _eight(left[i + 1], first), out[i], out[i + 1]
             for k in range(len(out_a)):
                 sum_a, sum_b = out_a[k], out_b[k]
                 for d in range(8):
@@ -135,7 +126,7 @@ def _residual(signal: Singles, code: Singles, atoms: Singles, used: NDArray[np.u
             out[j] -= sa * atoms[a, j]
 
 
-def bounded_atoms(gram: NDArray[np.floating], moments: NDArray[np.floating], start: Floats) -> Floats:
+def bounded_atoms(gram: Floats, moments: Floats, start: Floats) -> Floats:
     """The H, with rows no longer than 1, that minimises |Z - C H|^2, given C' C and C' Z.
 
     An atom that no item uses becomes 0.
@@ -146,7 +137,7 @@ def bounded_atoms(gram: NDArray[np.floating], moments: NDArray[np.floating], sta
     return atoms.astype(np.float64)
 
 
-def _singles(matrix: NDArray[np.floating]) -> Singles:
+def _singles(matrix: Floats) -> Singles:
     return np.ascontiguousarray(matrix, dtype=np.float32)
 
 
