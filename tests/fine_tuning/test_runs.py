@@ -41,6 +41,9 @@ def test_one_table_has_shallow_frozen_and_fine_tuned_rows(config, tmp_path, trai
     assert "features are centred over each batch" in protocol
     lines = (tmp_path / "out/tables/parameters.csv").read_text().splitlines()
     assert [line.startswith("CSQ-tuned") for line in lines if "random_flips" in line] == [True]
+    switches = (tmp_path / "out/tables/ablation.csv").read_text().splitlines()[0]
+    assert "fine_tune" in switches
+    assert "random_flips" not in switches
     hashbench.run(tmp_path / "out/config.yaml")
     assert len(trained) == 3
 

@@ -19,7 +19,7 @@ from hashbench.results.report_options import Entry
 def has_switches(frame: Frame) -> bool:
     """Whether two rows of some method differ in a parameter that is true or false."""
     return any(
-        isinstance(rows[0].parameters.get(name), bool)
+        isinstance(_values_in_use(rows, name)[0], bool)
         for rows in _rows_by_method(frame)
         for name in _varied_parameters(rows)
     )
@@ -35,7 +35,12 @@ def _rows_by_method(frame: Frame) -> list[list[RowInfo]]:
 
 def _varied_parameters(rows: Sequence[RowInfo]) -> list[str]:
     names = distinct(name for row in rows for name in row.parameters)
-    return [name for name in names if len(distinct(row.parameters.get(name) for row in rows)) > 1]
+    return [name for name in names if len(_values_in_use(rows, name)) > 1]
+
+
+def _values_in_use(rows: Sequence[RowInfo], name: str) -> list[Any]:
+    """An untuned row lacks a parameter only if it has no use for it, as a frozen row has none for flips."""
+    return distinct(row.parameters.get(name) for row in rows if row.tuned or name in row.parameters)
 
 
 def ablation_tables(tests: Tests, entry: Entry) -> Iterator[Table]:
