@@ -43,7 +43,7 @@ test-oldest: $(DEVELOPING)  ## The tests, on the lowest versions that pyproject.
 	$(BIN)/uv pip install --quiet --python $(VENV)-oldest --resolution lowest-direct --editable '.[dev]'
 	HASHBENCH_OFFLINE=1 $(VENV)-oldest/bin/pytest -n auto --dist worksteal
 
-BENCHMARKS ?= commands scoring search importing originals neural neural_plain thh_literal hdmfh_literal prh scaling training streams reports growth significance
+BENCHMARKS ?= runs commands scoring search importing originals neural neural_plain thh_literal hdmfh_literal prh scaling training streams reports growth significance
 
 # The commit whose install is timed beside this one, by default release 0.2.0. For none: make bench EARLIER=
 EARLIER ?= f1b7811
