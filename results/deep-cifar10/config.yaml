@@ -1,7 +1,7 @@
 title: Shallow, frozen and fine-tuned methods on CIFAR-10
 assumptions:
 - The photos are JPEG copies of CIFAR-10, enlarged from 32 to 64 px. The papers use the lossless ones at 224 px.
-- The recipe, and fine-tuned CSQ's linear head, were chosen on 1,000 held-out training photos of seed 0.
+- The recipe, and fine-tuned CSQ's linear head and drawn centres, were chosen on held-out training photos.
 dataset:
   name: cifar10-raw
   fingerprint: 9277162f7969d27c5810748e29bb6f74
@@ -26,11 +26,7 @@ bits:
 seeds:
 - 0
 - 1
-conditions:
-  train_size:
-  label_noise:
-  missing:
-  pair_noise:
+conditions: {}
 stream:
 relevance: labels
 shared_space: false
@@ -74,11 +70,6 @@ methods:
   params:
     sample_size:
     fine_tune: false
-    backbone_rate:
-    freeze_batch_norm: false
-    random_flips: true
-    random_crops: true
-    mixed_precision:
     epochs: 90
     batch_size: 64
     rate: 0.001
@@ -88,6 +79,7 @@ methods:
     held_out: 0.0
     checkpoint_every:
     lambda: 0.05
+    drawn_centres: false
 - name: csq
   label: CSQ-tuned
   params:
@@ -107,6 +99,7 @@ methods:
     held_out: 0.0
     checkpoint_every:
     lambda: 0.05
+    drawn_centres: true
 - name: dpsh
   label: DPSH-tuned
   params:
