@@ -17,6 +17,7 @@ from hashbench.experiment.scoring import evaluate_codes, truth_of
 from hashbench.methods.base import Hasher
 from hashbench.methods.parameters import ParameterError, given_name
 from hashbench.metrics import Conventions
+from hashbench.results.schema import CHOSEN_STEPS
 
 HELD_OUT_SHARE = 0.2
 MAX_HELD_OUT = 2000
@@ -76,7 +77,7 @@ class Choice:
     def described(self) -> dict[str, Any]:
         """Return it as results store it. Each view has an entry such as `preprocess image: sqrt + l2`."""
         texts = {view: " + ".join(map(str, steps)) or "none" for view, steps in self.steps.items()}
-        return self.parameters | {f"preprocess {view}": text for view, text in texts.items()}
+        return self.parameters | {CHOSEN_STEPS + view: text for view, text in texts.items()}
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
 from jinja2.runtime import LoopContext
 from markupsafe import Markup
 
@@ -36,8 +37,11 @@ def protocol_paragraphs(tests: Tests, suffix: str) -> dict[str, Markup]:
     def cite(keys: str) -> Markup:
         return Markup(f"~\\cite{{{keys}}}" if keys and suffix == ".tex" and frame.options.citations else "")
 
+    attempted = frame.trials[frame.trials["status"] != "skipped"]
     tuned = frame.trials[["label", "tuned"]].drop_duplicates().to_numpy()
     chosen = {(label, name) for label, values in tuned for name in json.loads(values or "{}")}
+    # A folder may hold only its scores, and then its tuned rows do not say what they chose.
+    chosen |= {(label, "") for label, values in tuned if not values and frame.rows[label].tuned}
     lengths = sorted(frame.trials["bits"].unique())
     values = {
         "frame": frame,
@@ -48,11 +52,11 @@ def protocol_paragraphs(tests: Tests, suffix: str) -> dict[str, Markup]:
         "step_name": _step_name,
         "percent": lambda share: f"{share if share == 1 else min(max(share, 0.01), 0.99):.0%}",
         "dataset_keys": {name: ",".join(dataset_references(run.dataset)) for name, run in frame.runs.items()},
-        "attempted": set(frame.trials.loc[frame.trials["status"] != "skipped", "label"]),
+        "attempted": set(attempted["label"]),
         "with_chosen_steps": {label for label, name in chosen if name.startswith(CHOSEN_STEPS)},
         "with_chosen_values": {label for label, name in chosen if not name.startswith(CHOSEN_STEPS)},
         "lengths": lengths,
-        "fewer_lengths": _fewer_lengths(frame, lengths),
+        "fewer_lengths": _fewer_lengths(frame, attempted, lengths),
         "metrics": [parse_metric(name) for name in frame.metrics],
         "knows_defaults": not any(
             row.source_digest.startswith(EARLIER_DIGEST) for row in frame.rows.values()
@@ -79,11 +83,13 @@ def conclusion(tests: Tests, finding: Finding) -> str:
     return rendering.sentences("conclusion.txt", frame=frame, wording=wording, **values)
 
 
-def _fewer_lengths(frame: Frame, lengths: list[int]) -> dict[tuple[int, ...], list[str]]:
+def _fewer_lengths(
+    frame: Frame, trials: pd.DataFrame, lengths: list[int]
+) -> dict[tuple[int, ...], list[str]]:
     """Return the names of the rows that were run at only some of the code lengths, by those lengths."""
     names: dict[tuple[int, ...], list[str]] = {}
     for label, row in frame.rows.items():
-        own = sorted(frame.trials.loc[frame.trials["label"] == label, "bits"].unique())
+        own = sorted(trials.loc[trials["label"] == label, "bits"].unique())
         if row.entry.get("bits") and own and own != lengths:
             names.setdefault(tuple(own), []).append(row.group)
     return {own: distinct(groups) for own, groups in names.items()}

@@ -13,6 +13,7 @@ from hashbench.datasets.preprocessing import Pca, prepare_view, steps_to_try
 from hashbench.experiment.conditions import Scene
 from hashbench.experiment.tuning import auto_candidates, held_out_scene
 from hashbench.methods.registry import BUILT_IN, find_method
+from hashbench.report.protocol import protocol_paragraphs
 
 pytestmark = pytest.mark.usefixtures("trained")
 
@@ -165,6 +166,9 @@ def test_the_protocol_tells_tuned_parameters_and_a_rows_own_lengths(toy, tmp_pat
     page = " ".join((tmp_path / "out/protocol.md").read_text(encoding="utf-8").split())
     assert "with codes of 8 and 16 bits. We run SDH only at 16 bits." in page
     assert "of SDH are tuned on held-out training items. So is the preprocessing of each modality." in page
+    (tmp_path / "out/cells.csv").unlink()  # which says what was chosen
+    paragraphs = protocol_paragraphs(hashbench.load_report(tmp_path / "out").tests, ".md")
+    assert "The parameters of SDH are tuned" in paragraphs["Methods"]
 
 
 def test_a_row_is_run_at_its_own_lengths_alone(toy, tmp_path):
