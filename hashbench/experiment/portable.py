@@ -1,6 +1,7 @@
 """The config that repeats a run from its results folder, and the files that go there with it."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,7 @@ def portable_config(
         if row.method:
             used = [footprint for other, footprint in footprints if other.position == row.position]
             entry["name"], own_files = _own_files(row.method, used, folder)
-            entry["params"] = _fixed_parameters(row, setup)
+            entry["params"] = _shared_parameters(row, setup)
             if own_files:
                 place = _free_place(own_files, files)
                 entry["name"] = f"{place}/{entry['name']}"
@@ -109,19 +110,29 @@ def _free_place(own_files: dict[str, bytes], files: dict[str, bytes]) -> str:
     return place
 
 
-def _fixed_parameters(row: Row, setup: Setup) -> dict[str, Any]:
+def fixed_parameters(row: Row, setup: Setup) -> dict[str, Any]:
+    """Return the values that a row uses, apart from those of its grid and those that depend on tuning."""
     n_bits = row.lengths(setup.config)[0]
     candidates = row.candidates(n_bits, setup.config.tune_budget)
-    varied = row.grid_point | (candidates[0] if candidates else {})
-    hasher = row.hasher(**row.entry.params | varied, n_bits=n_bits)
-    left_out = {*SET_BY_RUN, *varied, *_varying_defaults(row)}
+    tried = candidates[0] if candidates else {}
+    hasher = row.hasher(**row.parameters | tried, n_bits=n_bits)
+    left_out = {*SET_BY_RUN, *row.grid_point, *tried, *_varying_defaults(row)}
     if isinstance(hasher, NeuralHasher) and not hasher.fine_tune:
         left_out |= set(FINE_TUNING_ONLY) - row.entry.params.keys()
     return {name: value for name, value in hasher.plain_params().items() if name not in left_out}
 
 
+def _shared_parameters(row: Row, setup: Setup) -> dict[str, Any]:
+    """Return those that are alike at all points of its grid. Defaults may differ, as under `fine_tune`."""
+    points = combinations(row.entry.grid)
+    first, *others = (fixed_parameters(replace(row, grid_point=point), setup) for point in points)
+    return {
+        name: value for name, value in first.items() if all((name, value) in own.items() for own in others)
+    }
+
+
 def _varying_defaults(row: Row) -> set[str]:
-    """Return the parameters whose defaults differ within the entry's grid, as under `fine_tune`."""
-    settings = combinations(row.entry.grid | row.entry.tuned_values)
-    first, *others = (row.hasher.defaults_given(row.entry.params | setting) for setting in settings)
+    """Return the parameters whose defaults differ among the values that tuning tries."""
+    settings = combinations(row.entry.tuned_values)
+    first, *others = (row.hasher.defaults_given(row.parameters | setting) for setting in settings)
     return {name for other in others for name, _ in first.items() ^ other.items()} - row.entry.params.keys()

@@ -12,7 +12,7 @@ from hashbench.core.arrays import digest
 from hashbench.datasets.catalogue import CATALOGUE
 from hashbench.datasets.splits import describe_split, is_drawn
 from hashbench.experiment.plan import Plan, quoted_scores
-from hashbench.experiment.portable import portable_config
+from hashbench.experiment.portable import fixed_parameters, portable_config
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import Row
 from hashbench.methods.base import Hasher, OnlineHasher, Standing
@@ -158,6 +158,9 @@ def _describe_row(
         tuned=bool(row.entry.tune),
         fine_tuning=fine_tuning,
         grid={name: values[name] for name in row.grid_point},
+        grid_defaults={
+            name: value for name, value in fixed_parameters(row, setup).items() if name not in entry["params"]
+        },
         defaults={
             name: defaults[name]
             for name in row.parameters

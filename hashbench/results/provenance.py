@@ -75,6 +75,7 @@ class RowInfo(_Facts):
     tuned: bool = False
     fine_tuning: FineTuning | None = None
     grid: dict[str, Any] = {}  # this row's point of the grid
+    grid_defaults: dict[str, Any] = {}  # what follows from that point, as `epochs` does from `fine_tune`
     defaults: dict[str, Any] = {}  # of those parameters that it sets otherwise
     source_digest: str = ""
     plugin_files: dict[str, str] = {}  # a digest of each file of the user's that its trials read
@@ -94,7 +95,7 @@ class RowInfo(_Facts):
     @property
     def parameters(self) -> dict[str, Any]:
         """The values that it was run with, apart from those that tuning chose."""
-        return dict(self.entry.get("params", {}) | self.grid)
+        return dict(self.entry.get("params", {}) | self.grid_defaults | self.grid)
 
     def protocol(self, asked: str) -> str:
         """Return how its database is coded in a table of `asked` codes. The row's own choice wins."""

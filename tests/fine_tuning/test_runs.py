@@ -62,11 +62,15 @@ def test_a_fixed_backbone_without_augmentation_scores_as_the_frozen_row(config, 
     assert (plain, len(trained)) == (through, 2)
 
 
+@pytest.mark.parametrize("order", [[False, True], [True, False]])
 def test_a_grid_over_fine_tuning_gives_each_row_its_defaults_also_when_it_is_repeated(
-    config, tmp_path, trained
+    config, tmp_path, trained, order
 ):
-    method = {"name": "dpsh", "params": {"epochs": 1}, "grid": {"fine_tune": [False, True]}}
+    method = {"name": "dpsh", "params": {"epochs": 1}, "grid": {"fine_tune": order}}
     hashbench.run(config | {"methods": [method]}, tmp_path / "out")
+    lines = (tmp_path / "out/tables/parameters.csv").read_text().splitlines()[1:]
+    assert ["random_flips = true" in line for line in lines] == order
+    assert ["weight_decay = 0.01," in line for line in lines] == order
     hashbench.run(tmp_path / "out/config.yaml")
     assert len(trained) == 2
 
