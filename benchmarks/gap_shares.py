@@ -27,9 +27,13 @@ def compared(scores, bits):
         row: each.sort_values("seed")[["value", *WITHOUT_GROUPS]].to_numpy()
         for row, each in scores.groupby(["label", "bits"])
     }
-    rivals = [row for row in by_seed if row[0] not in (OURS, CEILING)]
+    ours, ceiling = by_seed[OURS, bits], by_seed[CEILING, bits]
+    # As in the reports, a row that lacks a seed is not ranked.
+    rivals = [
+        row for row, each in by_seed.items() if row[0] not in (OURS, CEILING) and len(each) == len(ours)
+    ]
     closest = max(rivals, key=lambda row: by_seed[row][:, 0].mean())
-    ours, ceiling, rival = by_seed[OURS, bits], by_seed[CEILING, bits], by_seed[closest]
+    rival = by_seed[closest]
     whole, left = gap(ceiling - rival).mean, gap(ceiling - ours)
     share = 1 - left.mean / whole
     low, high = gap((ours - rival - share * (ceiling - rival)) / whole).interval
@@ -42,10 +46,10 @@ def main(folder=FUSED):
     scores = frame.table("scores").merge(frame.table("jackknife"))
     rows = [
         (*place, bits, *compared(column, bits))
-        for place, column in scores.groupby(["dataset", "task"], sort=False)
+        for place, column in scores.groupby(["dataset", "protocol", "task"], sort=False)
         for bits in column.loc[column["label"] == OURS, "bits"].unique()
     ]
-    header = ["Dataset", "Task", "Bits", "Rival", "Share closed", "Below the ceiling"]
+    header = ["Dataset", "Database", "Task", "Bits", "Rival", "Share closed", "Below the ceiling"]
     print_table("PRH between the closest rival and its ceiling, with 95% intervals", header, rows)
 
 
