@@ -8,6 +8,7 @@ from hashbench.methods.prh.fusion import combined, likeliest_overlap
 from hashbench.methods.prh.posteriors import fit_posteriors
 from hashbench.methods.prh.prh import PRH, Classifier, Posterior
 from hashbench.metrics import evaluate
+from hashbench.retrieval.store import load_model, save_model
 
 TRAIN, QUERY, DATABASE = slice(300), slice(300, 600), slice(600, None)
 
@@ -114,3 +115,14 @@ def test_fused_items_are_coded_a_block_at_a_time(monkeypatch):
     monkeypatch.setattr(hasher, "_project_fused", lambda rows: sizes.append(len(rows["a"])) or project(rows))
     assert np.array_equal(hasher.encode_fused(views), at_once)
     assert sizes == [500, 500, 200]
+
+
+@pytest.mark.parametrize("extra_labels", [0, 1])
+def test_a_saved_model_gives_the_same_codes_in_each_role_and_fused(tmp_path, extra_labels):
+    views, labels = noisy_views(extra_labels)
+    hasher = PRH(n_bits=16, updates=20).fit(rows_of(views, TRAIN), labels[TRAIN])
+    save_model(hasher, tmp_path / "prh.h5")
+    opened = load_model(tmp_path / "prh.h5")
+    assert np.array_equal(opened.encode_fused(views), hasher.encode_fused(views))
+    for role in ("query", "database"):
+        assert np.array_equal(opened.encode("b", views["b"], role), hasher.encode("b", views["b"], role))
