@@ -132,3 +132,15 @@ def test_the_loose_solve_descends_as_far_as_an_exact_one(monkeypatch, single_pas
     loose = HDMFH(n_bits=8).fit(views, labels)
     assert loose.codes_.dtype == (np.float32 if single_past == 10 else np.float64)
     assert loose.objective_[-1] < 1.005 * exact.objective_[-1]
+
+
+def test_single_precision_keeps_descending_with_more_bits_than_dimensions(monkeypatch):
+    """Most of V's columns, in the eigenbasis of A, are then rounding error, which a solve scales up."""
+    rng = np.random.default_rng(0)
+    labels = np.eye(4)[rng.integers(4, size=400)]
+    views = {f"{n}-d": labels @ rng.normal(size=(4, n)) + rng.normal(size=(400, n)) for n in (20, 6)}
+    double = HDMFH(n_bits=64, rounds=60).fit(views, labels)
+    monkeypatch.setattr("hashbench.core.linalg.SINGLE_PAST", 10)
+    single = HDMFH(n_bits=64, rounds=60).fit(views, labels)
+    assert (np.diff(single.objective_) < 1e-6 * single.objective_[-1]).all()
+    assert single.objective_[-1] == pytest.approx(double.objective_[-1], rel=1e-3)

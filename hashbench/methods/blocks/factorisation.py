@@ -125,14 +125,12 @@ class Factorisation:
         for factor in self.factors:
             factor.refit(latent, self._latent_gram)
 
-    def start_uniform(self, n_bits: int, rng: Generator, low: float = 0.0) -> Floats:
-        """Draw V and each P on [low, low + 1], as CMFH and its descendants start. Return V."""
-        latent = low + rng.random((self.factors[0].features.n_items, n_bits))
-        self.refit(latent)
+    def start_uniform(self, n_bits: int, rng: Generator, low: float = 0.0) -> None:
+        """V and each P uniform on [low, low + 1], as CMFH and its descendants start."""
+        self.refit(low + rng.random((self.factors[0].features.n_items, n_bits)))
         for factor in self.factors:
             if isinstance(factor, HashedFactor):
                 factor.projection = low + rng.random(factor.projection.shape)
-        return latent
 
     def curvature(self) -> Floats:
         """G, where the best V solves V G = R."""

@@ -30,46 +30,37 @@ class Laplacian:
         return product
 
 
-class SmoothLatent:
-    """A matrix V with the penalty weight tr(V' L V), for methods that solve for V again in every round.
+def solve_sylvester(
+    curvature: Floats,
+    laplacian: Laplacian,
+    weight: float,
+    targets: Floats,
+    start: Floats | None = None,
+    tolerance: float = 1e-6,
+) -> tuple[Floats, float]:
+    """Return V and its penalty weight tr(V' L V), which the residual gives without a product with L.
 
-    Products with L cost the most. A solve's residual gives weight L V without one, so that is kept: it serves
-    the penalty, and the next solve's first step. The work is in the precision of `start`.
+    In the eigenbasis of G, each column is a system (g I + weight L) v = r. All are solved at once.
+    A column's mean is solved directly, as L maps constants to 0. That removes the smallest eigenvalue
+    from the iteration. The result is never worse than `start`, so an alternating method still descends.
+    The work is in the precision of `targets`.
     """
-
-    def __init__(self, laplacian: Laplacian, weight: float, start: Floats) -> None:
-        self._laplacian, self._weight = laplacian, weight
-        self.latent, self._roughness = start, weight * (laplacian @ start)
-
-    def cost(self) -> float:
-        """Return the penalty."""
-        return inner(self.latent, self._roughness)
-
-    def solve(self, curvature: Floats, targets: Floats, tolerance: float = 1e-6) -> Floats:
-        """Move V to the solution of V G + weight L V = R, and return it.
-
-        In the eigenbasis of G, each column is a system (g I + weight L) v = r. All are solved at once.
-        A column's mean is solved directly, as L maps constants to 0. That removes the smallest eigenvalue
-        from the iteration. The new V is never worse than the last, so an alternating method still descends.
-        """
-        weight, dtype = self._weight, self.latent.dtype
-        if weight == 0:
-            self.latent = divide_right(targets, curvature)
-            return self.latent
-        shifts, basis = linalg.eigh(curvature, check_finite=False)
-        shifts = (np.maximum(shifts, np.finfo(float).eps * shifts[-1]) / weight).astype(dtype)
-        rotated = targets @ (basis / weight).astype(dtype)
-        rotated -= (means := _column_means(rotated))
-        guess, image = self.latent @ basis.astype(dtype), self._roughness @ (basis / weight).astype(dtype)
-        guess -= _column_means(guess)
-        solution, residual = _conjugate_gradients(self._laplacian, shifts, rotated, guess, image, tolerance)
-        rotated -= residual
-        rotated -= np.multiply(solution, shifts, out=residual)  # L times the solution
-        rotated -= _column_means(rotated)
-        np.matmul(rotated, (weight * basis.T).astype(dtype), out=self._roughness)
-        solution += means / shifts - _column_means(solution)
-        self.latent = np.matmul(solution, basis.T.astype(dtype), out=guess)
-        return self.latent
+    if weight == 0:
+        return divide_right(targets, curvature), 0.0
+    shifts, basis = linalg.eigh(curvature, check_finite=False)
+    shifts = np.maximum(shifts, np.finfo(float).eps * shifts[-1])
+    dtype = targets.dtype
+    rotated = targets @ (basis / weight).astype(dtype)
+    rotated -= (means := _column_means(rotated))
+    guess = np.zeros_like(rotated) if start is None else start @ basis.astype(dtype)
+    guess -= _column_means(guess)
+    shifts = (shifts / weight).astype(dtype)
+    solution, residual = _conjugate_gradients(laplacian, shifts, rotated, guess, tolerance)
+    rotated -= residual
+    rotated -= np.multiply(solution, shifts, out=residual)  # L times the solution
+    penalty = weight * inner(solution, rotated)
+    solution += means / shifts - _column_means(solution)
+    return np.matmul(solution, basis.T.astype(dtype), out=guess), penalty
 
 
 def _column_means(matrix: Floats) -> Floats:
@@ -82,19 +73,21 @@ def _ratio(sizes: Floats, divisors: Floats) -> Floats:
 
 
 def _conjugate_gradients(
-    laplacian: Laplacian, shifts: Floats, targets: Floats, guess: Floats, image: Floats, tolerance: float
+    laplacian: Laplacian, shifts: Floats, targets: Floats, guess: Floats, tolerance: float
 ) -> tuple[Floats, Floats]:
     """Solve (L + shift_k I) v_k = r_k among centred vectors, and return the solution and its residual.
 
-    `image` is L times `guess`, and both are overwritten. Jacobi's preconditioner evens out the hubs.
+    Jacobi's preconditioner evens out the hubs.
     """
     preconditioner = 1 / (laplacian.diagonal[:, None] + shifts)
     enough = tolerance**2 * column_dots(targets, targets * preconditioner)
 
     # The first step is along the guess, which scales it to fit: between rounds it may be far too long.
+    # The last solve's residual cannot stand in for its product with L: that scaling would compound the error.
     solution, residual, direction = np.zeros_like(targets), targets.copy(), guess
     size, scratch = column_dots(residual, guess), np.empty_like(targets)
     for step in range(MAX_STEPS):
+        image = laplacian @ direction
         image += np.multiply(direction, shifts, out=scratch)
         length = _ratio(size, column_dots(direction, image))
         solution += np.multiply(direction, length, out=scratch)
@@ -110,5 +103,4 @@ def _conjugate_gradients(
         descent -= _column_means(descent)
         direction *= _ratio(size, previous) if step else 0
         direction += descent
-        image = laplacian @ direction
     return solution, residual

@@ -23,7 +23,7 @@ from hashbench.methods.blocks.factorisation import (
 )
 from hashbench.methods.blocks.graphs import hypergraph_factor, neighbourhood_incidence
 from hashbench.methods.blocks.neighbours import nearest_neighbours
-from hashbench.methods.blocks.sylvester import Laplacian, SmoothLatent
+from hashbench.methods.blocks.sylvester import Laplacian, solve_sylvester
 from hashbench.methods.crossmodal.base import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, ParameterError, Positive, Share
 
@@ -87,18 +87,17 @@ class HDMFH(CrossModalHasher):
         label_model = Ridge(classes, gamma / (beta or 1.0))  # Eq. 5
 
         latent, codes, rotation = random_start(len(labels), self.n_bits, dtype, rng)
-        smooth = SmoothLatent(hypergraph, self.mu, latent)
         factors.refit(latent)
         for round_number in range(self.rounds):
             label_map = label_model.weights(codes) if beta else np.zeros((classes.n_dims, self.n_bits))  # G
-            latent = self._best_latent(factors, smooth, codes, rotation)  # V
+            latent, penalty = self._best_latent(factors, hypergraph, codes, rotation, latent)  # V
             rotation = best_rotation(latent, codes, rotation)  # R
             pull = latent @ (self.alpha * rotation).astype(dtype) + classes @ (beta * label_map)
             codes = update_distinct_bits(codes, signs(pull, dtype), self.max_overlap if round_number else 1)
             factors.refit(latent)  # U_t
             cost = (  # Eq. 6, with the two squares in B multiplied out
                 factors.cost()
-                + smooth.cost()
+                + penalty
                 + self.alpha * (codes.size + squared_norm(latent))
                 + beta * (codes.size + inner(label_map, classes.gram @ label_map))
                 - 2 * inner(codes, pull)
@@ -108,7 +107,7 @@ class HDMFH(CrossModalHasher):
         if self.max_overlap < 1:
             self.notes_.append("its bits are kept apart, which is hashbench's addition to the paper's B step")
         self.codes_ = codes
-        del factors, smooth  # Eq. 8 needs the memory, for features in double precision
+        del factors, hypergraph  # Eq. 8 needs the memory, for features in double precision
         self.functions_ = {t: Ridge(Features(views[t]), theta).projection(codes) for t in views}  # Eq. 8
 
     def _weights(self, views: Views) -> tuple[dict[str, float], float, float, float]:
@@ -122,14 +121,14 @@ class HDMFH(CrossModalHasher):
         )
 
     def _best_latent(
-        self, factors: Factorisation, smooth: SmoothLatent, codes: Floats, rotation: Floats
-    ) -> Floats:
+        self, factors: Factorisation, hypergraph: Laplacian, codes: Floats, rotation: Floats, last: Floats
+    ) -> tuple[Floats, float]:
         """Solves V A + mu L V = sum_t lambda_t X_t U_t' + alpha B R', for the other terms' curvature A."""
         curvature, targets = factors.normal_equations()
         curvature += self.alpha * np.eye(self.n_bits)
         targets += codes @ (self.alpha * rotation.T).astype(codes.dtype)
         tolerance = self.tolerance or (1e-2 if targets.dtype == np.float32 else 1e-3)
-        return smooth.solve(curvature, targets, tolerance)
+        return solve_sylvester(curvature, hypergraph, self.mu, targets, last, tolerance)
 
 
 def summed_laplacian(views: Iterable[Matrix], k: int, dtype: DTypeLike, notes: list[str]) -> Laplacian:

@@ -12,7 +12,7 @@ from hashbench.methods.base import Standing, Views
 from hashbench.methods.blocks.factorisation import Factorisation, HashedFactor, view_weights
 from hashbench.methods.blocks.graphs import laplacian, undirected_graph
 from hashbench.methods.blocks.neighbours import nearest_neighbours
-from hashbench.methods.blocks.sylvester import Laplacian, SmoothLatent
+from hashbench.methods.blocks.sylvester import Laplacian, solve_sylvester
 from hashbench.methods.crossmodal.base import CollectiveHasher
 from hashbench.methods.parameters import Count, NonNegative
 
@@ -61,16 +61,17 @@ class _Smoothed(Factorisation):
         super().__init__(factors, gamma)
         self._graph, self._nu = graph, nu
 
-    def start_uniform(self, n_bits: int, rng: Generator, low: float = 0.0) -> Floats:
-        start = super().start_uniform(n_bits, rng, low)
-        self._smooth = SmoothLatent(self._graph, self._nu, start)
-        return start
+    def refit(self, latent: Floats) -> None:
+        super().refit(latent)
+        self._latent = latent
 
     def sweep(self) -> None:
-        self.refit(self._smooth.solve(*self.normal_equations()))
+        curvature, targets = self.normal_equations()
+        latent, self._penalty = solve_sylvester(curvature, self._graph, self._nu, targets, start=self._latent)
+        self.refit(latent)
 
     def latent(self) -> Floats:
-        return self._smooth.latent
+        return self._latent
 
     def cost(self) -> float:
-        return super().cost() + self._smooth.cost()
+        return super().cost() + self._penalty

@@ -3,12 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, sparse
 
-from hashbench.methods.blocks.sylvester import Laplacian, SmoothLatent
-
-
-def solve_sylvester(curvature, graph, weight, targets, start=None, tolerance=1e-6):
-    start = np.zeros_like(targets) if start is None else start
-    return SmoothLatent(graph, weight, start).solve(curvature, targets, tolerance)
+from hashbench.methods.blocks.sylvester import Laplacian, solve_sylvester
 
 
 def problem(seed, density):
@@ -31,7 +26,7 @@ def test_it_equals_the_dense_solver(seed, density, weight, started):
     graph, matrix, curvature, targets = problem(seed, density)
     expected = linalg.solve_sylvester(weight * matrix, curvature, targets)
     start = 1e6 * targets[::-1] if started else None
-    solution = solve_sylvester(curvature, graph, weight, targets, start, tolerance=1e-10)
+    solution, _ = solve_sylvester(curvature, graph, weight, targets, start, tolerance=1e-10)
     np.testing.assert_allclose(solution, expected, atol=1e-6 * np.abs(expected).max())
 
 
@@ -43,22 +38,20 @@ def test_a_loose_solve_is_never_worse_than_its_start(seed):
     def energy(latent):
         return np.vdot(latent, latent @ curvature - 2 * targets) + 5 * np.vdot(latent, matrix @ latent)
 
-    assert energy(solve_sylvester(curvature, graph, 5, targets, start, tolerance=0.5)) <= energy(start)
+    assert energy(solve_sylvester(curvature, graph, 5, targets, start, tolerance=0.5)[0]) <= energy(start)
 
 
 @given(st.integers(0, 1000), st.sampled_from([0, 1e-9, 1, 1e3]))
-def test_the_penalty_stays_true_over_many_loose_solves(seed, weight):
+def test_the_penalty_is_that_of_a_loose_solution(seed, weight):
     graph, matrix, curvature, targets = problem(seed, 0.2)
-    smooth = SmoothLatent(graph, weight, targets)
-    for shift in range(30):
-        latent = smooth.solve(curvature + shift * np.eye(4), np.roll(targets, shift), tolerance=0.3)
-        latent = latent - latent.mean(axis=0)  # or the plain product would cancel digits
-        np.testing.assert_allclose(smooth.cost(), weight * np.vdot(latent, matrix @ latent), 1e-6, 1e-8)
+    latent, penalty = solve_sylvester(curvature, graph, weight, targets, targets[::-1], tolerance=0.3)
+    latent -= latent.mean(axis=0)  # or the plain product would cancel digits
+    np.testing.assert_allclose(penalty, weight * np.vdot(latent, matrix @ latent), 1e-6, 1e-8)
 
 
 def test_zero_targets_give_zero():
     graph, _, curvature, targets = problem(0, 0.2)
-    assert not solve_sylvester(curvature, graph, 1, 0 * targets).any()
+    assert not solve_sylvester(curvature, graph, 1, 0 * targets)[0].any()
 
 
 @given(st.integers(0, 1000))
@@ -69,7 +62,7 @@ def test_columns_that_hold_only_rounding_error_do_no_harm(seed):
     curvature, targets = np.eye(4) + np.outer(direction, direction), np.outer(targets[:, 0], direction)
     expected = linalg.solve_sylvester(matrix, curvature, targets)
     np.testing.assert_allclose(
-        solve_sylvester(curvature, graph, 1, targets, 2 * expected), expected, atol=1e-5
+        solve_sylvester(curvature, graph, 1, targets, 2 * expected)[0], expected, atol=1e-5
     )
 
 
@@ -78,5 +71,5 @@ def test_a_column_whose_squares_are_subnormal_does_not_overflow():
     curvature, targets = np.diag([1.0, 2, 3, 4]), targets * [1, 1, 1, 1e-157]
     expected = linalg.solve_sylvester(matrix, curvature, targets)
     np.testing.assert_allclose(
-        solve_sylvester(curvature, graph, 1, targets, tolerance=1e-8), expected, atol=1e-6
+        solve_sylvester(curvature, graph, 1, targets, tolerance=1e-8)[0], expected, atol=1e-6
     )
