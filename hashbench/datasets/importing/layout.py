@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile, zip_longest
+from itertools import islice, takewhile, zip_longest
 
 from hashbench.core.errors import InputError
 from hashbench.core.limits import MAX_COLUMNS
@@ -30,6 +30,7 @@ from hashbench.datasets.importing.names import is_heading
 
 _SEPARATORS = ("\t", ";", ",", "|")
 FILE_NAME = re.compile(r"\w\.[A-Za-z]\w{1,4}$")
+_POINT = re.compile(r"\.\d")
 _SAMPLE_LINES, _SAMPLE_CELLS = 60, 200
 # Such as 1 234,5 or $5 or 5 kg or #DIV/0!. A column of these is refused, where one of words is set aside.
 _FAILED_NUMBER = re.compile(r"\W{0,3}\d[\d\W]{0,40}(\s\w{1,3})?|#[A-Z/0]+[!?]")
@@ -123,7 +124,11 @@ def find_layout(text: str, *, of_labels: bool = False) -> Layout:
     ends_empty = separator != BLANKS and all(
         lines[line].rstrip(' "').endswith(separator) for line, _ in rows[start:]
     )
-    return Layout(separator, is_text, first_line, _decimal_mark(rows[start:], apart), header, ends_empty)
+    decimal_mark = _decimal_mark(rows[start:], apart)
+    if separator == ";" and decimal_mark == ".":  # semicolons are usual where points mark thousands
+        with_points = _numbers_with(".", _rows_with_points(text, first_line), apart)
+        _refuse_if_all_grouped(with_points, "point", "commas or tabs between them,")
+    return Layout(separator, is_text, first_line, decimal_mark, header, ends_empty)
 
 
 def _late(rows: Rows) -> list[list[str]]:
@@ -228,16 +233,33 @@ def _commented_header(line: str, width: int) -> list[str]:
 
 
 def _decimal_mark(rows: Rows, apart: Sequence[object]) -> str:
-    with_commas = [
+    with_commas = _numbers_with(",", rows, apart)
+    _refuse_if_all_grouped(with_commas, "comma", "a decimal point")
+    return "," if with_commas else "."
+
+
+def _rows_with_points(text: str, first_line: int) -> Rows:
+    """The first few such rows of a table with semicolons. Among counts, they may come late."""
+    lines = enumerate(text.split("\n")[first_line - 1 :], first_line)
+    found = (
+        (n, line) for n, line in lines if "." in line and _POINT.search(line) and not COMMENT.match(line)
+    )
+    return [row for n, line in islice(found, _SAMPLE_LINES) for row in sample_rows(line, ";", n)]
+
+
+def _numbers_with(mark: str, rows: Rows, apart: Sequence[object]) -> list[tuple[int, str]]:
+    return [
         (line, cell)
         for line, cells in rows
         for cell, text in zip(cells, apart, strict=False)
-        if "," in cell and not text and NUMBER.fullmatch(cell)
+        if mark in cell and not text and NUMBER.fullmatch(cell)
     ]
-    if with_commas and all(re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell) for _, cell in with_commas):
-        line, cell = with_commas[0]
+
+
+def _refuse_if_all_grouped(numbers: list[tuple[int, str]], mark_name: str, remedy: str) -> None:
+    if numbers and all(re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", cell) for _, cell in numbers):
+        line, cell = numbers[0]
         raise InputError(
-            f"line {line}: the comma in {cell!r} may mark decimals or thousands. "
-            "Save numbers with a decimal point and no thousands separator."
+            f"line {line}: the {mark_name} in {cell!r} may mark decimals or thousands. "
+            f"Save numbers with {remedy} and no thousands separator."
         )
-    return "," if with_commas else "."

@@ -135,6 +135,8 @@ def changed(row, cell):
         (changed(65, "1,2"), "line 66 has 5 cells, but other rows have 4"),
         (PLAIN + "1,2", "line 71 has 2 cells"),
         (with_column(['"1,234"'] * 70), "decimals or thousands"),
+        ("3;40;7\n" * 65 + "2;1.600;9\n" * 5, "line 66: the point in '1.600' may mark decimals or thousands"),
+        ("a;b\n" + "12.345;1.600\n" * 70, "line 2: the point in '12.345'"),
         (with_column(["1 234.5"] * 70), "line 1, column 5"),
         (with_column(['"1,5"'] * 70), "one decimal mark"),
         (with_column(2 - np.arange(70) % 3), "column 5 of image repeats the labels"),
@@ -149,6 +151,12 @@ def changed(row, cell):
 def test_bad_tables_name_the_cause(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(("separator", "other"), [(";", "0.250"), (";", "2.5"), (",", "7"), ("\t", "7")])
+def test_a_point_is_a_decimal_one_unless_all_else_allows_thousands(read, separator, other):
+    text = "".join(f"{5 + row % 7}{separator}1.600{separator}{other}\n" for row in range(70))
+    assert read(text).views["image"][0].tolist() == [5, 1.6, float(other)]
 
 
 def test_labels_that_would_mislead(read):
