@@ -115,7 +115,7 @@ def evaluate(
             ranking, or `keep` them. None does not look, for a caller that has checked the items themselves.
         threshold: Make codes of real values, with a bit set where a value is above this.
         packed_bits: The codes are bytes or words that hold this many bits.
-        groups: The items' groups, for the scores `without_groups` that the test of significance needs.
+        groups: The queries' groups and the database items', from 0 to 19, for the scores `without_groups`.
         threads: By default, one for each usable core. Results do not depend on it.
         warn: Whether to emit the result's `warnings` as well.
     """
@@ -130,6 +130,7 @@ def evaluate(
         threshold=threshold,
         packed_bits=packed_bits,
     )
+    groups = None if groups is None else Groups.checked(groups, task.shape)
     note = ""
     if copies is not None:
         task, count = task.with_copies_settled(copies)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hashbench.core.arrays import Floats, Indices, row_blocks
+from hashbench.core.errors import InputError
 from hashbench.metrics.conventions import Conventions, Metric
 from hashbench.metrics.hamming import PackedCodes, count_plainly
 from hashbench.metrics.measures import Score, Tallies
@@ -28,6 +29,19 @@ class Groups(NamedTuple):
 
     query: Indices
     database: Indices
+
+    @classmethod
+    def checked(cls, groups: tuple[Indices, Indices], shape: tuple[int, int]) -> "Groups":
+        """For so many queries and items. The kernels index by a group, and check no bounds."""
+        sides = cls(*map(np.asarray, groups))
+        for name, side, size in zip(cls._fields, sides, shape, strict=True):
+            is_known = side.dtype.kind in "iu" and ((side >= 0) & (side < N_GROUPS)).all()
+            if side.shape != (size,) or not is_known:
+                raise InputError(
+                    f"groups: give a whole number from 0 to {N_GROUPS - 1} "
+                    f"for each of the {size:,} {name} rows."
+                )
+        return sides
 
 
 def deal_groups(n_items: int) -> Indices:

@@ -266,9 +266,8 @@ def split_by_group(
             while place < rank:
                 passed[0, groups[query, uintp(place)]] += 1
                 place += 1
-            for group in range(
-                N_GROUPS
-            ):  # in the list without its own group, the next hit is written over it
+            # In the list without its own group, the next hit is written over it.
+            for group in range(N_GROUPS):
                 row, column = uintp(query * N_GROUPS + group), uintp(hit - passed[1, group])
                 ranks_without[row, column] = rank - passed[0, group]
                 if is_graded:

@@ -142,9 +142,7 @@ def _sort(keys: Indices, tags: Tags, *, is_stable: bool) -> tuple[Indices, Tags]
         return keys, keys.astype(np.int16) & _KEY_STEP - 1
     places = 2 ** len(keys).bit_length() - 1
     order = np.sort(keys & ~places | np.arange(len(keys))) & places
-    order = order.take(
-        np.argsort(keys.take(order), kind="stable")
-    )  # which is quick, with so little left to do
+    order = order.take(np.argsort(keys.take(order), kind="stable"))  # quick, with so little left to do
     return keys.take(order), tags.take(order)
 
 

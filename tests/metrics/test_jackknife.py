@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hashbench.core.errors import InputError
 from hashbench.metrics import evaluate, jackknife, neighbours_with_ties
 from hashbench.metrics.hamming import ranking
 from hashbench.metrics.jackknife import N_GROUPS, Groups, deal_groups
@@ -83,6 +84,13 @@ def test_a_query_that_is_left_out_of_its_own_ranking_stays_out(ties, distance):
     options = {"copies": "drop", "distance": distance, "ties": ties, "warn": False}
     found = evaluate(*sides, groups=groups, **options).without_groups
     assert found == pytest.approx(really_deleted(sides, groups, "map", **options), abs=1e-12)
+
+
+@pytest.mark.parametrize("wrong", [[0] * 29, [N_GROUPS] * 30, [-1] * 30, [0.5] * 30])
+def test_groups_that_do_not_fit_the_items_are_refused(wrong):
+    codes, labels = np.eye(32, dtype=bool), np.arange(32) % 2
+    with pytest.raises(InputError, match="from 0 to 19 for each of the 30 database rows"):
+        evaluate(codes[:2], codes[2:], labels[:2], labels[2:], ties="index", groups=([0, 1], wrong))
 
 
 def test_true_neighbours_stay_relevant_unless_they_are_deleted():
