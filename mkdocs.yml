@@ -59,7 +59,6 @@ nav:
   - Reference:
       - docs/api.md
       - docs/performance.md
-      - docs/training-speed.md
       - docs/limits.md
       - docs/architecture.md
       - CHANGELOG.md

@@ -165,6 +165,90 @@ methods:
     teacher:
     breadth: 0.2
     updates: 1000
+- name: chmis
+  tune: auto
+  bits:
+  - 64
+  label: CHMIS-AW
+  params:
+    sample_size: 10000
+    k: 7
+    rounds: 3
+- name: imh
+  tune: auto
+  bits:
+  - 64
+  label: IMH
+  params:
+    sample_size: 10000
+    k: 1
+- name: djsrh
+  bits:
+  - 64
+  label: DJSRH
+  params:
+    sample_size:
+    fine_tune: false
+    backbone_rate:
+    freeze_batch_norm: false
+    random_flips: true
+    random_crops: true
+    mixed_precision:
+    epochs: 200
+    batch_size: 32
+    rate: 0.01
+    weight_decay: 0.0005
+    hidden: 512
+    device: auto
+    held_out: 0.0
+    checkpoint_every:
+    beta: 0.3
+    eta: 0.4
+    mu: 1.5
+    lambda1: 0.3
+    lambda2: 0.3
+- name: jdsh
+  bits:
+  - 64
+  label: JDSH
+  params:
+    sample_size:
+    fine_tune: false
+    backbone_rate:
+    freeze_batch_norm: false
+    random_flips: true
+    random_crops: true
+    mixed_precision:
+    epochs: 300
+    batch_size: 32
+    rate: 0.01
+    weight_decay: 0.0005
+    hidden: 512
+    device: auto
+    held_out: 0.0
+    checkpoint_every:
+    w1: 0.5
+    w2: 0.1
+    w3: 0.4
+    mu: 1.4
+    within: 0.1
+    low: -0.528
+    high: -0.138
+    s_min: -0.52
+    s_max: 0.68
+    k_low: 0.1
+    k_high: 0.2
+- name: lssh
+  tune: auto
+  bits:
+  - 64
+  label: LSSH
+  params:
+    sample_size: 10000
+    lambda: 1.0
+    atoms: 512
+    steps: 30
+    rounds: 20
 report:
   ours:
   - CDH

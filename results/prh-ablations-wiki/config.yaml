@@ -23,11 +23,7 @@ seeds:
 - 2
 - 3
 - 4
-conditions:
-  train_size:
-  label_noise:
-  missing:
-  pair_noise:
+conditions: {}
 stream:
 relevance: labels
 shared_space: false

@@ -257,6 +257,128 @@ methods:
     anchors: 800
     tolerance: 0.0001
     rounds: 19
+- name: dsph
+  bits:
+  - 64
+  label: DSPH
+  params:
+    sample_size:
+    fine_tune: false
+    backbone_rate:
+    freeze_batch_norm: false
+    random_flips: true
+    random_crops: true
+    mixed_precision:
+    epochs: 100
+    batch_size: 128
+    rate: 0.001
+    weight_decay: 0.2
+    hidden: 512
+    device: auto
+    held_out: 0.0
+    checkpoint_every:
+    alpha: 0.8
+- name: dnph
+  bits:
+  - 64
+  label: DNPH
+  params:
+    sample_size:
+    fine_tune: false
+    backbone_rate:
+    freeze_batch_norm: false
+    random_flips: true
+    random_crops: true
+    mixed_precision:
+    epochs: 100
+    batch_size: 128
+    rate: 0.001
+    weight_decay: 0.2
+    hidden: 512
+    device: auto
+    held_out: 0.0
+    checkpoint_every:
+    margin: 1.0
+    spread: 0.1
+- name: dcmh-adam
+  bits:
+  - 64
+  label: DCMH-adam
+  params:
+    sample_size: 10000
+    fine_tune: false
+    backbone_rate:
+    freeze_batch_norm: false
+    random_flips: true
+    random_crops: true
+    mixed_precision:
+    epochs: 100
+    batch_size: 128
+    rate: 0.001
+    weight_decay: 0.0
+    hidden: 512
+    device: auto
+    held_out: 0.0
+    checkpoint_every:
+    gamma: 1.0
+    eta: 0.01
+- name: dnph-nospread
+  bits:
+  - 64
+  label: DNPH-nospread
+  params:
+    sample_size:
+    fine_tune: false
+    backbone_rate:
+    freeze_batch_norm: false
+    random_flips: true
+    random_crops: true
+    mixed_precision:
+    epochs: 100
+    batch_size: 128
+    rate: 0.001
+    weight_decay: 0.2
+    hidden: 512
+    device: auto
+    held_out: 0.0
+    checkpoint_every:
+    margin: 1.0
+    spread: 0.0
+- name: hcch
+  tune: auto
+  bits:
+  - 64
+  label: HCCH
+  params:
+    sample_size:
+    alpha:
+    - 1.0
+    - 0.001
+    anchors: 1500
+    hidden: 400
+    rounds: 20
+- name: dcmh
+  bits:
+  - 64
+  label: DCMH
+  params:
+    sample_size: 10000
+    fine_tune: false
+    backbone_rate:
+    freeze_batch_norm: false
+    random_flips: true
+    random_crops: true
+    mixed_precision:
+    epochs: 200
+    batch_size: 128
+    rate: 0.03162277660168379
+    weight_decay: 0.0
+    hidden: 512
+    device: auto
+    held_out: 0.0
+    checkpoint_every:
+    gamma: 1.0
+    eta: 1.0
 report:
   ours:
   - PRH

@@ -253,6 +253,19 @@ methods:
   params:
     sample_size:
     anchors:
+- name: hcch
+  tune: auto
+  bits:
+  - 64
+  label: HCCH
+  params:
+    sample_size:
+    alpha:
+    - 1.0
+    - 0.001
+    anchors: 1500
+    hidden: 400
+    rounds: 20
 report:
   ours:
   - PRH
