@@ -21,8 +21,8 @@ PINS = pd.read_csv(Path(__file__).with_name("pins.csv"))
 # Another processor rounds differently, which flips a few bits that lie near their thresholds.
 TOLERANCE = 0.002
 # These amplify rounding by their nature, as docs/methods.md explains.
-# Each may move by twice its spread, which benchmarks/rounding.py measures.
-SPREADS = {"prh": 0.0083, "cdh": 0.0083, "hcch": 0.0034, "tdh": 0.0011}
+# Each tolerance is above the method's spread, which benchmarks/rounding.py measures.
+WIDER_TOLERANCES = {"prh": 0.0166, "cdh": 0.0166, "hcch": 0.0068, "tdh": 0.0022}
 
 
 @pytest.mark.usefixtures("trained")
@@ -38,7 +38,7 @@ def test_map_is_as_pinned(part, row, real_file):
     pinned = PINS[(PINS["dataset"] == part.config.dataset) & (PINS["label"] == row.label)]
 
     for base, new in [(pinned, now), (now, pinned)]:  # a rise is a change too
-        changes = compare_results(base, new, max(TOLERANCE, 2 * SPREADS.get(row.method_name, 0)))
+        changes = compare_results(base, new, WIDER_TOLERANCES.get(row.method_name, TOLERANCE))
         assert changes.passed, f"{changes}\nIf the change is meant, refresh the pins with `make pins`."
 
 
