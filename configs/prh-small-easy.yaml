@@ -9,9 +9,23 @@ tasks: [pix->fac, fac->pix]
 bits: [16, 64]
 seeds: [0, 1, 2, 3, 4]
 methods:
+  - {name: scm, bits: 64, tune: auto}
+  - {name: smfh, bits: 64, tune: auto}
+  - {name: iisph, bits: 64, tune: auto}
+  - {name: cmdh, bits: 64, tune: auto}
   - {name: scratch, bits: 64, tune: auto}
+  - {name: dlfh, bits: 64, tune: auto}
   - {name: batch, bits: 64, tune: auto}
+  - {name: seph, bits: 64, tune: auto}
+  - {name: hdmfh, bits: 64, tune: auto}
+  - {name: lcmfh, bits: 64, tune: auto}
+  - {name: srlch, bits: 64, tune: auto}
   - {name: fddh, bits: 64, tune: auto}
+  - {name: alech, bits: 64, tune: auto}
+  - {name: amsh, bits: 64, tune: auto}
+  - {name: hcch, bits: 64, tune: auto}
+  - {name: lemon, bits: 64, tune: auto}
+  - {name: doch, bits: 64, tune: auto}
   - prh
   - posterior
 report:

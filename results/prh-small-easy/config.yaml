@@ -29,7 +29,11 @@ seeds:
 - 2
 - 3
 - 4
-conditions: {}
+conditions:
+  train_size:
+  label_noise:
+  missing:
+  pair_noise:
 stream:
 relevance: labels
 shared_space: false
@@ -54,6 +58,50 @@ scopes:
 - 900
 - 1000
 methods:
+- name: scm
+  tune: auto
+  bits:
+  - 64
+  label: SCM
+  params:
+    sample_size:
+- name: smfh
+  tune: auto
+  bits:
+  - 64
+  label: SMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 100.0
+    tolerance: 0.0001
+    rounds: 500
+    guard_small_sets: true
+    k: 5
+- name: iisph
+  tune: auto
+  bits:
+  - 64
+  label: IISPH
+  params:
+    sample_size: 20000
+    lambda:
+    mu: 100.0
+    tolerance: 0.0001
+    rounds: 500
+    guard_small_sets: true
+    a: 1.0
+    k: 10
+- name: cmdh
+  tune: auto
+  bits:
+  - 64
+  label: CMDH
+  params:
+    sample_size:
+    anchors:
+    affinity: normalised
+    rounds: 20
 - name: scratch
   tune: auto
   bits:
@@ -66,6 +114,15 @@ methods:
     anchors: 500
     rounds: 20
     guard_small_sets: true
+- name: dlfh
+  tune: auto
+  bits:
+  - 64
+  label: DLFH
+  params:
+    sample_size:
+    rounds: 30
+    centre: false
 - name: batch
   tune: auto
   bits:
@@ -78,6 +135,54 @@ methods:
     - 500
     - 1000
     rounds: 6
+- name: seph
+  tune: auto
+  bits:
+  - 64
+  label: SePH
+  params:
+    sample_size: 6000
+    alpha: 0.01
+    anchors: 500
+    kmeans_rounds: 0
+    rounds: 100
+- name: hdmfh
+  tune: auto
+  bits:
+  - 64
+  label: HDMFH
+  params:
+    sample_size:
+    lambda:
+    mu: 1000.0
+    beta:
+    gamma:
+    k: 10
+    max_overlap: 1.0
+    rounds: 15
+    tolerance:
+- name: lcmfh
+  tune: auto
+  bits:
+  - 64
+  label: LCMFH
+  params:
+    sample_size:
+    lambda:
+    rounds: 20
+- name: srlch
+  tune: auto
+  bits:
+  - 64
+  label: SRLCH
+  params:
+    sample_size:
+    lambda: 0.1
+    mu:
+    - 0.1
+    - 1e-05
+    anchors: 500
+    rounds: 10
 - name: fddh
   tune: auto
   bits:
@@ -89,6 +194,69 @@ methods:
     anchors: 800
     tolerance: 0.0001
     rounds: 19
+- name: alech
+  tune: auto
+  bits:
+  - 64
+  label: ALECH
+  params:
+    sample_size:
+    beta: 0.001
+    eta: 0.0001
+    lambda: 10000.0
+    anchors:
+    - 500
+    - 1000
+    rounds: 10
+- name: amsh
+  tune: auto
+  bits:
+  - 64
+  label: AMSH
+  params:
+    sample_size:
+    eta: 1.0
+    lambda: 0.001
+    anchors: 1500
+    rounds: 15
+    margin_rounds: 15
+- name: hcch
+  tune: auto
+  bits:
+  - 64
+  label: HCCH
+  params:
+    sample_size:
+    alpha:
+    - 1.0
+    - 0.001
+    anchors: 1500
+    hidden: 400
+    rounds: 20
+- name: lemon
+  tune: auto
+  bits:
+  - 64
+  label: LEMON
+  params:
+    sample_size:
+    chunk:
+    alpha: 10000.0
+    beta: 10000.0
+    gamma: 0.1
+    rounds: 5
+- name: doch
+  tune: auto
+  bits:
+  - 64
+  label: DOCH
+  params:
+    sample_size:
+    chunk:
+    theta: 0.1
+    scale:
+    anchors: 50
+    rounds: 7
 - name: prh
   label: PRH
   params:
