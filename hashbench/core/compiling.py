@@ -5,12 +5,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from numba import njit
 from numba.extending import register_jitable
+from numpy.typing import DTypeLike, NDArray
 
 from hashbench.core.arrays import digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+CACHE_LINE = 64  # bytes
 
 
 def compiled(function: Function, **options: Any) -> Function:
@@ -34,6 +38,17 @@ def kernel(function: Function) -> Function:
 def step(function: Function) -> Function:
     """A part of a kernel, which is compiled into its callers."""
     return register_jitable(forceinline=True, error_model="numpy")(function)
+
+
+@register_jitable
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Return an empty array that starts on a cache line, so that vector loads do not straddle two."""
+    size = 1
+    for length in shape:
+        size *= length
+    room = np.empty(size + CACHE_LINE, dtype)
+    start = -np.int64(room.ctypes.data) % CACHE_LINE // room.itemsize
+    return room[start : start + size].reshape(shape)
 
 
 @cache

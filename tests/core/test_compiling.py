@@ -4,7 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pytest
+
 import hashbench
+from hashbench.core.compiling import aligned_empty
 
 PROGRAM = """
 from hashbench.metrics import tiny
@@ -38,3 +42,12 @@ def test_a_read_only_install_caches_kernels_until_any_source_changes(tmp_path):
     with (folder / "measures.py").open("a") as file:
         file.write("# edited\n")
     assert run() == f"{source} compiled"
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32, np.uint64])
+@pytest.mark.parametrize("shape", [(1,), (3, 5), (2, 7, 64), (1000, 100)])
+def test_aligned_arrays_start_on_a_cache_line(shape, dtype):
+    arrays = [aligned_empty(shape, dtype) for _ in range(20)]
+    assert {(each.shape, each.dtype, each.ctypes.data % 64) for each in arrays} == {
+        (shape, np.dtype(dtype), 0)
+    }

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from hashbench.core.arrays import Floats, Singles, row_blocks
-from hashbench.core.compiling import compiled
+from hashbench.core.compiling import aligned_empty, compiled
 
 BLOCK = 32  # items whose work fits in the cache together
 DICTIONARY_TOLERANCE = 1e-3  # of the atoms' movement in one pass
@@ -26,7 +26,7 @@ def sparse_codes(signals: Floats, atoms: Floats, rho: float, steps: int) -> spar
     spare = 0, -atoms.shape[1] % 8  # `_multiply` takes two items and eight dimensions at a time
     padded = _singles(np.pad(signals, [(0, len(signals) % 2), spare]))
     rows = _singles(np.pad(atoms, [(0, 0), spare]))
-    columns, values, places = rows.T.copy(), [], []
+    columns, values, places = _singles(rows.T), [], []
     for block in row_blocks(len(padded), BLOCK):
         codes = _fista(padded[block], rows, columns, rho, steps).ravel()
         used = np.flatnonzero(codes != 0)
@@ -36,7 +36,7 @@ def sparse_codes(signals: Floats, atoms: Floats, rho: float, steps: int) -> spar
     return sparse.csr_array(entries, (len(signals), len(atoms)), np.float64)
 
 
-@partial(compiled, fastmath=FAST)
+@partial(compiled, fastmath=FAST, error_model="numpy")
 def _fista(signals: Singles, atoms: Singles, columns: Singles, rho: float, steps: int) -> Singles:
     """Residuals z - s H are carried along, so a step needs one dense product for the block.
 
@@ -44,17 +44,16 @@ def _fista(signals: Singles, atoms: Singles, columns: Singles, rho: float, steps
     with the larger of the curvature and twice the inverse step size.
     """
     n_items, n_atoms, n_dims = len(signals), len(atoms), atoms.shape[1]
-    codes, ahead = np.zeros((n_items, n_atoms), np.float32), np.zeros((n_items, n_atoms), np.float32)
-    residuals, ahead_residuals, pulls = signals.copy(), signals.copy(), np.empty_like(codes)
+    codes, ahead, pulls = _zeros(n_items, n_atoms), _zeros(n_items, n_atoms), _zeros(n_items, n_atoms)
+    residuals, ahead_residuals = _zeros(n_items, n_dims), _zeros(n_items, n_dims)
+    trial, residual, used = _zeros(1, n_atoms)[0], _zeros(1, n_dims)[0], np.empty(n_atoms, np.uint32)
+    for i in range(n_items):
+        for d in range(n_dims):
+            residuals[i, d] = ahead_residuals[i, d] = signals[i, d]
     _multiply(signals, columns, pulls)
-    trial, residual, used = (
-        np.empty(n_atoms, np.float32),
-        np.empty(n_dims, np.float32),
-        np.empty(n_atoms, np.uint32),
-    )
     penalties = np.array([rho * np.abs(pull).max() for pull in pulls])
     inverse_steps, pace = np.ones(n_items), 1.0
-    for _ in range(steps):
+    for steps_left in range(steps - 1, -1, -1):
         next_pace = (1 + np.sqrt(1 + 4 * pace**2)) / 2
         momentum, pace = np.float32((pace - 1) / next_pace), next_pace
         for i in range(n_items):
@@ -73,8 +72,16 @@ def _fista(signals: Singles, atoms: Singles, columns: Singles, rho: float, steps
                 inverse_steps[i] = max(2 * inverse_steps[i], bend / length)
             _advance(trial, momentum, codes[i], ahead[i])
             _advance(residual, momentum, residuals[i], ahead_residuals[i])
-        _multiply(ahead_residuals, columns, pulls)
+        if steps_left:
+            _multiply(ahead_residuals, columns, pulls)
     return codes
+
+
+@compiled
+def _zeros(n_rows: int, n_columns: int) -> Singles:
+    matrix = aligned_empty((n_rows, n_columns), np.float32)
+    matrix[:] = 0
+    return matrix
 
 
 @partial(compiled, fastmath={"contract"})
@@ -133,12 +140,14 @@ def bounded_atoms(gram: Floats, moments: Floats, start: Floats) -> Floats:
     """
     atoms = _singles(start / np.maximum(np.linalg.norm(start, axis=1, keepdims=True), 1))
     atoms[gram.diagonal() == 0] = 0
-    _descend_atoms(_singles(gram), _singles(moments), atoms.T.copy(), atoms)
+    _descend_atoms(_singles(gram), _singles(moments), _singles(atoms.T), atoms)
     return atoms.astype(np.float64)
 
 
-def _singles(matrix: Floats) -> Singles:
-    return np.ascontiguousarray(matrix, dtype=np.float32)
+def _singles(matrix: Floats | Singles) -> Singles:
+    copy = aligned_empty(matrix.shape, np.float32)
+    copy[:] = matrix
+    return copy
 
 
 @partial(compiled, fastmath=FAST)
