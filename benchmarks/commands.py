@@ -62,7 +62,7 @@ def index_and_search():
     rows = []
     for n_items in (2000, 1_000_000):
         features = import_generated(n_items)
-        indexing = timed("index", "generated", "--method", "lsh", "-o", "index.h5")
+        indexing = timed("index", "generated", "--method", "lsh", "-o", "index.h5", repeats=3)
         rows.append([f"{n_items:,}", "`index`, by LSH at 64 bits", *indexing])
         for name, n_queries in {"1 query": 1, "1,000 queries": 1000}.items():
             np.save("queries.npy", features[:n_queries])

@@ -32,6 +32,8 @@ LOGGED_LINES = 100_000  # the last of each trial
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+# glibc would hand a fit's large temporary arrays back to the system, and fault them in again every round.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20)}
 # On Ctrl-C the parent stops its workers, which should print no traceback. Unlike SIG_IGN, a handler is not
 # inherited, so a program that a plugin has started does stop.
 _START_WORKER = """
@@ -114,7 +116,7 @@ class _Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=working_folder if working_folder.is_dir() else None,  # another machine may lack it
-            env=os.environ | _ONE_THREAD | {"PYTHONIOENCODING": "utf-8"} | cache,
+            env=_KEEP_FREED_MEMORY | os.environ | _ONE_THREAD | {"PYTHONIOENCODING": "utf-8"} | cache,
             pass_fds=[] if sys.platform == "win32" else [data_file.fileno()],
         )
         assert self._process.stdin is not None
