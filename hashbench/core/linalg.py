@@ -166,7 +166,8 @@ def factor_regularised(gram: Floats, penalty: float) -> tuple[Floats, bool]:
     A penalty below the rounding error of `gram` is raised to it, or a singular `gram` would not factor.
     """
     rounding = len(gram) * EPSILON * gram.diagonal().max(initial=0.0)
-    shifted = gram + (max(penalty, rounding) or 1.0) * np.eye(len(gram))
+    shifted = np.array(gram, dtype=np.float64, order="F")  # which LAPACK factors in place
+    np.fill_diagonal(shifted, shifted.diagonal() + (max(penalty, rounding) or 1.0))
     return linalg.cholesky(shifted, lower=True, overwrite_a=True, check_finite=False), True
 
 
@@ -175,8 +176,14 @@ def solve_regularised(gram: Floats, moments: Floats, penalty: float) -> Floats:
     return linalg.cho_solve(factor_regularised(gram, penalty), moments, check_finite=False)
 
 
+def ridge_whitening(gram: Floats, penalty: float) -> Floats:
+    """W with W W' = (gram + penalty I)^-1."""
+    lower, _ = factor_regularised(gram, penalty)
+    return linalg.solve_triangular(lower, np.eye(len(lower)), lower=True, check_finite=False).T
+
+
 def leading_eigenpairs(symmetric: Floats, count: int) -> tuple[Floats, Floats]:
-    """The largest eigenvalues, in falling order, and their eigenvectors as columns."""
+    """The largest eigenvalues, in falling order, and their eigenvectors. It reads the lower triangle."""
     size = len(symmetric)
     if count > size // 8:  # divide and conquer then finds all of them sooner than bisection finds these
         values, vectors = linalg.eigh(symmetric, driver="evd", check_finite=False)
