@@ -68,14 +68,15 @@ def spline_regression(
     n_items = rows.shape[0]
     distances = squared_distances(rows, rows)
     neighbourhoods = np.column_stack([np.arange(n_items), nearest_neighbours(rows, k - 1).indices])
-    local = local_cost(distances, neighbourhoods, p, smoothing)
+    local = local_cost(distances, neighbourhoods, p, smoothing).tocoo()
     kernel = np.exp(np.divide(distances, -width, out=distances), out=distances)
-    lower, _ = factor_regularised(doubly_centred(kernel), gamma)
+    # From here on only lower triangles count. They are in LAPACK's column order, so nothing is transposed.
+    lower, _ = factor_regularised(doubly_centred(kernel).T, gamma)
     inverse = linalg.lapack.dpotri(lower, lower=True, overwrite_c=True)[0]
-    inverse += np.tril(inverse, -1).T
-    cost = local + eta * gamma * inverse
-    cost += (abs(local).sum(axis=1).max() + eta) / n_items  # lifts the constant vector above all the others
-    weights = inverse @ leading_eigenpairs(-cost, count)[1]
+    gain = -eta * gamma * inverse  # the cost, negated
+    gain[local.coords] -= local.data
+    gain -= (abs(local).sum(axis=1).max() + eta) / n_items  # sinks the constant vector below all the others
+    weights = linalg.blas.dsymm(1.0, inverse, leading_eigenpairs(gain, count)[1], lower=True)
     return weights, median_thresholds(kernel @ weights)
 
 
