@@ -58,12 +58,13 @@ def test_cvh_holds_bits_past_the_rank_constant_and_says_so():
 
 
 @pytest.mark.parametrize("n_items", [60, 400])
-def test_imh_takes_the_lowest_eigenvectors(n_items):
-    views, _ = paired_views(n_items, (9, 7, 6))
-    xs, graphs = zip(*((centred(rows), neighbour_matrix(rows, 2)) for rows in views.values()), strict=True)
+@pytest.mark.parametrize(("dimensions", "k"), [((9, 7, 6), 2), ((9, 7), 1)], ids=["plain", "inverted"])
+def test_imh_takes_the_lowest_eigenvectors(n_items, dimensions, k):
+    views, _ = paired_views(n_items, dimensions)
+    xs, graphs = zip(*((centred(rows), neighbour_matrix(rows, k)) for rows in views.values()), strict=True)
     cost = sum(0.3 * laplacian((g + g.T) / 2) + ridge_cost(x, 20) for x, g in zip(xs, graphs, strict=True))
     embedding = linalg.eigh(cost)[1][:, :4]
-    model = IMH(n_bits=4, k=2, beta=20, **{"lambda": 0.3}).fit(views)
+    model = IMH(n_bits=4, k=k, beta=20, **{"lambda": 0.3}).fit(views)
     assert_same_bits(model.learned_codes("view0"), above_median(embedding))
     assert_same_bits(model.encode("view1", views["view1"]), above_median(xs[1] @ ridge(xs[1], embedding, 20)))
 

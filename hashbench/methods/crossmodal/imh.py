@@ -13,12 +13,20 @@ from hashbench.methods.base import SampleSize, Standing, Views
 from hashbench.methods.blocks.graphs import directed_graph, laplacian
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sharing import shared
-from hashbench.methods.blocks.spectral import lowest_eigenpairs, symmetric_operator
+from hashbench.methods.blocks.spectral import (
+    lowest_by_inversion,
+    lowest_eigenpairs,
+    ridge_factor,
+    symmetric_operator,
+)
 from hashbench.methods.blocks.thresholds import above_median, constant_bits_note, cut_at_median
 from hashbench.methods.crossmodal.base import CrossModalHasher
 from hashbench.methods.parameters import Count, NonNegative, Positive
 
 FLAT = 1e-3  # of an eigenvector's largest entry. One that varies less is constant but for the solver's error
+TOLERANCE = 1e-7
+# Up to these sizes, inverting the eigenproblem's matrix saves more than it costs.
+INVERTED_EDGES, INVERTED_ITEMS, INVERTED_DIMENSIONS = 2, 4000, 512
 
 
 class IMH(CrossModalHasher):
@@ -67,12 +75,16 @@ class IMH(CrossModalHasher):
 @shared
 def _embedding(views: list[Matrix], neighbours: list[Indices], lam: float, beta: float, count: int) -> Floats:
     """Eliminating each W_t leaves an eigenproblem in Z."""
-    local = len(views) * sparse.eye_array(len(neighbours[0]), format="csr")
-    for graph in map(directed_graph, neighbours):
-        local += lam / 2 * laplacian(graph + graph.T)
+    local = sum(lam / 2 * laplacian(graph + graph.T) for graph in map(directed_graph, neighbours))
+    n_items, n_dims = len(neighbours[0]), sum(matrix.shape[1] for matrix in views)
+    edges_per_item = sum(indices.shape[1] for indices in neighbours)
+    if edges_per_item <= INVERTED_EDGES and n_items <= INVERTED_ITEMS and n_dims <= INVERTED_DIMENSIONS:
+        factor = np.hstack([ridge_factor(Features(matrix), beta) for matrix in views])
+        return lowest_by_inversion(local, factor, count, TOLERANCE)
     ridges = [Ridge(Features(matrix), beta) for matrix in views]
+    local += len(views) * sparse.eye_array(n_items, format="csr")
 
     def cost(vectors: Floats) -> Floats:
         return local @ vectors - sum(ridge.features @ ridge.weights(vectors) for ridge in ridges)
 
-    return lowest_eigenpairs(symmetric_operator(local.shape[0], cost), count, tolerance=1e-7)[1]
+    return lowest_eigenpairs(symmetric_operator(n_items, cost), count, tolerance=TOLERANCE)[1]

@@ -7,7 +7,12 @@ from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import Features
 from hashbench.methods.blocks.graphs import laplacian, undirected_graph
 from hashbench.methods.blocks.neighbours import nearest_neighbours
-from hashbench.methods.blocks.spectral import lowest_eigenpairs, minus_low_rank, ridge_factor
+from hashbench.methods.blocks.spectral import (
+    lowest_by_inversion,
+    lowest_eigenpairs,
+    minus_low_rank,
+    ridge_factor,
+)
 
 
 @pytest.mark.parametrize("size", [60, 400], ids=["dense", "lanczos"])
@@ -23,6 +28,16 @@ def test_equals_the_dense_decomposition(size, excluding):
     values, vectors = lowest_eigenpairs(operator, 7, orthogonal_to=excluded)
     assert_allclose(values, expected_values[:7], atol=1e-8)
     assert_allclose(np.abs(vectors.T @ basis @ expected_vectors[:, :7]), np.eye(7), atol=1e-5)
+
+
+@pytest.mark.parametrize("size", [60, 400], ids=["dense", "lanczos"])
+@pytest.mark.parametrize(("weight", "penalty"), [(1, 1e5), (1, 0.01), (1e4, 1), (1e-4, 1), (0, 1)])
+def test_inversion_finds_the_lowest_eigenvectors(size, weight, penalty):
+    views = np.random.default_rng(0).random((2, size, 6))
+    local = weight * sum(laplacian(undirected_graph(nearest_neighbours(rows, 1).indices)) for rows in views)
+    factor = np.hstack([ridge_factor(Features(rows), penalty) for rows in views])
+    expected = np.linalg.eigh(local.toarray() - factor @ factor.T)[1][:, :7]
+    assert_allclose(np.abs(lowest_by_inversion(local, factor, 7, 1e-9).T @ expected), np.eye(7), atol=1e-5)
 
 
 def test_a_degenerate_matrix_gives_the_same_vectors_each_time():
