@@ -135,7 +135,7 @@ def index(n_items):
 
     def build_and_search():
         hashbench.save_index(hashbench.build_index(dataset, hashbench.make_hasher("lsh")), "index.h5")
-        hashbench.load_index("index.h5").search(rows[:1], once=True)
+        hashbench.load_index("index.h5").search(rows[:1])
 
     return build_and_search
 

@@ -60,7 +60,7 @@ def search(
         queries = feature_queries(index, features, view, variable)
     else:
         queries = text_query(index, text or "")
-    found = index.search(queries.features, queries.view, top=top, among=among, once=True)
+    found = index.search(queries.features, queries.view, top=top, among=among)
     if sheet:
         from hashbench.retrieval.sheet import draw_sheet
 

@@ -67,21 +67,10 @@ class Index:
         return encode_rows(self.hasher, view, self.preprocessing[view], rows, np.arange(rows.shape[0]), role)
 
     def search(
-        self,
-        features: Any,
-        view: str | None = None,
-        *,
-        top: int = 10,
-        among: str | None = None,
-        once: bool = False,
+        self, features: Any, view: str | None = None, *, top: int = 10, among: str | None = None
     ) -> Neighbours:
-        """The items nearest to each row of `features`, judged by their codes in the view `among`.
-
-        A program that searches only `once` may say so, which spares a small search the loading of kernels.
-        """
-        distances, rows = nearest(
-            self.encode(features, view), self.codes[self.choose_view(among)], top, once=once
-        )
+        """The items nearest to each row of `features`, judged by their codes in the view `among`."""
+        distances, rows = nearest(self.encode(features, view), self.codes[self.choose_view(among)], top)
         found = self.item_ids[rows]
         ids = np.strings.decode(found, "utf-8") if found.dtype.kind == "S" else found.astype(str)
         return Neighbours(ids, distances, rows)

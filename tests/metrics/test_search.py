@@ -1,4 +1,6 @@
 import faiss
+from itertools import count
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -21,13 +23,14 @@ def draw(seed, n_rows, n_bytes, below=256):
     st.integers(1, 5),
     st.booleans(),
 )
-def test_equals_a_stable_sort(monkeypatch, n_queries, n_items, n_bytes, below, top, threads, once):
+def test_equals_a_stable_sort(monkeypatch, n_queries, n_items, n_bytes, below, top, threads, is_first):
+    monkeypatch.setattr(search, "_searches", count(0 if is_first else 1))
     monkeypatch.setattr(search, "_BYTES_A_THREAD", 1)
     monkeypatch.setattr(scanning, "_PAIRS_WORTH_PLANES", 0)
     monkeypatch.setattr(scanning, "_PLANE_TILE_BYTES", 1)
     queries, database = draw(0, n_queries, n_bytes), draw(n_items, n_items, n_bytes, below)
     every = np.unpackbits(queries[:, None] ^ database, axis=2).sum(axis=2)
-    distances, rows = nearest(queries, database, top, threads=threads, once=once)
+    distances, rows = nearest(queries, database, top, threads=threads)
     np.testing.assert_array_equal(rows, every.argsort(axis=1, kind="stable")[:, :top])
     np.testing.assert_array_equal(distances, np.sort(every)[:, :top])
 
@@ -46,7 +49,6 @@ def test_strided_and_empty_input_and_the_callers_arrays():
     assert nearest(database[::2], np.asfortranarray(database), 1)[1].ravel().tolist() == [*range(0, 50, 2)]
     assert nearest(database[:0], database, 3)[0].shape == (0, 3)
     assert nearest(database, database[:0], 3)[1].shape == (50, 0)
-    assert nearest(database, database[:0], 3, once=True)[1].shape == (50, 0)
     assert database.flags.writeable
 
 
