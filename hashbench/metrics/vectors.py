@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import xxhash
@@ -12,6 +12,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from hashbench.core.arrays import (
+    Bits,
     Distance,
     Floats,
     Indices,
@@ -23,7 +24,7 @@ from hashbench.core.arrays import (
     unit_rows,
 )
 from hashbench.core.errors import InputError
-from hashbench.metrics.rankings import N_GROUPS, HitList, ItemGroups, Rankings
+from hashbench.metrics.rankings import N_GROUPS, NO_GROUPS, HitList, ItemGroups, Rankings
 from hashbench.metrics.relevance import Relevance
 from hashbench.metrics.threads import in_threads, thread_count
 
@@ -101,49 +102,91 @@ def rank_vectors(
     threads: int | None,
 ) -> list[Result]:
     """Hand each query's ranking to `visit`, less the item `left_out` for it, and return what that gives."""
-    from hashbench.metrics.running_sums import cut_into_runs  # loads numba
-
-    n_grades, group_bits = relevance.top_grade + 1, N_GROUPS.bit_length() if len(groups) else 0
+    tagging = _Tagging(relevance.top_grade + 1, N_GROUPS.bit_length() if len(groups) else 0)
     # Where their own order is of no account, the items are taken as their distances lie in memory.
     items = np.arange(len(database)) if in_database_order else np.argsort(database.kinds[1])
-    relevance, groups = relevance.among(np.arange(len(query)), items), groups[items] if group_bits else groups
+    relevance = relevance.among(np.arange(len(query)), items)
+    groups = groups[items] if len(groups) else groups
+    sort = _sort_stably if in_database_order or not tagging.fits_in_keys else _sort_with_tags_in_keys
 
     def rank(row: int, keys: Indices) -> Result:
-        tags = relevance.grades(row)
-        has_few_hits = np.count_nonzero(tags) < _FEW_HITS * len(tags)
-        if group_bits:
-            tags = tags << group_bits | groups
+        tags = tagging.pack(relevance.grades(row), groups)
         if left_out[row] >= 0:
             keys, tags = (each[items != left_out[row]] for each in (keys, tags))
-        unsorted = tags[:0]
-        if has_few_hits:  # the items past the last hit need no order
-            is_near = keys <= keys[tags >= 1 << group_bits].max(initial=np.iinfo(keys.dtype).min)
-            if np.count_nonzero(is_near) < len(keys) // 2:
-                keys, tags, unsorted = keys[is_near], tags[is_near], tags[~is_near]
-        keys, tags = _sort(keys, tags, is_stable=in_database_order or n_grades << group_bits > _KEY_STEP)
-
-        room, tie_width = len(keys) + 1, 0 if in_database_order else _KEY_STEP
-        ranks, grades = np.empty((2, room), dtype=np.int32)
-        counts, listed = np.empty((room, n_grades), dtype=np.intp), np.empty(room, dtype=bool)
-        n_hits, n_runs = cut_into_runs(keys, tags, group_bits, tie_width, ranks, grades, counts, listed)
-        counts[n_runs - 1, 0] += len(unsorted)
-        ranked = np.append(tags, unsorted).astype(np.uint8) & 2**group_bits - 1 if group_bits else groups
-        hit_list = HitList(ranks[None, :n_hits], grades[None, : n_hits if n_grades > 2 else 0], ranked[None])
-        return visit(Rankings(slice(row, row + 1), counts[None, :n_runs], hit_list, listed[:n_runs]))
+        keys, tags, far_tags = _set_far_misses_aside(keys, tags, tagging)
+        keys, tags = sort(keys, tags)
+        return visit(_as_rankings(row, keys, tags, far_tags, tagging, has_ties=not in_database_order))
 
     return list(for_each_query(query, database, distance, threads, rank, items))
 
 
-def _sort(keys: Indices, tags: Tags, *, is_stable: bool) -> tuple[Indices, Tags]:
-    """Both in the order of the keys. A plain sort, with passengers in the low bits, far outruns `argsort`."""
-    if not is_stable:
-        keys |= tags
-        keys.sort()
-        return keys, keys.astype(np.int16) & _KEY_STEP - 1
+class _Tagging(NamedTuple):
+    """How an item's grade and group make one small number, its tag, which is sorted along with its key."""
+
+    n_grades: int
+    group_bits: int  # the low bits; there are none without groups
+
+    @property
+    def fits_in_keys(self) -> bool:
+        return self.n_grades << self.group_bits <= _KEY_STEP
+
+    def pack(self, grades: Tags, groups: ItemGroups) -> Tags:
+        return grades << self.group_bits | groups if self.group_bits else grades
+
+    def are_hits(self, tags: Tags) -> Bits:
+        return tags >= 1 << self.group_bits
+
+    def groups(self, *tags: Tags) -> ItemGroups:
+        """Return the groups of these tags, one array after another."""
+        if not self.group_bits:
+            return NO_GROUPS
+        return np.concatenate(tags).astype(np.uint8) & 2**self.group_bits - 1
+
+
+def _set_far_misses_aside(keys: Indices, tags: Tags, tagging: _Tagging) -> tuple[Indices, Tags, Tags]:
+    """Return the keys and tags to sort, and the tags of items past the last hit, which need no order.
+
+    Nothing is set aside unless that spares half of the sort.
+    """
+    is_hit = tagging.are_hits(tags)
+    if np.count_nonzero(is_hit) < _FEW_HITS * len(tags):
+        is_near = keys <= keys[is_hit].max(initial=np.iinfo(keys.dtype).min)
+        if np.count_nonzero(is_near) < len(keys) // 2:
+            return keys[is_near], tags[is_near], tags[~is_near]
+    return keys, tags, tags[:0]
+
+
+def _sort_with_tags_in_keys(keys: Indices, tags: Tags) -> tuple[Indices, Tags]:
+    """Sort both by key. A plain sort, with the tags in the keys' spare bits, far outruns `argsort`."""
+    keys |= tags
+    keys.sort()
+    return keys, keys.astype(np.int16) & _KEY_STEP - 1
+
+
+def _sort_stably(keys: Indices, tags: Tags) -> tuple[Indices, Tags]:
+    """Sort both by key, and keep ties in order. A plain sort of the keys' high bits does most of the work."""
     places = 2 ** len(keys).bit_length() - 1
     order = np.sort(keys & ~places | np.arange(len(keys))) & places
-    order = order.take(np.argsort(keys.take(order), kind="stable"))  # quick, with so little left to do
+    order = order.take(np.argsort(keys.take(order), kind="stable"))
     return keys.take(order), tags.take(order)
+
+
+def _as_rankings(
+    row: int, keys: Indices, tags: Tags, far_tags: Tags, tagging: _Tagging, *, has_ties: bool
+) -> Rankings:
+    """Return one query's runs and hits, from its sorted items and the misses that were set aside."""
+    from hashbench.metrics.running_sums import cut_into_runs  # loads numba
+
+    room, tie_width = len(keys) + 1, _KEY_STEP if has_ties else 0
+    ranks, grades = np.empty((2, 1, room), dtype=np.int32)
+    counts, in_order = np.empty((room, tagging.n_grades), dtype=np.intp), np.empty(room, dtype=bool)
+    n_hits, n_runs = cut_into_runs(
+        keys, tags, tagging.group_bits, tie_width, ranks[0], grades[0], counts, in_order
+    )
+    counts[n_runs - 1, 0] += len(far_tags)
+    n_graded = n_hits if tagging.n_grades > 2 else 0
+    hit_list = HitList(ranks[:, :n_hits], grades[:, :n_graded], tagging.groups(tags, far_tags)[None])
+    return Rankings(slice(row, row + 1), counts[None, :n_runs], hit_list, in_order[:n_runs])
 
 
 def for_each_query(
