@@ -187,6 +187,6 @@ def evaluate_task(
         constant_bits=task.constant_bits,
         warnings=task.warnings(tallies.relevant),
         conventions=conventions,
-        without_groups=jackknife.values(threads) if jackknife else np.empty(0),
+        without_groups=jackknife.values() if jackknife else np.empty(0),
         _tallies=tallies,
     )

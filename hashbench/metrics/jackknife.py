@@ -5,7 +5,6 @@ A ranking is a table of counts, so the ranking without a group is the whole tabl
 Where hits are listed, each moves up by the group's items ahead of it.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +12,12 @@ import numpy as np
 from hashbench.core.arrays import Floats, Indices, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.metrics.conventions import Conventions, Metric
-from hashbench.metrics.hamming import PackedCodes, count_plainly
 from hashbench.metrics.measures import Score, Tallies
 from hashbench.metrics.rankings import N_GROUPS, HitList, Rankings
 from hashbench.metrics.task import RetrievalTask
 
 _DEALING_SEED = 20  # stored scores are paired by group, so this must never change
-_CELLS_AT_ONCE = 2**22
 _HITS_AT_ONCE = 2**15
-_PAIRS_COUNTED_PLAINLY = 2**22  # below this, setting up the kernel for each group costs more than it saves
 
 
 class Groups(NamedTuple):
@@ -53,41 +49,64 @@ class Jackknife:
     """Tallies a metric for each query without each group, as a query of its own in row q * N_GROUPS + g."""
 
     def __init__(self, task: RetrievalTask, metric: Metric, conventions: Conventions, groups: Groups) -> None:
-        self._task, self._metric, self._conventions, self._groups = task, metric, conventions, groups
-        self._is_listed = task.distance != "hamming" or conventions.ties == "index"
-        if not self._is_listed and not metric.is_graded:
-            self._task = replace(task, relevance=replace(task.relevance, top_grade=1))
-        relevance, shape = self._task.relevance, (len(task.query) * N_GROUPS, len(task.database))
-        self._tallies = Tallies([metric], conventions.ties, shape, relevance.top_grade, relevance.enough)
+        self._metric, self._conventions, self._groups = metric, conventions, groups
+        self._n_items, relevance = len(task.database), task.relevance
+        self._top_grade = relevance.top_grade if metric.is_graded else 1
+        shape = len(task.query) * N_GROUPS, self._n_items
+        self._tallies = Tallies([metric], conventions.ties, shape, self._top_grade, relevance.enough)
         # Whichever group is deleted, nothing past this place can move above the cut-off.
-        self._depth = len(task.database)
+        self._depth = self._n_items
         if metric.cutoff.unit == "items":
             self._depth = metric.cutoff.size + np.bincount(groups.database).max()
 
     def add(self, rankings: Rankings) -> None:
-        """Tally a block of queries, if their hits are listed. The list must have the items' groups."""
-        from hashbench.metrics.running_sums import split_by_group  # loads numba
+        """Tally a block of queries, which were ranked with the items' groups."""
+        queries, counts, hit_list, in_order, by_group = rankings
+        if by_group is None:
+            by_group = self._count_by_group(rankings)
+        elif hit_list and self._metric.cutoff.unit != "radius":  # the list has the order, so one run will do
+            totals = [by_group[..., grade].sum(axis=2, keepdims=True) for grade in range(counts.shape[2])]
+            by_group = np.stack(totals, axis=3)
+        n_hits = min(self._depth, hit_list.ranks.shape[1]) if hit_list else 0
+        for few in row_blocks(len(counts), max(1, _HITS_AT_ONCE // (n_hits + by_group[0, 0].size))):
+            without = self._counts_without_each(by_group[few])
+            first = (queries.start + few.start) * N_GROUPS
+            hits = self._hits_without_each(hit_list, few, counts[few]) if hit_list else None
+            self._tallies.add(Rankings(slice(first, first + len(without)), without, hits, in_order))
 
-        queries, counts, hit_list, in_order = rankings
-        if hit_list is None:
-            return
-        if in_order is not None and self._depth < len(self._task.database):  # the runs past it become one
+    def _count_by_group(self, rankings: Rankings) -> Indices:
+        """Return the counts by group of real vectors, of which only the hit list tells."""
+        from hashbench.metrics.running_sums import count_by_group  # loads numba
+
+        counts = rankings.counts
+        assert rankings.hit_list is not None
+        if self._depth < self._n_items:  # the runs past it become one
             kept = np.searchsorted(counts[0].sum(axis=1).cumsum(), self._depth) + 1
             counts = np.concatenate([counts[:, :kept], counts[:, kept:].sum(axis=1, keepdims=True)], axis=1)
-        n_hits = min(self._depth, hit_list.ranks.shape[1])
-        passed = np.empty((2, N_GROUPS), dtype=np.intp)
-        for few in row_blocks(len(counts), max(1, _HITS_AT_ONCE // (n_hits + counts[0].size))):
-            by_group = np.zeros((len(counts[few]), N_GROUPS, *counts.shape[1:]), dtype=np.intp)
-            remaining = HitList.empty(len(by_group) * N_GROUPS, n_hits, counts.shape[2] > 2)
-            lists = hit_list.ranks[few], hit_list.grades[few], hit_list.groups[few]
-            split_by_group(counts[few], *lists, passed, by_group, remaining.ranks, remaining.grades)
-            without = _without_each(queries.start + few.start, by_group)
-            self._tallies.add(without._replace(hit_list=remaining, in_order=in_order))
+        by_group = np.zeros((len(counts), N_GROUPS, *counts.shape[1:]), dtype=np.intp)
+        count_by_group(counts, *rankings.hit_list, by_group)
+        return by_group
 
-    def values(self, threads: int | None) -> Floats:
+    def _counts_without_each(self, by_group: Indices) -> Indices:
+        """Return a row of counts for each query and group, with only the grades that the metric reads."""
+        if by_group.shape[3] > self._top_grade + 1:
+            hits = sum(by_group[..., grade] for grade in range(1, by_group.shape[3]))
+            by_group = np.stack([by_group[..., 0], hits], axis=3)
+        return (by_group.sum(axis=1, keepdims=True) - by_group).reshape(-1, *by_group.shape[2:])
+
+    def _hits_without_each(self, hit_list: HitList, few: slice, counts: Indices) -> HitList:
+        """Return a row of hits for each of a few queries and each group, as far down as the metric reads."""
+        from hashbench.metrics.running_sums import list_without_each
+
+        n_hits = np.minimum(counts[:, :, 1:].sum(axis=(1, 2)), self._depth)
+        remaining = HitList.empty(len(counts) * N_GROUPS, n_hits.max(), self._top_grade > 1)
+        passed = np.zeros((len(counts), 2, N_GROUPS), dtype=np.intp)
+        lists = hit_list.ranks[few], hit_list.grades[few], hit_list.groups[few]
+        list_without_each(n_hits, *lists, passed, remaining.ranks, remaining.grades)
+        return remaining
+
+    def values(self) -> Floats:
         """The metric's value without each group, or NaN if no query is left, once all queries are added."""
-        if not self._is_listed:
-            _tally_counts(self._task, self._groups.database, self._tallies, threads)
         settings = self._conventions.ap_divisor, self._conventions.empty_queries
         weighted, weights = (
             part.reshape(-1, N_GROUPS) for part in self._tallies.score(self._metric, *settings)
@@ -99,29 +118,3 @@ class Jackknife:
                 for group, kept in enumerate(remaining.T)
             ]
         )
-
-
-def _without_each(first_query: int, by_group: Indices) -> Rankings:
-    """From some queries' counts, which are queries x groups x runs x grades."""
-    without = (by_group.sum(axis=1, keepdims=True) - by_group).reshape(-1, *by_group.shape[2:])
-    return Rankings(slice(first_query * N_GROUPS, first_query * N_GROUPS + len(without)), without)
-
-
-def _tally_counts(task: RetrievalTask, groups: Indices, tallies: Tallies, threads: int | None) -> None:
-    query, database, n_grades = task.query, task.database, task.relevance.top_grade + 1
-    assert isinstance(query, PackedCodes)
-    assert isinstance(database, PackedCodes)
-    cells_a_query = N_GROUPS * (query.n_bits + 1) * n_grades
-    is_small = len(query) * max(database.words.size, cells_a_query) <= _PAIRS_COUNTED_PLAINLY
-    if is_small and task.left_out.max() < 0:
-        tallies.add(_without_each(0, count_plainly(query, database, task.relevance, groups, N_GROUPS)))
-        return
-    members = {group: np.flatnonzero(groups == group) for group in np.unique(groups)}
-    for block in row_blocks(len(query), max(1, _CELLS_AT_ONCE // cells_a_query)):
-        queries = np.arange(block.start, block.stop)
-        by_group = np.zeros((len(queries), N_GROUPS, query.n_bits + 1, n_grades), dtype=np.intp)
-        for group, items in members.items():
-            part = task.among(queries, items)
-            counts = part.rank(lambda rankings: rankings.counts, in_database_order=False, threads=threads)
-            by_group[:, group] = np.concatenate(counts)
-        tallies.add(_without_each(block.start, by_group))

@@ -229,21 +229,14 @@ def cut_into_runs(
 
 
 @kernel
-def split_by_group(
+def count_by_group(
     counts: Indices,
     ranks: NDArray[np.int32],
     grades: NDArray[np.int32],
     groups: ItemGroups,
-    passed: Indices,
     by_group: Indices,
-    ranks_without: NDArray[np.int32],
-    grades_without: NDArray[np.int32],
 ) -> None:
-    """Count each group's part of some rankings, and list the first hits that remain without each group.
-
-    `passed` takes the items and the hits of each group so far. The new lists have a row for each group of
-    each query.
-    """
+    """Count each group's part of some listed rankings."""
     is_graded = grades.shape[1] > 0
     for query in range(len(counts)):
         place = n_hits = 0
@@ -258,18 +251,33 @@ def split_by_group(
                         by_group[query, group, run, 0] -= 1
                         by_group[query, group, run, uintp(listed)] += 1
                         n_hits += 1
+
+
+@kernel
+def list_without_each(
+    n_hits: Indices,
+    ranks: NDArray[np.int32],
+    grades: NDArray[np.int32],
+    groups: ItemGroups,
+    passed: Indices,
+    ranks_without: NDArray[np.int32],
+    grades_without: NDArray[np.int32],
+) -> None:
+    """List what remains of each query's first `n_hits` hits, in a row for each group that is deleted.
+
+    `passed` starts as zeros, and counts each group's items and hits so far. A hit is also written in the row
+    of its own group, where the next one is written over it.
+    """
+    for query in range(len(n_hits)):
         place = 0
-        for group in range(N_GROUPS):
-            passed[0, group] = passed[1, group] = 0
-        for hit in range(min(n_hits, ranks_without.shape[1])):
+        for hit in range(n_hits[query]):
             rank = ranks[query, hit]
             while place < rank:
-                passed[0, groups[query, uintp(place)]] += 1
+                passed[query, 0, groups[query, uintp(place)]] += 1
                 place += 1
-            # In the list without its own group, the next hit is written over it.
             for group in range(N_GROUPS):
-                row, column = uintp(query * N_GROUPS + group), uintp(hit - passed[1, group])
-                ranks_without[row, column] = rank - passed[0, group]
-                if is_graded:
+                row, column = uintp(query * N_GROUPS + group), uintp(hit - passed[query, 1, group])
+                ranks_without[row, column] = rank - passed[query, 0, group]
+                if grades_without.shape[1]:
                     grades_without[row, column] = grades[query, hit]
-            passed[1, groups[query, uintp(rank - 1)]] += 1
+            passed[query, 1, groups[query, uintp(rank - 1)]] += 1

@@ -116,19 +116,6 @@ class RetrievalTask:
         """The same, with items told apart by how many labels they share with a query."""
         return replace(self, relevance=self.relevance.graded())
 
-    def among(self, queries: Indices, items: Indices) -> "RetrievalTask":
-        """The task of binary codes with only these queries and items, each given in ascending order."""
-        assert isinstance(self.query, PackedCodes)
-        assert isinstance(self.database, PackedCodes)
-        left_out = self.left_out[queries]
-        return replace(
-            self,
-            query=self.query[queries],
-            database=self.database[items],
-            relevance=self.relevance.among(queries, items),
-            left_out=np.where(np.isin(left_out, items), np.searchsorted(items, left_out), -1),
-        )
-
     def rank(
         self,
         visit: Callable[[Rankings], Result],
@@ -139,7 +126,7 @@ class RetrievalTask:
     ) -> list[Result]:
         """Hand the rankings to `visit` in blocks, perhaps from several threads, and return what it gives.
 
-        Given each item's group, hit lists also have the group at each rank.
+        Given each item's group, codes are also counted by group, and hit lists have the group at each rank.
         """
         how: dict[str, Any] = {
             "in_database_order": in_database_order,

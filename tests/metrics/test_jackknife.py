@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hashbench.core.errors import InputError
-from hashbench.metrics import evaluate, jackknife, neighbours_with_ties
+from hashbench.metrics import evaluate, neighbours_with_ties
 from hashbench.metrics.hamming import ranking
 from hashbench.metrics.jackknife import N_GROUPS, Groups, deal_groups
 
@@ -54,8 +54,7 @@ def test_each_score_is_that_of_the_items_that_remain(seed, metric, with_kernel, 
     with pytest.MonkeyPatch.context() as patch:
         if with_kernel:
             patch.setattr(ranking, "_WORK_WORTH_COMPILING", 0)
-            patch.setattr(jackknife, "_PAIRS_COUNTED_PLAINLY", 0)
-            patch.setattr(jackknife, "_CELLS_AT_ONCE", 1000)
+        patch.setattr(ranking, "_GROUPED_CELLS_A_JOB", 1000)
         found = evaluate(*sides, [metric, "ndcg"][: 1 + seed % 2], groups=groups, **options).without_groups
     assert found == pytest.approx(really_deleted(sides, groups, metric, **options), abs=1e-12)
 

@@ -1,6 +1,6 @@
-import faiss
 from itertools import count
 
+import faiss
 import numpy as np
 import pytest
 from hypothesis import given

@@ -4,7 +4,7 @@ The rest of hashbench uses only the names here. numba is loaded when a kernel is
 """
 
 from hashbench.metrics.hamming.codes import PackedCodes, pack_codes
-from hashbench.metrics.hamming.ranking import count_plainly, rank_codes
+from hashbench.metrics.hamming.ranking import rank_codes
 from hashbench.metrics.hamming.search import nearest
 
-__all__ = ["PackedCodes", "count_plainly", "nearest", "pack_codes", "rank_codes"]
+__all__ = ["PackedCodes", "nearest", "pack_codes", "rank_codes"]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64, uintp
+from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices
 from hashbench.core.compiling import kernel, step
@@ -35,16 +36,20 @@ from hashbench.metrics.hamming.planes import (
     fill_strips,
     schedule_sums,
 )
+from hashbench.metrics.rankings import ItemGroups
 
 TILE_STRIPS = 24  # counted together; `count_into` allows 31
 _LABEL_KEYS = 2**14
 
 
 class SlicedCodes(NamedTuple):
-    """A database in strips. Codes with an even number of unset bits come first; the others begin a strip."""
+    """A database in strips. Each section begins a strip.
+
+    Section 2 g has the codes of group g that have an even number of unset bits, and section 2 g + 1 the rest.
+    """
 
     strips: Words
-    first_odd_strip: int
+    sections: Indices  # the first strip of each, and then the number of strips
     places: Indices  # of each item
 
 
@@ -56,7 +61,9 @@ class ClassPlanes(NamedTuple):
     rows: Indices
 
 
-def slice_codes(codes: PackedCodes, labels: Memberships, demand: Indices) -> SlicedCodes:
+def slice_codes(
+    codes: PackedCodes, labels: Memberships, demand: Indices, groups: ItemGroups, n_groups: int
+) -> SlicedCodes:
     """Like label sets go together, so that most strips have a single grade for a query.
 
     Items are sorted by a sum of weights of their classes, in which those in most `demand` weigh most. Only
@@ -64,14 +71,14 @@ def slice_codes(codes: PackedCodes, labels: Memberships, demand: Indices) -> Sli
     """
     rank = np.argsort(np.argsort(-demand))
     weights = (_LABEL_KEYS // 2 >> np.minimum(rank, 15)) + rank
-    places, next_free = np.zeros(len(codes), dtype=np.intp), np.zeros(2 * _LABEL_KEYS, dtype=np.intp)
-    rows = np.full(len(codes) + 2 * STRIP_ITEMS, -1)
-    first_odd, end = _sort(
-        codes.words, codes.n_bits, labels.items, labels.classes, weights, next_free, places, rows
-    )
-    strips = empty_strips(-(-end // STRIP_ITEMS), codes)
+    places, sections = np.zeros(len(codes), dtype=np.intp), np.zeros(2 * n_groups + 1, dtype=np.intp)
+    next_free = np.zeros(2 * n_groups * _LABEL_KEYS, dtype=np.int32)
+    rows = np.full(len(codes) + 2 * n_groups * STRIP_ITEMS, -1)
+    given = codes.words, codes.n_bits, labels.items, labels.classes, weights, groups
+    _sort(*given, next_free, places, rows, sections)
+    strips = empty_strips(sections[-1], codes)
     fill_strips(codes, rows, strips)
-    return SlicedCodes(strips, first_odd // STRIP_ITEMS, places)
+    return SlicedCodes(strips, sections, places)
 
 
 @kernel
@@ -81,30 +88,32 @@ def _sort(
     items: Indices,
     classes: Indices,
     weights: Indices,
-    next_free: Indices,
+    groups: ItemGroups,
+    next_free: NDArray[np.int32],
     places: Indices,
     rows: Indices,
-) -> tuple[int, int]:
-    """A counting sort. `places` holds the keys meanwhile. Returns where the odd codes begin and end."""
+    sections: Indices,
+) -> None:
+    """A counting sort by section, and then by labels. `places` holds the keys meanwhile."""
     for pair in range(len(items)):
         places[uintp(items[pair])] += weights[uintp(classes[pair])]
     for item in range(len(places)):
         unset = n_bits
         for column in range(words.shape[1]):
             unset -= popcount(words[item, column])
-        places[item] = places[item] & _LABEL_KEYS - 1 | (unset & 1) * _LABEL_KEYS
+        section = (2 * groups[item] if len(groups) else 0) + (unset & 1)
+        places[item] = section * _LABEL_KEYS + (places[item] & _LABEL_KEYS - 1)
         next_free[uintp(places[item])] += 1
-    end = first_odd = 0
-    for key in range(2 * _LABEL_KEYS):
-        if key == _LABEL_KEYS:
-            end = first_odd = end + -end % STRIP_ITEMS
-        next_free[key], end = end, end + next_free[key]
+    for section in range(len(sections) - 1):
+        end = sections[section] * STRIP_ITEMS
+        for key in range(section * _LABEL_KEYS, (section + 1) * _LABEL_KEYS):
+            next_free[uintp(key)], end = end, end + next_free[uintp(key)]
+        sections[section + 1] = (end + STRIP_ITEMS - 1) // STRIP_ITEMS
     for item in range(len(places)):
         bucket = uintp(places[item])
         places[item] = next_free[bucket]
         rows[uintp(next_free[bucket])] = item
         next_free[bucket] += 1
-    return first_odd, end
 
 
 def slice_classes(labels: Memberships, places: Indices, row_of_class: Indices) -> Words:
@@ -126,24 +135,22 @@ def _fill_classes(
 
 
 def count_table(queries: PackedCodes, database: SlicedCodes, classes: ClassPlanes, top_grade: int) -> Indices:
-    """Queries x distances x grades."""
+    """Queries x groups x distances x grades."""
     n_digits = digits_of_sum(queries.n_bits)
     n_all_digits = n_digits + top_grade.bit_length()
     sums = aligned(TILE_STRIPS, QUERIES_A_VISIT + 1, n_all_digits, VECTOR_WORDS)
     masks = aligned(n_all_digits, TILE_STRIPS, VECTOR_WORDS)
     pending = np.empty((n_all_digits, 3), dtype=np.intp)
-    table = np.zeros((len(queries), queries.n_bits + 1, top_grade + 1), dtype=np.intp)
+    table = np.zeros((len(queries), len(database.sections) // 2, queries.n_bits + 1, top_grade + 1), np.intp)
     schedule = schedule_sums(queries, n_all_digits * VECTOR_WORDS)
-    _count(
-        database.strips, database.first_odd_strip, *schedule, *classes, n_digits, sums, masks, pending, table
-    )
+    _count(database.strips, database.sections, *schedule, *classes, n_digits, sums, masks, pending, table)
     return table
 
 
 @kernel
 def _count(
     strips: Words,
-    first_odd_strip: int,
+    sections: Indices,
     order: Indices,
     starts: Indices,
     passes: Any,
@@ -160,10 +167,11 @@ def _count(
 ) -> None:
     """For each tile of strips and each visit: first all its sums, then each query's grades and histogram."""
     strip_words, sum_words = strips.shape[1] * VECTOR_WORDS, sums.shape[2] * VECTOR_WORDS
-    visit_words, tile = sums.shape[1] * sum_words, 0
+    visit_words, tile, section = sums.shape[1] * sum_words, 0, 0
     while tile < len(strips):
-        parity = int(tile >= first_odd_strip)
-        n_strips = min(TILE_STRIPS, (len(strips) if parity else first_odd_strip) - tile)
+        while tile == sections[section + 1]:
+            section += 1
+        group, parity, n_strips = section >> 1, section & 1, min(TILE_STRIPS, sections[section + 1] - tile)
         for visit in range(len(starts) - 1):
             start, stop = starts[visit], starts[visit + 1]
             for strip in range(n_strips):
@@ -188,7 +196,7 @@ def _count(
                         planes, tile + strip, class_rows, start, stop, sums, grade, sums.shape[2] - n_digits
                     )
                 origin, stride = origins[query] + parity * directions[query], 2 * directions[query]
-                _histogram(sums, at, n_strips, masks, pending, n_digits, table, query, origin, stride)
+                _histogram(sums, at, n_strips, masks, pending, n_digits, table, query, group, origin, stride)
         tile += n_strips
 
 
@@ -229,6 +237,7 @@ def _histogram(
     n_digits: int,
     table: Indices,
     query: int,
+    group: int,
     origin: int,
     stride: int,
 ) -> None:
@@ -268,12 +277,12 @@ def _histogram(
                 high, both = count_into(high, mask & twos), count_into(both, ones & twos)
             n_odd, n_high, n_both = total(odd), total(high), total(both)
             # Where a count is 0 there may be no such distance, so any other will do.
-            row, grade, last = uintp(query), uintp(value >> n_digits), uintp(table.shape[1] - 1)
-            distance = origin + stride * (value & (1 << n_digits) - 1)
-            table[row, min(uintp(distance), last), grade] += total(every) - n_odd - n_high + n_both
-            table[row, min(uintp(distance + stride), last), grade] += n_odd - n_both
-            table[row, min(uintp(distance + 2 * stride), last), grade] += n_high - n_both
-            table[row, min(uintp(distance + 3 * stride), last), grade] += n_both
+            row, part, grade = uintp(query), uintp(group), uintp(value >> n_digits)
+            distance, last = origin + stride * (value & (1 << n_digits) - 1), uintp(table.shape[2] - 1)
+            table[row, part, min(uintp(distance), last), grade] += total(every) - n_odd - n_high + n_both
+            table[row, part, min(uintp(distance + stride), last), grade] += n_odd - n_both
+            table[row, part, min(uintp(distance + 2 * stride), last), grade] += n_high - n_both
+            table[row, part, min(uintp(distance + 3 * stride), last), grade] += n_both
         if depth == 0:
             return
         depth -= 1

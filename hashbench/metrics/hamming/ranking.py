@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices, row_blocks
 from hashbench.metrics.hamming.codes import PackedCodes
-from hashbench.metrics.rankings import ItemGroups, Rankings
+from hashbench.metrics.rankings import N_GROUPS, ItemGroups, Rankings
 from hashbench.metrics.relevance import Relevance
 from hashbench.metrics.threads import in_threads, thread_count
 
@@ -20,6 +21,7 @@ _PAIRS_A_THREAD = 10**7
 # A job's size never depends on the threads, so that sums are rounded alike whatever their number.
 _QUERIES_A_JOB = 128
 _CELLS_A_JOB = 2**19
+_GROUPED_CELLS_A_JOB = 2**22
 _HITS_A_LIST = 2**21
 
 
@@ -39,10 +41,16 @@ def rank_codes(
     An item that is left out has the code of its query.
     """
     threads = thread_count(threads, len(query) * len(database) // _PAIRS_A_THREAD + 1)
-    n_grades, n_words = relevance.top_grade + 1, query.words.shape[1]
-    is_small = len(query) * max(len(database) * n_words, query.n_bits * n_grades) <= _WORK_WORTH_COMPILING
+    n_grades, n_groups = relevance.top_grade + 1, N_GROUPS if len(groups) else 1
+    most_cells = _GROUPED_CELLS_A_JOB if len(groups) else _CELLS_A_JOB
+    most_queries = max(1, most_cells // (n_groups * query.n_bits * n_grades))
+    is_small = len(query) * max(database.words.size, query.n_bits * n_grades) <= _WORK_WORTH_COMPILING
     if is_small and not in_database_order and left_out.max() < 0:
-        return [visit(Rankings(slice(0, len(query)), count_plainly(query, database, relevance)[:, 0]))]
+        grades = relevance.all_grades()
+        return [
+            visit(_rankings(job, _count_plainly(query[job], database, grades[job], n_grades, groups)))
+            for job in row_blocks(len(query), most_queries)
+        ]
 
     from hashbench.metrics.hamming.counting import ClassPlanes, count_table, slice_classes, slice_codes
     from hashbench.metrics.hamming.database_order import list_hits
@@ -51,10 +59,11 @@ def rank_codes(
         each.astype(np.intp) for each in (relevance.query_classes.indptr, relevance.query_classes.indices)
     )
     n_classes = relevance.query_classes.shape[1]
-    sliced = slice_codes(database, relevance.database, np.bincount(classes, minlength=n_classes))
-    job_size = min(_QUERIES_A_JOB, max(1, _CELLS_A_JOB // (query.n_bits * n_grades)))
-    own_grades = np.zeros(len(query), dtype=np.intp)
+    demand = np.bincount(classes, minlength=n_classes)
+    sliced = slice_codes(database, relevance.database, demand, groups, n_groups)
+    own_groups, own_grades = np.zeros((2, len(query)), dtype=np.intp)
     if (leaving := np.flatnonzero(left_out >= 0)).size:
+        own_groups[leaving] = groups[left_out[leaving]] if len(groups) else 0
         own_grades[leaving] = relevance.grades_of_pairs(leaving, left_out[leaving])
 
     def rank_batch(batch: slice) -> list[list[Result]]:
@@ -69,35 +78,38 @@ def rank_codes(
         def rank_job(job: slice) -> list[Result]:
             job_classes = ClassPlanes(planes, starts[job.start : job.stop + 1], rows)
             table = count_table(query[job], sliced, job_classes, relevance.top_grade)
-            table[np.arange(len(table)), 0, own_grades[job]] -= left_out[job] >= 0
+            table[np.arange(len(table)), own_groups[job], 0, own_grades[job]] -= left_out[job] >= 0
             if not in_database_order:
-                return [visit(Rankings(job, table))]
+                return [visit(_rankings(job, table))]
             results = []
-            listed = int(table[:, :, 1:].sum(axis=(1, 2)).max()) + len(groups) // 4 + 1
+            listed = int(table[..., 1:].sum(axis=(1, 2, 3)).max()) + len(groups) // 4 + 1
             for few in _blocks(job, 2 * max(1, _HITS_A_LIST // 2 // listed)):
-                counts = table[few.start - job.start : few.stop - job.start]
+                rankings = _rankings(few, table[few.start - job.start : few.stop - job.start])
                 in_order = ClassPlanes(planes_in_order, starts[few.start : few.stop + 1], rows)
-                hit_list = list_hits(query[few], database, in_order, left_out[few], counts, groups)
-                results.append(visit(Rankings(few, counts, hit_list)))
+                hit_list = list_hits(query[few], database, in_order, left_out[few], rankings.counts, groups)
+                results.append(visit(rankings._replace(hit_list=hit_list)))
             return results
 
-        return in_threads(rank_job, _blocks(batch, job_size), threads)
+        return in_threads(rank_job, _blocks(batch, min(_QUERIES_A_JOB, most_queries)), threads)
 
     batches = _batches(starts, classes, len(database))
     return [result for batch in batches for job in rank_batch(batch) for result in job]
 
 
-def count_plainly(
-    query: PackedCodes,
-    database: PackedCodes,
-    relevance: Relevance,
-    groups: Indices | int = 0,
-    n_groups: int = 1,
+def _rankings(queries: slice, table: Indices) -> Rankings:
+    """From counts that are queries x groups x distances x grades. With no groups given, there is one."""
+    if table.shape[1] == 1:
+        return Rankings(queries, table[:, 0])
+    return Rankings(queries, table.sum(axis=1), by_group=table)
+
+
+def _count_plainly(
+    query: PackedCodes, database: PackedCodes, grades: NDArray[np.int16], n_grades: int, groups: ItemGroups
 ) -> Indices:
-    """Count with NumPy alone, as queries x groups x distances x grades. `groups` has each item's group."""
-    n_grades, grades = relevance.top_grade + 1, relevance.all_grades()
+    """Count with NumPy alone, as queries x groups x distances x grades."""
+    n_groups = N_GROUPS if len(groups) else 1
     table = np.empty((len(query), n_groups, query.n_bits + 1, n_grades), dtype=np.intp)
-    first_cell_of_group = np.int32(table[0, 0].size) * np.asarray(groups, dtype=np.int32)
+    first_cell_of_group = table[0, 0].size * groups.astype(np.int32) if len(groups) else 0
     for block in row_blocks(len(query), max(1, _WORDS_IN_CACHE // database.words.size)):
         differing = np.bitwise_count(query.columns[:, block, None] ^ database.columns[:, None])
         cells = differing.sum(axis=0, dtype=np.int32) * n_grades + grades[block] + first_cell_of_group
