@@ -11,7 +11,7 @@ from numpy import uint64, uintp
 from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices
-from hashbench.core.compiling import kernel, step
+from hashbench.core.compiling import aligned_empty, kernel, step
 from hashbench.core.labels import Memberships
 from hashbench.metrics.hamming.codes import PackedCodes, Words
 from hashbench.metrics.hamming.intrinsics import (
@@ -30,7 +30,6 @@ from hashbench.metrics.hamming.planes import (
     QUERIES_A_VISIT,
     STRIP_ITEMS,
     add_planes,
-    aligned,
     digits_of_sum,
     empty_strips,
     fill_strips,
@@ -119,7 +118,7 @@ def _sort(
 def slice_classes(labels: Memberships, places: Indices, row_of_class: Indices) -> Words:
     """Each class goes to the plane named for it. Those that no query needs may all share one."""
     n_strips = int(places.max()) // STRIP_ITEMS + 1
-    planes = aligned(int(row_of_class.max(initial=0)) + 1, n_strips * VECTOR_WORDS)
+    planes = aligned_empty((int(row_of_class.max(initial=0)) + 1, n_strips * VECTOR_WORDS), uint64)
     planes.fill(0)
     _fill_classes(labels.items, labels.classes, row_of_class, places, planes)
     return planes
@@ -138,8 +137,8 @@ def count_table(queries: PackedCodes, database: SlicedCodes, classes: ClassPlane
     """Queries x groups x distances x grades."""
     n_digits = digits_of_sum(queries.n_bits)
     n_all_digits = n_digits + top_grade.bit_length()
-    sums = aligned(TILE_STRIPS, QUERIES_A_VISIT + 1, n_all_digits, VECTOR_WORDS)
-    masks = aligned(n_all_digits, TILE_STRIPS, VECTOR_WORDS)
+    sums = aligned_empty((TILE_STRIPS, QUERIES_A_VISIT + 1, n_all_digits, VECTOR_WORDS), uint64)
+    masks = aligned_empty((n_all_digits, TILE_STRIPS, VECTOR_WORDS), uint64)
     pending = np.empty((n_all_digits, 3), dtype=np.intp)
     table = np.zeros((len(queries), len(database.sections) // 2, queries.n_bits + 1, top_grade + 1), np.intp)
     schedule = schedule_sums(queries, n_all_digits * VECTOR_WORDS)

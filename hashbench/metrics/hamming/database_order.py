@@ -9,11 +9,11 @@ from numpy import uintp
 from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices
-from hashbench.core.compiling import kernel
+from hashbench.core.compiling import aligned_empty, kernel
 from hashbench.metrics.hamming.codes import PackedCodes, Words
 from hashbench.metrics.hamming.counting import ClassPlanes
 from hashbench.metrics.hamming.intrinsics import popcount
-from hashbench.metrics.hamming.planes import STRIP_ITEMS, aligned
+from hashbench.metrics.hamming.planes import STRIP_ITEMS
 from hashbench.metrics.measures import within_radii
 from hashbench.metrics.rankings import HitList, ItemGroups
 
@@ -35,7 +35,7 @@ def list_hits(
     room = found.ranks.shape[1] + hits.shape[1]
     places = hits[pairs] + np.arange(hits.shape[1]) + np.array([[0], [room]])
     counters = ((places << 32) + items[pairs] + 1).reshape(len(pairs), -1)
-    chunk, lists = aligned(2, 2, STRIP_ITEMS // 4).view(np.uint16), np.empty((2, 2 * room), dtype=np.int32)
+    chunk, lists = aligned_empty((2, 2, STRIP_ITEMS), np.uint16), np.empty((2, 2 * room), dtype=np.int32)
     given = queries.words, database.columns, *classes, left_out, groups
     _rank_hits(pairs, *given, hits, counters, chunk, lists, found.ranks, found.grades, found.groups)
     return found

@@ -11,7 +11,7 @@ whole vectors. A query with most bits set is inverted, and its distances mirrore
 add the planes that they have in common once. The constant c is `_centring`.
 """
 
-from math import ceil, log2, prod
+from math import ceil, log2
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,7 +19,7 @@ from numpy import uint64, uintp
 from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices
-from hashbench.core.compiling import kernel, step
+from hashbench.core.compiling import aligned_empty, kernel, step
 from hashbench.metrics.hamming.codes import PackedCodes, Words, as_words
 from hashbench.metrics.hamming.intrinsics import (
     VECTOR_WORDS,
@@ -132,15 +132,9 @@ def digits_of_sum(n_bits: int) -> int:
     return max(4, (_centring(n_bits) + 3 * n_bits // 4 + 1).bit_length())
 
 
-def aligned(*shape: int) -> Words:
-    """Room for words, of which no vector straddles two cache lines."""
-    buffer = np.empty(prod(shape) + VECTOR_WORDS, dtype=uint64)
-    return buffer[-buffer.__array_interface__["data"][0] // 8 % VECTOR_WORDS :][: prod(shape)].reshape(shape)
-
-
 def empty_strips(n_strips: int, codes: PackedCodes) -> Words:
     """Room for strips of such codes: strips x planes x words."""
-    return aligned(n_strips, _FIRST_BIT + 64 * codes.words.shape[1], VECTOR_WORDS)
+    return aligned_empty((n_strips, _FIRST_BIT + 64 * codes.words.shape[1], VECTOR_WORDS), uint64)
 
 
 def fill_strips(codes: PackedCodes, rows: Indices, strips: Words) -> None:

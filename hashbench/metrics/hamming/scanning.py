@@ -10,7 +10,7 @@ from numpy import uintp
 from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices, row_blocks
-from hashbench.core.compiling import kernel, step
+from hashbench.core.compiling import aligned_empty, kernel, step
 from hashbench.metrics.hamming.codes import PackedCodes, Words, as_words
 from hashbench.metrics.hamming.intrinsics import (
     VECTOR_WORDS,
@@ -31,7 +31,6 @@ from hashbench.metrics.hamming.planes import (
     QUERIES_A_VISIT,
     STRIP_ITEMS,
     add_planes,
-    aligned,
     digits_of_sum,
     empty_strips,
     fill_strips,
@@ -118,7 +117,8 @@ def _by_planes(queries: NDArray[np.uint8], database: NDArray[np.uint8], heaps: N
     codes = PackedCodes(as_words(queries), 8 * queries.shape[1])
     n_digits = digits_of_sum(codes.n_bits)
     schedule = schedule_sums(codes, n_digits * VECTOR_WORDS)
-    sums, found = aligned(1, QUERIES_A_VISIT + 1, n_digits, VECTOR_WORDS), np.empty(VECTOR_WORDS, np.int64)
+    sums = aligned_empty((1, QUERIES_A_VISIT + 1, n_digits, VECTOR_WORDS), np.uint64)
+    found = np.empty(VECTOR_WORDS, np.int64)
     strips = empty_strips(max(1, _PLANE_TILE_BYTES // empty_strips(1, codes).nbytes), codes)
     rows = np.arange(len(strips) * STRIP_ITEMS)
     for tile in row_blocks(len(database), len(rows)):
