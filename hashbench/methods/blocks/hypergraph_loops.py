@@ -18,12 +18,14 @@ def subtract_spread(starts: Any, members: Any, weights: Floats, vectors: Floats,
     """
     total = np.empty(vectors.shape[1], vectors.dtype)
     for edge in range(len(starts) - 1):
+        # Unsigned indices spare numba its test for negative ones.
+        entries = range(np.uintp(starts[edge]), np.uintp(starts[edge + 1]))
         total[:] = 0
-        for entry in range(starts[edge], starts[edge + 1]):
-            item, weight = members[entry], weights[entry]
+        for entry in entries:
+            item, weight = np.uintp(members[entry]), weights[entry]
             for column in range(len(total)):
                 total[column] += weight * vectors[item, column]
-        for entry in range(starts[edge], starts[edge + 1]):
-            item, weight = members[entry], weights[entry]
+        for entry in entries:
+            item, weight = np.uintp(members[entry]), weights[entry]
             for column in range(len(total)):
                 out[item, column] -= weight * total[column]

@@ -1,5 +1,8 @@
 """The Sylvester equation V G + weight L V = R, for a small G and a large Laplacian L that is never formed."""
 
+from math import ceil
+from typing import NamedTuple
+
 import numpy as np
 from scipy import linalg, sparse
 
@@ -9,6 +12,7 @@ from hashbench.methods.blocks.factorisation import divide_right, inner
 
 MAX_STEPS = 2000
 LEAST_GAIN = 0.3  # the share of its first residual that a solve may leave
+COLUMNS_TOGETHER = 8  # a product with L costs no less for fewer, as the processor takes this many at once
 
 
 class Laplacian:
@@ -79,28 +83,58 @@ def _conjugate_gradients(
 
     Jacobi's preconditioner evens out the hubs.
     """
-    preconditioner = 1 / (laplacian.diagonal[:, None] + shifts)
-    enough = tolerance**2 * column_dots(targets, targets * preconditioner)
+    preconditioner = laplacian.diagonal[:, None] + shifts
+    np.reciprocal(preconditioner, out=preconditioner)
+    descent = targets * preconditioner
+    enough = tolerance**2 * column_dots(targets, descent)
+    search = _Search(shifts, preconditioner, np.zeros_like(targets), targets.copy(), descent, guess)
 
     # The first step is along the guess, which scales it to fit: between rounds it may be far too long.
     # The last solve's residual cannot stand in for its product with L: that scaling would compound the error.
-    solution, residual, direction = np.zeros_like(targets), targets.copy(), guess
-    size, scratch = column_dots(residual, guess), np.empty_like(targets)
-    for step in range(MAX_STEPS):
+    size = search.advance(laplacian, column_dots(targets, guess))
+    # A start that is nearly good enough must still gain, or the alternation would stall.
+    enough = np.clip(LEAST_GAIN**2 * size, 1e-4 * enough, enough)
+    search.finish(laplacian, size, np.zeros_like(size), enough)
+    return search.solution, search.residual
+
+
+class _Search(NamedTuple):
+    """The arrays of conjugate gradients, which change in place. Each column is a system of its own."""
+
+    shifts: Floats
+    preconditioner: Floats
+    solution: Floats
+    residual: Floats
+    descent: Floats  # the preconditioned residual; a size is the product of the two
+    direction: Floats
+
+    def advance(self, laplacian: Laplacian, size: Floats) -> Floats:
+        """Step along the direction, and return the new size."""
+        shifts, preconditioner, solution, residual, scratch, direction = self
         image = laplacian @ direction
         image += np.multiply(direction, shifts, out=scratch)
         length = _ratio(size, column_dots(direction, image))
         solution += np.multiply(direction, length, out=scratch)
         residual -= np.multiply(image, length, out=scratch)
         residual -= _column_means(residual)  # no step could remove a mean that rounding leaves here
-        descent = np.multiply(residual, preconditioner, out=scratch)
-        previous, size = size, column_dots(residual, descent)
-        if step == 0:  # a start that is nearly good enough must still gain, or the alternation would stall
-            enough = np.clip(LEAST_GAIN**2 * size, 1e-4 * enough, enough)
-        if (size <= enough).all():
-            break
-        size[size <= enough] = 0  # a finished column rests, or rounding would lead it astray
-        descent -= _column_means(descent)
-        direction *= _ratio(size, previous) if step else 0
-        direction += descent
-    return solution, residual
+        return column_dots(residual, np.multiply(residual, preconditioner, out=self.descent))
+
+    def finish(self, laplacian: Laplacian, size: Floats, previous: Floats, enough: Floats) -> None:
+        """Step until each column's size is `enough`. Once half are done, the others go on alone."""
+        descent, direction = self.descent, self.direction
+        for _ in range(MAX_STEPS):
+            done = size <= enough
+            if done.all():
+                return
+            width = COLUMNS_TOGETHER * ceil(np.count_nonzero(~done) / COLUMNS_TOGETHER)
+            if width <= len(done) // 2:
+                kept = np.argsort(done, kind="stable")[:width]
+                rest = _Search(*(array.take(kept, axis=-1) for array in self))
+                rest.finish(laplacian, size[kept], previous[kept], enough[kept])
+                self.solution[:, kept], self.residual[:, kept] = rest.solution, rest.residual
+                return
+            size[done] = 0  # a finished column rests, or rounding would lead it astray
+            descent -= _column_means(descent)
+            direction *= _ratio(size, previous)
+            direction += descent
+            previous, size = size, self.advance(laplacian, size)

@@ -92,15 +92,15 @@ class HDMFH(CrossModalHasher):
             label_map = label_model.weights(codes) if beta else np.zeros((classes.n_dims, self.n_bits))  # G
             latent, penalty = self._best_latent(factors, hypergraph, codes, rotation, latent)  # V
             rotation = best_rotation(latent, codes, rotation)  # R
-            pull = latent @ (self.alpha * rotation).astype(dtype) + classes @ (beta * label_map)
-            codes = update_distinct_bits(codes, signs(pull, dtype), self.max_overlap if round_number else 1)
+            limit = self.max_overlap if round_number else 1
+            codes, agreement = self._best_codes(latent, rotation, classes @ (beta * label_map), codes, limit)
             factors.refit(latent)  # U_t
             cost = (  # Eq. 6, with the two squares in B multiplied out
                 factors.cost()
                 + penalty
                 + self.alpha * (codes.size + squared_norm(latent))
                 + beta * (codes.size + inner(label_map, classes.gram @ label_map))
-                - 2 * inner(codes, pull)
+                - 2 * agreement
                 + gamma * squared_norm(label_map)
             )
             self._record(cost, self.rounds)
@@ -129,6 +129,14 @@ class HDMFH(CrossModalHasher):
         targets += codes @ (self.alpha * rotation.T).astype(codes.dtype)
         tolerance = self.tolerance or (1e-2 if targets.dtype == np.float32 else 1e-3)
         return solve_sylvester(curvature, hypergraph, self.mu, targets, last, tolerance)
+
+    def _best_codes(
+        self, latent: Floats, rotation: Floats, pull: Floats, last: Floats, limit: float
+    ) -> tuple[Floats, float]:
+        """Add alpha V R to the labels' `pull`. Return that sum's signs B, and its product with them."""
+        pull += latent @ (self.alpha * rotation).astype(latent.dtype)
+        codes = update_distinct_bits(last, signs(pull, latent.dtype), limit)
+        return codes, inner(codes, pull)
 
 
 def summed_laplacian(views: Iterable[Matrix], k: int, dtype: DTypeLike, notes: list[str]) -> Laplacian:

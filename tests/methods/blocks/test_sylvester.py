@@ -73,3 +73,17 @@ def test_a_column_whose_squares_are_subnormal_does_not_overflow():
     np.testing.assert_allclose(
         solve_sylvester(curvature, graph, 1, targets, tolerance=1e-8)[0], expected, atol=1e-6
     )
+
+
+def test_finished_columns_leave_the_products(monkeypatch):
+    graph, matrix, _, _ = problem(0, 0.2)
+    curvature, targets = np.diag(np.logspace(-2, 12, 40)), np.random.default_rng(0).normal(size=(40, 40))
+    widths, multiply = [], Laplacian.__matmul__
+    monkeypatch.setattr(
+        Laplacian, "__matmul__", lambda *pair: widths.append(pair[1].shape[1]) or multiply(*pair)
+    )
+    solution, penalty = solve_sylvester(curvature, graph, 1, targets, targets[::-1], tolerance=1e-10)
+    expected = linalg.solve_sylvester(matrix, curvature, targets)
+    np.testing.assert_allclose(solution * curvature.diagonal(), expected * curvature.diagonal(), atol=1e-7)
+    np.testing.assert_allclose(penalty, np.vdot(expected, matrix @ expected))
+    assert widths[0] == 40 > widths[-1]
