@@ -1,16 +1,22 @@
-"""Finding, fetching, loading and saving datasets by name."""
+"""Finding, fetching, loading and saving datasets by name.
+
+Every user of `hashbench.datasets` imports this, so the catalogue, which is slow to read, is imported late.
+"""
 
 import os
 import re
 from dataclasses import replace as with_fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.files import data_folder, locked
-from hashbench.datasets.catalogue import CATALOGUE, MFEAT_SPLITS, Entry, find_entry, identify, recipe_for
 from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.store import read_dataset, write_dataset
+
+if TYPE_CHECKING:
+    from hashbench.datasets.catalogue import Entry
 
 BUNDLED = {"mfeat": Path(__file__).with_name("bundled") / "mfeat.h5"}
 
@@ -24,13 +30,15 @@ def present_datasets() -> dict[str, Path]:
     return BUNDLED | {path.stem: path for path in sorted(data_folder().glob("[!.]*.h5"))}
 
 
-def how_to_get(entry: Entry) -> str:
+def how_to_get(entry: "Entry") -> str:
     """What a user must do to get a catalogue entry."""
     return f"Run: hashbench data fetch {entry.name}" if entry.download else entry.manual_steps
 
 
 def locate_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetch: bool = False) -> Path:
     """With `fetch`, a missing catalogue entry is downloaded, unless HASHBENCH_OFFLINE=1."""
+    from hashbench.datasets.catalogue import CATALOGUE, find_entry, recipe_for
+
     name, present = str(name_or_path).strip(), present_datasets()
     if name in present:
         return present[name]
@@ -58,6 +66,8 @@ def locate_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetc
 
 def load_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetch: bool = False) -> Dataset:
     """A validated dataset, from the data folder by name or from an .h5 file by path."""
+    from hashbench.datasets.catalogue import MFEAT_SPLITS, find_entry, identify, recipe_for
+
     path = locate_dataset(name_or_path, relative_to=relative_to, fetch=fetch)
     entry = find_entry(path.stem)
     steps = how_to_get(entry) if entry else recipe_for(path.stem)
@@ -95,6 +105,7 @@ def is_offline() -> bool:
 def fetch_dataset(name: str, *, url: str | None = None, replace: bool = False) -> Path:
     """Download, check and convert a catalogue entry. `url` is another copy of the same file."""
     # Imported here, so that loading a dataset does not pay for an HTTP client and every importer.
+    from hashbench.datasets.catalogue import CATALOGUE, find_entry
     from hashbench.datasets.downloading import DownloadFailed, download
     from hashbench.datasets.importing.reading import read_sources
 

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hashbench.datasets.attachments import IMAGE, TEXT, Attachments, extractor_settings
-from hashbench.datasets.catalogue import CATALOGUE
 from hashbench.datasets.dataset import DISTANCES, Dataset
 from hashbench.datasets.neighbours import distance_of_neighbours
 from hashbench.datasets.vocabularies import VOCABULARY_ROWS, extraction_training_rows
@@ -55,6 +54,8 @@ def _from_version_1(dataset: Dataset, stored_fingerprint: str) -> Dataset:
 
 def _release_of_version_1(dataset: Dataset) -> str:
     """There was no mark of origin, but only downloads and releases' importers wrote these texts."""
+    from hashbench.datasets.catalogue import CATALOGUE  # slow to read, and opening an index does without it
+
     if dataset.variant == "the 10 commonest concepts":
         return "nus-wide"
     if dataset.variant.startswith("within each class, of the training and of the test part"):

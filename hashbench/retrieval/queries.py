@@ -9,7 +9,6 @@ from hashbench.core.arrays import Matrix
 from hashbench.core.errors import InputError
 from hashbench.datasets.attachments import IMAGE, TEXT
 from hashbench.datasets.extractors.base import Extractor, stored_extractor
-from hashbench.datasets.extractors.raw import RawTexts
 from hashbench.datasets.extractors.words import Words
 from hashbench.datasets.formats.sources import SourceFile
 from hashbench.datasets.importing.names import Name, highest, parse_name
@@ -37,6 +36,8 @@ def photo_query(index: Index, path: Path) -> Queries:
 
 def text_query(index: Index, text: str) -> Queries:
     """Some words, through the extractor that made the index's items."""
+    from hashbench.datasets.extractors.raw import RawTexts  # loads Pillow
+
     extractor = _extractor(index, TEXT)
     if isinstance(extractor, RawTexts):  # a query may be longer than any stored text
         extractor = RawTexts.holding([text or " "])
