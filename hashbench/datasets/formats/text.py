@@ -149,8 +149,10 @@ def read_blocks(
             text = comment.sub("", text)
         if layout.header and max(layout.header, key=len) in text:
             text = "\n".join("" if _repeats_header(row, layout) else row for row in text.split("\n"))
+        n_lines = text.count("\n")
+        check_fits(8 * len(layout.is_text) * n_lines)
         yield _parse(text, layout, words) or _refuse(text, layout, words, line)
-        line += text.count("\n")
+        line += n_lines
 
 
 def _repeats_header(line: str, layout: Layout) -> bool:
@@ -171,7 +173,6 @@ def _parse(text: str, layout: Layout, words: list[int]) -> Block | None:
     width, separator = len(layout.is_text), layout.separator
     if separator != BLANKS and any(f"{separator}{end}\n" in text for end in ("", " ", '""')):
         text = "\n".join(_without_empty_cells(line, separator) for line in text.split("\n"))
-    check_fits(8 * width * text.count("\n"))
     if not words and layout.decimal_mark not in text and (whole := _whole_numbers(text, layout)):
         return whole
 
