@@ -190,6 +190,22 @@ def sum_radii(counts: Indices, relevant: Indices, enough: int, out: Floats) -> N
             out[2, radius] += hits + misses > 0
 
 
+@step
+def _next_mixed_tie(
+    keys: Indices, tags: NDArray[np.int16], shift: int, tie_width: int, start: int
+) -> tuple[int, int]:
+    """Where the first tie of unequal grades from `start` on begins and ends, or else the end twice."""
+    is_mixed = False
+    for place in range(start + 1, len(keys)):
+        if uintp(keys[uintp(place)] ^ keys[uintp(place - 1)]) < uintp(tie_width):
+            is_mixed |= tags[uintp(place)] >> shift != tags[uintp(start)] >> shift
+        elif is_mixed:
+            return start, place
+        else:
+            start = place
+    return start if is_mixed else len(keys), len(keys)
+
+
 @kernel
 def cut_into_runs(
     keys: Indices,
@@ -206,26 +222,27 @@ def cut_into_runs(
     A tag's high bits are its grade. Only a tie of unequal grades is a run of its own, since no other's order
     changes a score. The last run is in order, though it may be empty.
     """
-    n_hits = start = 0
-    run = -1
+    n_hits = 0
+    for place in range(len(tags)):
+        grade = tags[place] >> shift
+        ranks[uintp(n_hits)], grades[uintp(n_hits)] = place + 1, grade  # the next hit is written over a miss
+        n_hits += grade > 0
+
+    run = start = hit = 0
     while True:
-        stop, is_mixed = min(start + 1, len(keys)), False
-        while stop < len(keys) and uintp(keys[uintp(stop)] ^ keys[uintp(start)]) < uintp(tie_width):
-            is_mixed |= tags[uintp(stop)] >> shift != tags[uintp(start)] >> shift
-            stop += 1
-        if is_mixed or run < 0 or not in_order[uintp(run)]:
-            run += 1
-            in_order[uintp(run)] = not is_mixed
-            for grade in range(counts.shape[1]):
-                counts[uintp(run), grade] = 0
-        if start == stop:
+        tie_start, tie_stop = _next_mixed_tie(keys, tags, shift, tie_width, start)
+        is_last = tie_start == len(keys)
+        in_order[uintp(run)] = is_in_order = is_last or start < tie_start
+        stop, first_hit = tie_start if is_in_order else tie_stop, hit
+        for grade in range(counts.shape[1]):
+            counts[uintp(run), grade] = 0
+        while hit < n_hits and ranks[uintp(hit)] <= stop:
+            counts[uintp(run), uintp(grades[uintp(hit)])] += 1
+            hit += 1
+        counts[uintp(run), 0] = stop - start - (hit - first_hit)
+        if is_last:
             return n_hits, run + 1
-        while start < stop:
-            grade = tags[uintp(start)] >> shift
-            counts[uintp(run), uintp(grade)] += 1
-            start += 1
-            ranks[uintp(n_hits)], grades[uintp(n_hits)] = start, grade  # the next hit is written over a miss
-            n_hits += grade > 0
+        run, start = run + 1, stop
 
 
 @kernel

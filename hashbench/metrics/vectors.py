@@ -204,6 +204,7 @@ def for_each_query(
     """
     threads = thread_count(threads, len(query) * len(database) // _PAIRS_A_THREAD)
     distinct_rows, places = database.kinds[0], database.kinds[1][items]
+    is_in_place = np.array_equal(places, np.arange(len(distinct_rows)))
     is_euclidean = distance == "euclidean"
     origin = _origin(database) if is_euclidean else None
     width = database.shape[1] if isinstance(database.values, np.ndarray) else 1
@@ -212,26 +213,34 @@ def for_each_query(
     distances = np.empty((min(block_size, len(query)), len(distinct_rows)))
 
     def prepared(rows: Matrix) -> Matrix:
-        rows = as_float64(rows) if origin is None else as_float64(rows) - origin
-        return unit_rows(rows) if distance == "cosine" else rows
+        if origin is not None:
+            return np.subtract(rows, origin, dtype=np.float64, order="C")
+        return unit_rows(as_float64(rows)) if distance == "cosine" else as_float64(rows)
 
-    def measure(columns: Floats, lengths: Floats, part: slice) -> None:
+    def measure(columns: Floats, part: slice) -> None:
         items = prepared(database.values[distinct_rows[part]])
         found = items @ columns
         if is_euclidean:
-            found += squared_lengths(items)[:, None]
-            found += lengths
-        distances[: len(lengths), part] = found.T
+            np.add(found.T, squared_lengths(items), out=distances[: columns.shape[1], part])
+        else:
+            distances[: columns.shape[1], part] = found.T
 
-    def finish(first: int, row: int) -> Result:
-        return function(row, as_keys(distances[row - first]).take(places))
+    def finish(first: int, lengths: Floats, row: int) -> Result:
+        if is_euclidean:
+            distances[row - first] += lengths[row - first]
+        keys = as_keys(distances[row - first])
+        return function(row, keys if is_in_place else keys.take(places))
 
     with threadpool_limits(1):  # so that the number of threads changes no rounding
         for block in row_blocks(len(query), block_size):
             queries = dense(prepared(dense(query.values[block])))
             columns = np.ascontiguousarray(queries.T) * (-2 if is_euclidean else -1)
-            in_threads(partial(measure, columns, squared_lengths(queries)), parts, threads)
-            yield from in_threads(partial(finish, block.start), range(block.start, block.stop), threads)
+            in_threads(partial(measure, columns), parts, threads)
+            yield from in_threads(
+                partial(finish, block.start, squared_lengths(queries)),
+                range(block.start, block.stop),
+                threads,
+            )
 
 
 def _origin(database: Vectors) -> Floats | None:
