@@ -9,7 +9,13 @@ from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
 from hashbench.core.arrays import Floats, Matrix, dense
 from hashbench.core.errors import Unsupported
-from hashbench.core.linalg import Features, leading_eigenpairs, ridge_whitening, with_fixed_signs
+from hashbench.core.linalg import (
+    Features,
+    leading_eigenpairs,
+    ridge_whitening,
+    solve_regularised,
+    with_fixed_signs,
+)
 
 DENSE_UP_TO = 300  # items; below this, or for over a fifth of the spectrum, LAPACK beats Lanczos
 
@@ -79,10 +85,10 @@ def lowest_by_inversion(local: sparse.csr_array, factor: Floats, count: int, tol
     shifted = (local + shift * sparse.eye_array(size)).tocsc()
     solve = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
     solved = solve(factor)
-    correction = solved @ ridge_whitening(-factor.T @ solved, 1.0)
+    middle = solve_regularised(-(factor.T @ solved), np.eye(factor.shape[1]), 1.0)
 
     def inverse(vectors: Floats) -> Floats:
-        return solve(vectors) + correction @ (correction.T @ vectors)
+        return solve(vectors) + solved @ (middle @ (solved.T @ vectors))
 
     rng = np.random.default_rng(0)
     return _largest(inverse, rng.standard_normal(size), count, size, tolerance, rng)[1]

@@ -26,7 +26,7 @@ from hashbench.methods.parameters import Count, NonNegative, Positive
 FLAT = 1e-3  # of an eigenvector's largest entry. One that varies less is constant but for the solver's error
 TOLERANCE = 1e-7
 # Up to these sizes, inverting the eigenproblem's matrix saves more than it costs.
-INVERTED_EDGES, INVERTED_ITEMS, INVERTED_DIMENSIONS = 2, 4000, 512
+INVERTED_EDGES, INVERTED_ITEMS, INVERTED_DIMENSIONS = 2, 3000, 400
 
 
 class IMH(CrossModalHasher):
