@@ -17,7 +17,7 @@ from hashbench.metrics.rankings import N_GROUPS, HitList, Rankings
 from hashbench.metrics.task import RetrievalTask
 
 _DEALING_SEED = 20  # stored scores are paired by group, so this must never change
-_HITS_AT_ONCE = 2**15
+_ENTRIES_AT_ONCE = 2**15  # counts and hits; each is copied for every group
 
 
 class Groups(NamedTuple):
@@ -50,42 +50,54 @@ class Jackknife:
 
     def __init__(self, task: RetrievalTask, metric: Metric, conventions: Conventions, groups: Groups) -> None:
         self._metric, self._conventions, self._groups = metric, conventions, groups
-        self._n_items, relevance = len(task.database), task.relevance
+        n_items, relevance = len(task.database), task.relevance
         self._top_grade = relevance.top_grade if metric.is_graded else 1
-        shape = len(task.query) * N_GROUPS, self._n_items
+        shape = len(task.query) * N_GROUPS, n_items
         self._tallies = Tallies([metric], conventions.ties, shape, self._top_grade, relevance.enough)
         # Whichever group is deleted, nothing past this place can move above the cut-off.
-        self._depth = self._n_items
+        self._depth = n_items
         if metric.cutoff.unit == "items":
             self._depth = metric.cutoff.size + np.bincount(groups.database).max()
 
     def add(self, rankings: Rankings) -> None:
         """Tally a block of queries, which were ranked with the items' groups."""
-        queries, counts, hit_list, in_order, by_group = rankings
-        if by_group is None:
-            by_group = self._count_by_group(rankings)
-        elif hit_list and self._metric.cutoff.unit != "radius":  # the list has the order, so one run will do
-            totals = [by_group[..., grade].sum(axis=2, keepdims=True) for grade in range(counts.shape[2])]
-            by_group = np.stack(totals, axis=3)
-        n_hits = min(self._depth, hit_list.ranks.shape[1]) if hit_list else 0
-        for few in row_blocks(len(counts), max(1, _HITS_AT_ONCE // (n_hits + by_group[0, 0].size))):
-            without = self._counts_without_each(by_group[few])
-            first = (queries.start + few.start) * N_GROUPS
-            hits = self._hits_without_each(hit_list, few, counts[few]) if hit_list else None
-            self._tallies.add(Rankings(slice(first, first + len(without)), without, hits, in_order))
+        hit_list = rankings.hit_list
+        counts = self._fewest_runs(rankings) if hit_list else rankings.counts
+        row_size = counts[0].size + (min(self._depth, hit_list.ranks.shape[1]) if hit_list else 0)
+        for few in row_blocks(len(counts), max(1, _ENTRIES_AT_ONCE // row_size)):
+            if hit_list:
+                of_few = HitList(hit_list.ranks[few], hit_list.grades[few], hit_list.groups[few])
+                by_group, hits = self._split_list(counts[few], of_few)
+            else:
+                assert rankings.by_group is not None
+                by_group, hits = rankings.by_group[few], None
+            without = self._counts_without_each(by_group)
+            first = (rankings.queries.start + few.start) * N_GROUPS
+            self._tallies.add(Rankings(slice(first, first + len(without)), without, hits, rankings.in_order))
 
-    def _count_by_group(self, rankings: Rankings) -> Indices:
-        """Return the counts by group of real vectors, of which only the hit list tells."""
-        from hashbench.metrics.running_sums import count_by_group  # loads numba
-
+    def _fewest_runs(self, rankings: Rankings) -> Indices:
+        """Return the counts of listed rankings, with one run for all that the metric does not tell apart."""
         counts = rankings.counts
-        assert rankings.hit_list is not None
-        if self._depth < self._n_items:  # the runs past it become one
-            kept = np.searchsorted(counts[0].sum(axis=1).cumsum(), self._depth) + 1
-            counts = np.concatenate([counts[:, :kept], counts[:, kept:].sum(axis=1, keepdims=True)], axis=1)
+        if self._metric.cutoff.unit == "radius":
+            return counts
+        kept = 0  # in database order, the list tells all
+        if self._conventions.ties != "index":  # so these are real vectors, which come one query at a time
+            kept = int(np.searchsorted(counts[0].sum(axis=1).cumsum(), self._depth)) + 1
+        if kept >= counts.shape[1]:
+            return counts
+        return np.concatenate([counts[:, :kept], counts[:, kept:].sum(axis=1, keepdims=True)], axis=1)
+
+    def _split_list(self, counts: Indices, hit_list: HitList) -> tuple[Indices, HitList]:
+        """Return some queries' counts by group, and their hits without each group, as deep as they matter."""
+        from hashbench.metrics.running_sums import split_by_group  # loads numba
+
         by_group = np.zeros((len(counts), N_GROUPS, *counts.shape[1:]), dtype=np.intp)
-        count_by_group(counts, *rankings.hit_list, by_group)
-        return by_group
+        n_hits = min(self._depth, hit_list.ranks.shape[1])
+        remaining = HitList.empty(len(counts) * N_GROUPS, n_hits, self._top_grade > 1)
+        passed, starts = np.empty((2, N_GROUPS), dtype=np.intp)
+        lists = remaining.ranks.ravel(), remaining.grades.ravel()
+        split_by_group(counts, *hit_list, passed, starts, by_group, *lists)
+        return by_group, remaining
 
     def _counts_without_each(self, by_group: Indices) -> Indices:
         """Return a row of counts for each query and group, with only the grades that the metric reads."""
@@ -93,17 +105,6 @@ class Jackknife:
             hits = sum(by_group[..., grade] for grade in range(1, by_group.shape[3]))
             by_group = np.stack([by_group[..., 0], hits], axis=3)
         return (by_group.sum(axis=1, keepdims=True) - by_group).reshape(-1, *by_group.shape[2:])
-
-    def _hits_without_each(self, hit_list: HitList, few: slice, counts: Indices) -> HitList:
-        """Return a row of hits for each of a few queries and each group, as far down as the metric reads."""
-        from hashbench.metrics.running_sums import list_without_each
-
-        n_hits = np.minimum(counts[:, :, 1:].sum(axis=(1, 2)), self._depth)
-        remaining = HitList.empty(len(counts) * N_GROUPS, n_hits.max(), self._top_grade > 1)
-        passed = np.zeros((len(counts), 2, N_GROUPS), dtype=np.intp)
-        lists = hit_list.ranks[few], hit_list.grades[few], hit_list.groups[few]
-        list_without_each(n_hits, *lists, passed, remaining.ranks, remaining.grades)
-        return remaining
 
     def values(self) -> Floats:
         """The metric's value without each group, or NaN if no query is left, once all queries are added."""

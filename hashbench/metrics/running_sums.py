@@ -246,14 +246,24 @@ def cut_into_runs(
 
 
 @kernel
-def count_by_group(
+def split_by_group(
     counts: Indices,
     ranks: NDArray[np.int32],
     grades: NDArray[np.int32],
     groups: ItemGroups,
+    passed: Indices,
+    starts: Indices,
     by_group: Indices,
+    ranks_without: NDArray[np.int32],
+    grades_without: NDArray[np.int32],
 ) -> None:
-    """Count each group's part of some listed rankings."""
+    """Count each group's part of some rankings, and list the first hits that remain without each group.
+
+    The new lists lie end to end, with equal room for each group of each query. `passed` counts each group's
+    items so far. A hit is also written in the list of its own group, whose entry in `starts` then moves back,
+    so that the next hit is written over it.
+    """
+    room = len(ranks_without) // (len(counts) * N_GROUPS)
     is_graded = grades.shape[1] > 0
     for query in range(len(counts)):
         place = n_hits = 0
@@ -268,33 +278,16 @@ def count_by_group(
                         by_group[query, group, run, 0] -= 1
                         by_group[query, group, run, uintp(listed)] += 1
                         n_hits += 1
-
-
-@kernel
-def list_without_each(
-    n_hits: Indices,
-    ranks: NDArray[np.int32],
-    grades: NDArray[np.int32],
-    groups: ItemGroups,
-    passed: Indices,
-    ranks_without: NDArray[np.int32],
-    grades_without: NDArray[np.int32],
-) -> None:
-    """List what remains of each query's first `n_hits` hits, in a row for each group that is deleted.
-
-    `passed` starts as zeros, and counts each group's items and hits so far. A hit is also written in the row
-    of its own group, where the next one is written over it.
-    """
-    for query in range(len(n_hits)):
+        for group in range(N_GROUPS):
+            passed[group], starts[group] = 0, (query * N_GROUPS + group) * room
         place = 0
-        for hit in range(n_hits[query]):
+        for hit in range(min(n_hits, room)):
             rank = ranks[query, hit]
             while place < rank:
-                passed[query, 0, groups[query, uintp(place)]] += 1
+                passed[groups[query, uintp(place)]] += 1
                 place += 1
             for group in range(N_GROUPS):
-                row, column = uintp(query * N_GROUPS + group), uintp(hit - passed[query, 1, group])
-                ranks_without[row, column] = rank - passed[query, 0, group]
-                if grades_without.shape[1]:
-                    grades_without[row, column] = grades[query, hit]
-            passed[query, 1, groups[query, uintp(rank - 1)]] += 1
+                ranks_without[uintp(starts[group] + hit)] = rank - passed[group]
+            for group in range(N_GROUPS if len(grades_without) else 0):
+                grades_without[uintp(starts[group] + hit)] = grades[query, hit]
+            starts[groups[query, uintp(rank - 1)]] -= 1

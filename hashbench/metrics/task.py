@@ -126,7 +126,7 @@ class RetrievalTask:
     ) -> list[Result]:
         """Hand the rankings to `visit` in blocks, perhaps from several threads, and return what it gives.
 
-        Given each item's group, codes are also counted by group, and hit lists have the group at each rank.
+        Given each item's group, a hit list has the group at each rank. Without one, counts are by group too.
         """
         how: dict[str, Any] = {
             "in_database_order": in_database_order,

@@ -199,10 +199,11 @@ def test_a_large_database_is_read_in_blocks_and_too_much_training_is_refused(mon
     assert (index.codes["x"].shape, peak < 10**8) == ((200_000, 1), True)
 
 
-def test_one_small_search_does_not_load_numba(index_file, mfeat, tmp_path):
+def test_one_small_search_loads_neither_numba_nor_the_catalogue(index_file, mfeat, tmp_path):
     np.save(tmp_path / "query.npy", mfeat.views["fou"][:1])
     program = (
-        "import sys, hashbench.cli as c; c.main(standalone_mode=False); sys.exit('numba' in sys.modules)"
+        "import sys, hashbench.cli as c; c.main(standalone_mode=False); "
+        "sys.exit('numba' in sys.modules or 'hashbench.datasets.catalogue' in sys.modules)"
     )
     search = ["search", index_file, "--features", tmp_path / "query.npy"]
     assert subprocess.run([sys.executable, "-c", program, *search], check=False).returncode == 0

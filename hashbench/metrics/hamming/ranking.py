@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices, row_blocks
 from hashbench.metrics.hamming.codes import PackedCodes
-from hashbench.metrics.rankings import N_GROUPS, ItemGroups, Rankings
+from hashbench.metrics.rankings import N_GROUPS, NO_GROUPS, ItemGroups, Rankings
 from hashbench.metrics.relevance import Relevance
 from hashbench.metrics.threads import in_threads, thread_count
 
@@ -41,8 +41,9 @@ def rank_codes(
     An item that is left out has the code of its query.
     """
     threads = thread_count(threads, len(query) * len(database) // _PAIRS_A_THREAD + 1)
-    n_grades, n_groups = relevance.top_grade + 1, N_GROUPS if len(groups) else 1
-    most_cells = _GROUPED_CELLS_A_JOB if len(groups) else _CELLS_A_JOB
+    counted_groups = NO_GROUPS if in_database_order else groups  # a hit list has the groups itself
+    n_grades, n_groups = relevance.top_grade + 1, N_GROUPS if len(counted_groups) else 1
+    most_cells = _GROUPED_CELLS_A_JOB if n_groups > 1 else _CELLS_A_JOB
     most_queries = max(1, most_cells // (n_groups * query.n_bits * n_grades))
     is_small = len(query) * max(database.words.size, query.n_bits * n_grades) <= _WORK_WORTH_COMPILING
     if is_small and not in_database_order and left_out.max() < 0:
@@ -60,10 +61,10 @@ def rank_codes(
     )
     n_classes = relevance.query_classes.shape[1]
     demand = np.bincount(classes, minlength=n_classes)
-    sliced = slice_codes(database, relevance.database, demand, groups, n_groups)
+    sliced = slice_codes(database, relevance.database, demand, counted_groups, n_groups)
     own_groups, own_grades = np.zeros((2, len(query)), dtype=np.intp)
     if (leaving := np.flatnonzero(left_out >= 0)).size:
-        own_groups[leaving] = groups[left_out[leaving]] if len(groups) else 0
+        own_groups[leaving] = groups[left_out[leaving]] if n_groups > 1 else 0
         own_grades[leaving] = relevance.grades_of_pairs(leaving, left_out[leaving])
 
     def rank_batch(batch: slice) -> list[list[Result]]:
@@ -84,10 +85,10 @@ def rank_codes(
             results = []
             listed = int(table[..., 1:].sum(axis=(1, 2, 3)).max()) + len(groups) // 4 + 1
             for few in _blocks(job, 2 * max(1, _HITS_A_LIST // 2 // listed)):
-                rankings = _rankings(few, table[few.start - job.start : few.stop - job.start])
+                counts = table[few.start - job.start : few.stop - job.start, 0]
                 in_order = ClassPlanes(planes_in_order, starts[few.start : few.stop + 1], rows)
-                hit_list = list_hits(query[few], database, in_order, left_out[few], rankings.counts, groups)
-                results.append(visit(rankings._replace(hit_list=hit_list)))
+                hit_list = list_hits(query[few], database, in_order, left_out[few], counts, groups)
+                results.append(visit(Rankings(few, counts, hit_list)))
             return results
 
         return in_threads(rank_job, _blocks(batch, min(_QUERIES_A_JOB, most_queries)), threads)
