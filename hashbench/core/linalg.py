@@ -176,12 +176,6 @@ def solve_regularised(gram: Floats, moments: Floats, penalty: float) -> Floats:
     return linalg.cho_solve(factor_regularised(gram, penalty), moments, check_finite=False)
 
 
-def ridge_whitening(gram: Floats, penalty: float) -> Floats:
-    """W with W W' = (gram + penalty I)^-1."""
-    lower, _ = factor_regularised(gram, penalty)
-    return linalg.solve_triangular(lower, np.eye(len(lower)), lower=True, check_finite=False).T
-
-
 def leading_eigenpairs(symmetric: Floats, count: int) -> tuple[Floats, Floats]:
     """The largest eigenvalues, in falling order, and their eigenvectors. It reads the lower triangle."""
     size = len(symmetric)

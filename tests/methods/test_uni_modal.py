@@ -12,7 +12,7 @@ from hashbench.core.linalg import random_rotation
 from hashbench.methods.blocks.kernels import k_means
 from hashbench.methods.registry import find_method
 from hashbench.methods.unimodal.sklsh import neighbourhood_radius
-from hashbench.methods.unimodal.sth import TOGETHER_UP_TO, svm_weights
+from hashbench.methods.unimodal.sth import svm_weights
 
 ROWS = np.random.default_rng(0).gamma(2, size=(120, 12)) * np.linspace(3, 1, 12)
 CENTRED = ROWS - ROWS.mean(axis=0)
@@ -168,21 +168,8 @@ def test_sth_spends_a_bit_on_telling_two_components_apart():
     assert_same_up_to_complement(bits[:, 0], np.arange(120) < 60)
 
 
-@pytest.mark.parametrize("c", [0.01, 1, 100])
-def test_sths_svms_are_those_that_liblinear_converges_to(c):
-    from sklearn.svm import LinearSVC
-
-    rows = unit_rows(ROWS)
-    bits = np.c_[CENTRED @ AXES[:, :2] > 0, np.random.default_rng(0).random(len(rows)) > 0.5]
-    svm = LinearSVC(C=c, fit_intercept=False, dual=False, tol=1e-10)
-    expected = np.column_stack([svm.fit(rows, bit).coef_[0] for bit in bits.T])
-    assert_allclose(rows @ svm_weights(rows, bits, c), rows @ expected, atol=0.02)
-
-
-@pytest.mark.parametrize("padding", [0, TOGETHER_UP_TO], ids=["together", "in turn"])
-def test_sths_svms_take_wide_sparse_indices_and_constant_bits(padding):
-    rows = np.pad(unit_rows(ROWS), ((0, 0), (0, padding)))
-    bits = np.c_[CENTRED @ AXES[:, 0] > 0, np.zeros(len(ROWS), bool)]
+def test_sths_svms_take_wide_sparse_indices_and_constant_bits():
+    rows, bits = unit_rows(ROWS), np.c_[CENTRED @ AXES[:, 0] > 0, np.zeros(len(ROWS), bool)]
     thin = sparse.csr_array(rows)
     thin.indices, thin.indptr = thin.indices.astype(np.int64), thin.indptr.astype(np.int64)
     weights = svm_weights(thin, bits, 100)

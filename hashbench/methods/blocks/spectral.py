@@ -4,15 +4,15 @@ from inspect import signature
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
 from hashbench.core.arrays import Floats, Matrix, dense
 from hashbench.core.errors import Unsupported
 from hashbench.core.linalg import (
     Features,
+    factor_regularised,
     leading_eigenpairs,
-    ridge_whitening,
     solve_regularised,
     with_fixed_signs,
 )
@@ -40,7 +40,8 @@ def minus_low_rank(matrix: Any, *factors: Matrix) -> LinearOperator:
 
 def ridge_factor(features: Features, penalty: float) -> Floats:
     """F with F F' = X (X'X + penalty I)^-1 X'. Ridge regression on X fits z at a cost of z'(I - F F')z."""
-    return features @ ridge_whitening(features.gram, penalty)
+    lower, _ = factor_regularised(features.gram, penalty)
+    return features @ linalg.solve_triangular(lower, np.eye(len(lower)), lower=True, check_finite=False).T
 
 
 def lowest_eigenpairs(

@@ -4,13 +4,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
-from scipy import optimize, sparse
+from scipy import sparse
 
 from hashbench.core.arrays import Bits, Floats, Matrix, reciprocal, squared_lengths, unit_rows
-from hashbench.core.linalg import Features, ridge_whitening, signs
 from hashbench.core.transforms import Affine
 from hashbench.methods.base import Hasher, Standing, Views
-from hashbench.methods.blocks.factorisation import squared_norm
 from hashbench.methods.blocks.graphs import component_vectors, normalised_laplacian, undirected_graph
 from hashbench.methods.blocks.neighbours import nearest_neighbours
 from hashbench.methods.blocks.sharing import shared
@@ -19,7 +17,6 @@ from hashbench.methods.blocks.thresholds import above_median
 from hashbench.methods.parameters import Count, Positive
 
 BITS_TOGETHER = 16  # a short code is the start of a long one, so code lengths share these groups' SVMs
-TOGETHER_UP_TO = 512  # dimensions; past these, the Gram matrix costs more than it saves the SVMs
 
 
 class STH(Hasher):
@@ -29,8 +26,7 @@ class STH(Hasher):
     (D - W) y = lambda D y with the smallest lambda but the first, cut at their medians. A linear SVM on
     unit-length rows then learns each bit.
 
-    Departures: rows of zeros and negative cosines are left out of the graph. Up to 512 dimensions, the SVMs
-    are solved more exactly than at the original's tolerance.
+    Departures: rows of zeros and negative cosines are left out of the graph.
     """
 
     standing = Standing.CHECKED
@@ -76,42 +72,13 @@ def laplacian_eigenmap(graph: sparse.csr_array, count: int, rng: Generator) -> F
 
 @shared
 def svm_weights(rows: Matrix, bits: Bits, c: float) -> Floats:
-    """A linear SVM for each bit y, which minimises |w|^2 / 2 + c sum max(0, 1 - y x w)^2.
-
-    A constant bit gets zeros.
-    """
-    weights, varying = np.zeros((rows.shape[1], bits.shape[1])), (bits != bits[0]).any(axis=0)
-    if varying.any():
-        solve = _svms_together if rows.shape[1] <= TOGETHER_UP_TO else _svms_in_turn
-        weights[:, varying] = solve(rows, bits[:, varying], c)
-    return weights
-
-
-def _svms_together(rows: Matrix, bits: Bits, c: float) -> Floats:
-    """While every item is inside the margin, the problem is ridge regression.
-
-    Most items are. So L-BFGS needs few steps from that answer, in coordinates that whiten its curvature.
-    """
-    features, targets = Features(rows, centre=False), signs(bits)
-    axes = ridge_whitening(features.gram, 1 / (2 * c)) / np.sqrt(2 * c)
-    start = 2 * c * axes.T @ features.cross(targets)
-
-    def cost_and_gradient(flat: Floats) -> tuple[float, Floats]:
-        weights = axes @ flat.reshape(start.shape)
-        slack = np.maximum(1 - targets * (features @ weights), 0)
-        gradient = weights - 2 * c * features.cross(targets * slack)
-        return squared_norm(weights) / 2 + c * squared_norm(slack), (axes.T @ gradient).ravel()
-
-    options = {"gtol": 1e-2, "ftol": 0, "maxcor": 5}
-    found = optimize.minimize(cost_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options=options)
-    return axes @ found.x.reshape(start.shape)
-
-
-def _svms_in_turn(rows: Matrix, bits: Bits, c: float) -> Floats:
-    """By LIBLINEAR at its defaults, as in the original."""
+    """A linear SVM for each bit, at LIBLINEAR's defaults as in the original. A constant bit gets zeros."""
     from sklearn.svm import LinearSVC
 
     svm = LinearSVC(C=c, fit_intercept=False, dual=True, tol=0.1, max_iter=10_000, random_state=0)
     if not isinstance(rows, np.ndarray):  # LIBLINEAR takes only 32-bit indices
         rows = sparse.csr_array((rows.data, *sparse.safely_cast_index_arrays(rows)), shape=rows.shape)
-    return np.column_stack([svm.fit(rows, bit).coef_[0] for bit in bits.T])
+    weights = np.zeros((rows.shape[1], bits.shape[1]))
+    for bit in np.flatnonzero((bits != bits[0]).any(axis=0)):
+        weights[:, bit] = svm.fit(rows, bits[:, bit]).coef_[0]
+    return weights
