@@ -11,18 +11,18 @@ import tempfile
 import time
 import warnings
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from generated import generated_labels
-from harness import best_seconds, print_table
+from harness import best_seconds, can_measure, print_table
 from PIL import Image
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 import hashbench
-from hashbench.datasets import Dataset, Split
+from hashbench.datasets import Dataset, Split, save_dataset
 from hashbench.datasets.splits import check_leaks
 from hashbench.metrics import neighbours_with_ties
 from hashbench.metrics.jackknife import Groups, deal_groups
@@ -72,6 +72,34 @@ def verdicts(n_rows):
     return lambda: hashbench.load_report(f"run{n_rows}").verdicts
 
 
+def report(n_rows=3, n_classes=10):
+    """A run whose trials take no time, with the tables and figures that grow with its rows or classes."""
+    rng, folder = np.random.default_rng(0), tempfile.mkdtemp(dir=".")
+    labels = np.arange(2000)[:, None] % n_classes == np.arange(n_classes)
+    names = [f"class {n}" for n in range(n_classes)]
+    save_dataset(
+        Dataset(name := f"classes{n_classes}", {"x": rng.random((2000, WIDTH))}, labels, names), replace=True
+    )
+    methods = [{"name": "sklsh", "label": f"row {n}", "params": {"k": n + 5}} for n in range(n_rows)]
+    tables, figures = ["datasets", "parameters", "by-class"], ["precision-recall-ranking", "by-class"]
+    config = {"dataset": name, "split": {"query": 500, "database": "train"}, "bits": 16, "seeds": [0]}
+    config |= {"methods": methods, "report": {"tables": tables, "figures": figures}}
+    return partial(hashbench.run, config, folder, debug=True)
+
+
+def many_classes(n_classes):
+    """Each class has five items."""
+    labels = sparse.eye_array(n_classes, dtype=bool, format="csr")[np.arange(5 * n_classes) % n_classes]
+    return partial(hashbench.make_hasher("csq", epochs=1).fit, {"x": items(5 * n_classes)[0]}, labels)
+
+
+def fusing(n_items):
+    rows, labels = items(n_items)
+    views = dict(zip("ab", np.hsplit(rows, 2), strict=True))
+    model = hashbench.make_hasher("prh").fit({name: x[:500] for name, x in views.items()}, labels[:500])
+    return partial(model.encode_fused, views)
+
+
 def copies(n_items, repeats=1, noise=0.0):
     """Find the twins and the groups, and check one split with a tenth of the items as queries."""
     rows, labels = items(n_items)
@@ -104,12 +132,12 @@ def importing(n_items, suffix):
     return partial(hashbench.import_dataset, path, "generated", replace=True)
 
 
-def extracting(n_photos, source, features="raw"):
+def extracting(n_photos, source, features="raw", text_features="raw"):
     pixels = np.random.default_rng(0).integers(256, size=(n_photos, 32, 32, 3), dtype=np.uint8)
     classes, folder = np.arange(n_photos) % len(CLASSES), Path(f"{source} {features} {n_photos}")
     names = [f"{CLASSES[label]}/{n}.jpg" for n, label in enumerate(classes)]
     for name in CLASSES:
-        (folder / name).mkdir(parents=True)
+        (folder / name).mkdir(parents=True, exist_ok=True)
     if source == "array":
         np.savez(path := folder / "photos.npz", images=pixels, labels=classes)
     else:
@@ -125,8 +153,37 @@ def extracting(n_photos, source, features="raw"):
             {"image": names, "text": [f"This is {name}." for name in names], "label": classes}
         )
         table.to_csv(path := folder / "items.csv", index=False)
-        options["text_features"] = "raw"
+        options["text_features"] = text_features
     return partial(hashbench.extract_dataset, path, "generated", **options)
+
+
+def uncached(function, *arguments, **options):
+    os.environ["HASHBENCH_CACHE"] = tempfile.mkdtemp(dir=Path.cwd())
+    function(*arguments, **options)
+
+
+def with_backbone(n_photos, method):
+    """A run on raw photos, with a tiny random ResNet."""
+    import transformers
+
+    tiny = transformers.ResNetConfig(embedding_size=4, hidden_sizes=[16], depths=[1])
+    for part in (transformers.ResNetModel(tiny), transformers.ConvNextImageProcessorPil()):
+        part.save_pretrained("resnet")
+    extracting(n_photos, "array")()
+    config = {"dataset": "generated", "split": {"query": 100, "database": "train"}, "methods": [method]}
+    config |= {"backbone": {"image": "./resnet"}, "bits": 16, "seeds": [0]}
+    return partial(uncached, hashbench.run, config, debug=True)
+
+
+def text_model(n_texts):
+    """With a tiny random BERT. Each text has a raw photo."""
+    import transformers
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *CLASSES]
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1}
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(words), **sizes)).save_pretrained("bert")
+    transformers.BertTokenizer(vocab={word: n for n, word in enumerate(words)}).save_pretrained("bert")
+    return partial(uncached, extracting(n_texts, "table", text_features="./bert"))
 
 
 def index(n_items):
@@ -151,9 +208,14 @@ PIECES = {
         partial(jackknife, distance="euclidean", rounded=True),
     ),
     "Scores of queries that are in the database": (20_000, own_codes),
+    "Scores with `empty_queries: skip-absent`": (20_000, partial(jackknife, empty_queries="skip-absent")),
     "True neighbours, with ties": (20_000, tied_neighbours),
     "An audit of a claimed score": (20_000, audit),
     "Verdicts, by the number of rows": (5, verdicts),
+    "A run and its report, by the number of rows": (3, report),
+    "A run and its report, by the number of classes": (10, lambda n_classes: report(n_classes=n_classes)),
+    "PRH's codes of fused views": (20_000, fusing),
+    "An epoch of CSQ, by the number of classes, which needs torch": (1000, many_classes),
     "Check for copies, all rows distinct": (100_000, copies),
     "Check for copies, each row five times": (100_000, partial(copies, repeats=5)),
     "Check for copies, 20 distinct rows": (100_000, partial(copies, repeats=0)),
@@ -166,6 +228,12 @@ PIECES = {
     "Extraction of raw photos and texts from a table": (500, partial(extracting, source="table")),
     "Extraction of raw photos from an array": (2000, partial(extracting, source="array")),
     "Extraction of GIST": (300, partial(extracting, source="folders", features="gist")),
+    "Extraction with a text model, which needs sentence_transformers": (500, text_model),
+    "A run on a frozen backbone, which needs transformers": (1000, partial(with_backbone, method="lsh")),
+    "A run that fine-tunes, which needs transformers": (
+        1000,
+        partial(with_backbone, method={"name": "csq", "params": {"fine_tune": True, "epochs": 1}}),
+    ),
     "An index, built, saved, opened and searched": (100_000, index),
 }
 
@@ -177,8 +245,8 @@ def row(name, size, prepare):
 
 
 def is_wanted(name):
-    needed = name.partition("which needs ")[2]
-    return any(word in name for word in sys.argv[1:] or [""]) and (not needed or find_spec(needed))
+    work, _, needed = name.partition(", which needs ")
+    return any(word in name for word in sys.argv[1:] or [""]) and can_measure(work, *needed.split())
 
 
 if __name__ == "__main__":

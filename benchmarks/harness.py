@@ -9,9 +9,11 @@ import sys
 import tempfile
 import time
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
+TEST_DATA = Path(os.environ.get("HASHBENCH_TEST_DATA", "")).absolute()  # before a benchmark changes folder
 
 
 def best_seconds(contenders, repeats=3, clock=time.perf_counter):
@@ -87,11 +89,19 @@ def earlier_header():
 
 def real_file(relative_path):
     """A file under HASHBENCH_TEST_DATA, or None after saying that it is missing."""
-    path = Path(os.environ.get("HASHBENCH_TEST_DATA", "")) / relative_path
+    path = TEST_DATA / relative_path
     if path.exists():
         return path
     print(f"Not measured on real data: {relative_path} is not under HASHBENCH_TEST_DATA.", file=sys.stderr)
     return None
+
+
+def can_measure(what, *packages):
+    """Whether the packages are installed. If not, it says what is left out."""
+    if missing := [package for package in packages if not find_spec(package)]:
+        advice = "Try: make bench EXTRAS=dev,neural"
+        print(f"Not measured without {', '.join(missing)}: {what}. {advice}", file=sys.stderr)
+    return not missing
 
 
 def print_table(title, header, rows):

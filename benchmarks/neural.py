@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean, mean
 
-from harness import print_table, real_file
+from harness import can_measure, print_table, real_file
 from problems import WIKI_FILE, digits, wiki
 from threadpoolctl import threadpool_limits
 
@@ -71,5 +71,5 @@ def main(chosen):
     print(f"\nSpeed-up, in geometric mean: {geometric_mean(ratios):.2f}")
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and can_measure("neural methods", "torch"):
     main(sys.argv[1:])

@@ -4,18 +4,23 @@ The two sides take turns, for a tenth of the epochs. The last row is a plugin wh
 the two sides differ there only in the loop.
 """
 
+import sys
 import time
 from functools import partial
 
-import torch
-from harness import best_seconds, print_table, real_file
+from harness import best_seconds, can_measure, print_table, real_file
 from problems import WIKI_FILE, digits, wiki
 from scipy.linalg import hadamard
 from threadpoolctl import threadpool_limits
-from torch import nn
-from torch.nn import functional as f
 
 from hashbench import NeuralHasher, make_hasher
+
+if not can_measure("neural methods", "torch"):
+    sys.exit()
+
+import torch
+from torch import nn
+from torch.nn import functional as f
 
 BITS = 16
 SHARE = 10  # one in so many epochs is run

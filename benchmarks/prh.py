@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from generated import generated_counts, generated_labels, generated_tags
-from harness import best_seconds, in_fresh_process, print_table
+from harness import best_seconds, can_measure, in_fresh_process, print_table
 from threadpoolctl import threadpool_limits
 
 from hashbench.datasets import load_dataset
@@ -65,6 +65,7 @@ if __name__ == "__main__":
     rows = [
         (method, f"{n_items:,}", *in_fresh_process(fit_seconds, method, n_items))
         for method in ("prh", "cdh", "tdh")
+        if can_measure(method, *find_method(method).required_packages)
         for n_items in (18_471, 184_711)
     ]
     print_table("Generated items, 32 bits", ["Method", "Items", "Fit (s)", "Peak, with the data (MB)"], rows)

@@ -3,6 +3,7 @@
     python benchmarks/runs.py [table] [jobs] [quickstart] [plugins] [grids] [growth] [reproduce [CONFIG]...]
 
 With no argument, every part runs. `reproduce` takes about half an hour with an earlier install.
+`table`, `jobs` and `reproduce` need wiki/wikiData.mat under HASHBENCH_TEST_DATA.
 Times are processor times with one job. The comparison of one job with two goes by the clock.
 """
 
@@ -223,8 +224,7 @@ if __name__ == "__main__":
     if configs and "reproduce" not in sys.argv:
         sys.exit(__doc__)
     parts["reproduce"] = partial(reproduce, configs)
-    installs()  # this and the next make paths absolute, before the working folder changes
-    os.environ["HASHBENCH_TEST_DATA"] = str(Path(os.environ.get("HASHBENCH_TEST_DATA", "")).resolve())
+    installs()  # before leaving the folder that its path may start from
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         os.environ.update(HASHBENCH_DATA=f"{scratch}/data", HASHBENCH_CACHE=f"{scratch}/cache")
         for name, part in parts.items():

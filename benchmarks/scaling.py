@@ -15,7 +15,7 @@ import tracemalloc
 
 import numpy as np
 from generated import generated_counts, generated_labels, generated_tags
-from harness import in_fresh_process, print_table
+from harness import can_measure, in_fresh_process, print_table
 from threadpoolctl import threadpool_limits
 
 from hashbench.methods.blocks.neighbours import EXACT_UP_TO, nearest_neighbours
@@ -97,6 +97,7 @@ def growth(names):
         (
             growth_row(name, view, sizes)
             for name in names
+            if can_measure(name, *find_method(name).required_packages)
             for view in ([None] if find_method(name).cross_modal else ["dense", "sparse"])
         ),
     )
