@@ -213,6 +213,8 @@ def _parse(text: str, layout: Layout, words: list[int]) -> Block | None:
 
 def _whole_numbers(text: str, layout: Layout) -> Block | None:
     """None unless the rows are full, and hold nothing else."""
+    if not text.isascii():  # NumPy takes some other characters for digits
+        return None
     lines, delimiter = text.split("\n"), None if layout.separator == BLANKS else layout.separator
     # NumPy only warns of a block with no rows and, before 2.3, of a number that it has to round.
     with warnings.catch_warnings(action="error"), suppress(ValueError, Warning):

@@ -211,3 +211,11 @@ def test_whole_numbers_are_read_exactly_and_no_other_is_rounded_to_one(rows, sep
     number = float if block.numbers.dtype.kind == "f" else int
     assert block.numbers.tolist() == [[number(cell) for cell in row] for row in rows]
     assert number is int or any("e" in cell or "." in cell for row in rows for cell in row)
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_no_letter_or_sign_is_read_as_a_digit(separator):
+    layout = tables.Layout(separator, is_text=[False, False])
+    for character in "ǾӾモラ€₹→①":
+        with pytest.raises(InputError, match="line 2"):
+            list(tables.read_blocks(f"1{separator}2\n3{separator}4{character}\n", [], layout))
