@@ -179,6 +179,7 @@ import resource, sys
 from click.testing import CliRunner
 from hashbench.cli import main
 
+sys.dont_write_bytecode = True  # Python would keep a .pyc that the limit cut short, and fail on it ever after
 for limit in (100, 2000, 5000, 20_000):
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
     for command in ("data import a.npz --name a", "index mfeat --method lsh --view kar -o out/a.h5"):
