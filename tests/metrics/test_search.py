@@ -10,6 +10,12 @@ from hashbench.core.errors import InputError
 from hashbench.metrics.hamming import nearest, scanning, search
 
 
+@pytest.fixture(autouse=True)
+def as_a_later_search(monkeypatch):
+    """Otherwise, whichever test ran first would miss the kernels."""
+    monkeypatch.setattr(search, "_searches", count(1))
+
+
 def draw(seed, n_rows, n_bytes, below=256):
     return np.random.default_rng(seed).integers(0, below, (n_rows, n_bytes), dtype=np.uint8)
 
@@ -44,7 +50,9 @@ def test_distances_are_those_of_faiss(n_bytes):
     np.testing.assert_array_equal(nearest(queries, database, 100)[0], index.search(queries, 100)[0])
 
 
-def test_strided_and_empty_input_and_the_callers_arrays():
+@pytest.mark.parametrize("earlier_searches", [0, 1])
+def test_strided_and_empty_input_and_the_callers_arrays(monkeypatch, earlier_searches):
+    monkeypatch.setattr(search, "_searches", count(earlier_searches))
     database = draw(0, 50, 8)
     assert nearest(database[::2], np.asfortranarray(database), 1)[1].ravel().tolist() == [*range(0, 50, 2)]
     assert nearest(database[:0], database, 3)[0].shape == (0, 3)
