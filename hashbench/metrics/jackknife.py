@@ -102,7 +102,7 @@ class Jackknife:
     def _counts_without_each(self, by_group: Indices) -> Indices:
         """Return a row of counts for each query and group, with only the grades that the metric reads."""
         if by_group.shape[3] > self._top_grade + 1:
-            hits = sum(by_group[..., grade] for grade in range(1, by_group.shape[3]))
+            hits = np.einsum("qgrk->qgr", by_group[..., 1:])  # `sum` is slow over a short axis
             by_group = np.stack([by_group[..., 0], hits], axis=3)
         return (by_group.sum(axis=1, keepdims=True) - by_group).reshape(-1, *by_group.shape[2:])
 

@@ -43,6 +43,4 @@ class Rankings(NamedTuple):
     counts: Indices  # queries x runs x grades
     hit_list: HitList | None = None  # codes have it only if asked, since it takes a second pass
     in_order: Bits | None = None  # for each run
-    by_group: Indices | None = (
-        None  # queries x groups x runs x grades; given groups, it stands in for a hit list
-    )
+    by_group: Indices | None = None  # queries x groups x runs x grades, if there are groups but no hit list

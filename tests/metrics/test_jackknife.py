@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hashbench.core.errors import InputError
 from hashbench.metrics import evaluate, neighbours_with_ties
-from hashbench.metrics.hamming import ranking
+from hashbench.metrics.hamming import counting, ranking
 from hashbench.metrics.jackknife import N_GROUPS, Groups, deal_groups
 
 METRICS = ["map", "map@7", "map@r", "precision@5", "recall@9", "hit@2", "ndcg@6", "wmap", "acg@4"]
@@ -54,7 +54,7 @@ def test_each_score_is_that_of_the_items_that_remain(seed, metric, with_kernel, 
     with pytest.MonkeyPatch.context() as patch:
         if with_kernel:
             patch.setattr(ranking, "_WORK_WORTH_COMPILING", 0)
-        patch.setattr(ranking, "_GROUPED_CELLS_A_JOB", 1000)
+        patch.setattr(ranking, "_CELLS_A_JOB", 1000)
         found = evaluate(*sides, [metric, "ndcg"][: 1 + seed % 2], groups=groups, **options).without_groups
     assert found == pytest.approx(really_deleted(sides, groups, metric, **options), abs=1e-12)
 
@@ -83,6 +83,28 @@ def test_a_query_that_is_left_out_of_its_own_ranking_stays_out(ties, distance):
     options = {"copies": "drop", "distance": distance, "ties": ties, "warn": False}
     found = evaluate(*sides, groups=groups, **options).without_groups
     assert found == pytest.approx(really_deleted(sides, groups, "map", **options), abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("maker", "most_bytes"), [("count_table", 5 * 2**20), ("slice_classes", 2**20 + 2**12)]
+)
+def test_groups_make_no_table_or_plane_outgrow_its_limit(monkeypatch, maker, most_bytes):
+    make, sizes = getattr(counting, maker), []
+
+    def recording(*arguments):
+        made = make(*arguments)
+        sizes.append(made.nbytes)
+        return made
+
+    monkeypatch.setattr(counting, maker, recording)
+    monkeypatch.setattr(ranking, "_CLASS_PLANE_BYTES", 2**20)
+    codes, dealt = np.random.default_rng(0).random((1500, 1024)) < 0.5, deal_groups(1500)
+    labels = np.eye(1000, dtype=bool)[np.arange(1500) % 1000]
+    sides = codes[:1000], codes[1000:], labels[:1000], labels[1000:]
+    groups = Groups(dealt[:1000], dealt[1000:])
+    found = evaluate(*sides, groups=groups, warn=False).without_groups
+    assert max(sizes) <= most_bytes
+    assert found == pytest.approx(really_deleted(sides, groups, "map", warn=False), abs=1e-12)
 
 
 @pytest.mark.parametrize("wrong", [[0] * 29, [N_GROUPS] * 30, [-1] * 30, [0.5] * 30])

@@ -20,8 +20,7 @@ _WORDS_IN_CACHE = 2**15
 _PAIRS_A_THREAD = 10**7
 # A job's size never depends on the threads, so that sums are rounded alike whatever their number.
 _QUERIES_A_JOB = 128
-_CELLS_A_JOB = 2**19
-_GROUPED_CELLS_A_JOB = 2**22
+_CELLS_A_JOB = 2**19  # of the count table, which every thread holds
 _HITS_A_LIST = 2**21
 
 
@@ -43,8 +42,7 @@ def rank_codes(
     threads = thread_count(threads, len(query) * len(database) // _PAIRS_A_THREAD + 1)
     counted_groups = NO_GROUPS if in_database_order else groups  # a hit list has the groups itself
     n_grades, n_groups = relevance.top_grade + 1, N_GROUPS if len(counted_groups) else 1
-    most_cells = _GROUPED_CELLS_A_JOB if n_groups > 1 else _CELLS_A_JOB
-    most_queries = max(1, most_cells // (n_groups * query.n_bits * n_grades))
+    most_queries = max(1, _CELLS_A_JOB // (n_groups * query.n_bits * n_grades))
     is_small = len(query) * max(database.words.size, query.n_bits * n_grades) <= _WORK_WORTH_COMPILING
     if is_small and not in_database_order and left_out.max() < 0:
         grades = relevance.all_grades()
@@ -55,6 +53,7 @@ def rank_codes(
 
     from hashbench.metrics.hamming.counting import ClassPlanes, count_table, slice_classes, slice_codes
     from hashbench.metrics.hamming.database_order import list_hits
+    from hashbench.metrics.hamming.planes import STRIP_ITEMS
 
     starts, classes = (
         each.astype(np.intp) for each in (relevance.query_classes.indptr, relevance.query_classes.indices)
@@ -93,7 +92,7 @@ def rank_codes(
 
         return in_threads(rank_job, _blocks(batch, min(_QUERIES_A_JOB, most_queries)), threads)
 
-    batches = _batches(starts, classes, len(database))
+    batches = _batches(starts, classes, len(sliced.strips) * STRIP_ITEMS)
     return [result for batch in batches for job in rank_batch(batch) for result in job]
 
 
@@ -119,9 +118,12 @@ def _count_plainly(
     return table
 
 
-def _batches(starts: Indices, classes: Indices, n_items: int) -> Iterator[slice]:
-    """All the queries at once, unless planes for all their classes would take too much memory."""
-    n_queries, n_planes = len(starts) - 1, max(256, _CLASS_PLANE_BYTES * 8 // n_items)
+def _batches(starts: Indices, classes: Indices, plane_bits: int) -> Iterator[slice]:
+    """All the queries at once, unless planes for all their classes would take too much memory.
+
+    A plane has a bit for each item, and for each gap between sections. Groups make many such gaps.
+    """
+    n_queries, n_planes = len(starts) - 1, max(256, _CLASS_PLANE_BYTES * 8 // plane_bits)
     if len(np.unique(classes)) <= n_planes:
         return row_blocks(n_queries, n_queries)
     return row_blocks(n_queries, max(1, n_planes // int(np.diff(starts).max())))
