@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 EXTRAS ?= dev
 DEVELOPING := $(VENV)/.installed-$(EXTRAS)
 
-.PHONY: demo test lint reproduce leaderboard docs pins bench test-oldest
+.PHONY: demo test unit lint reproduce leaderboard docs pins bench test-oldest
 
 demo: $(VENV)/.installed  ## Train five methods on the bundled digits, and draw their tables and plots
 	$(BIN)/hashbench run quickstart
@@ -26,6 +26,9 @@ docs: $(VENV)/.installed-docs  ## The manual as a site, in build/site. A broken 
 test: $(DEVELOPING)  ## The tests. Those on real data skip unless HASHBENCH_TEST_DATA is set
 	HASHBENCH_OFFLINE=1 $(BIN)/pytest -n auto --dist worksteal
 
+unit: $(DEVELOPING)  ## The quick tests alone
+	HASHBENCH_OFFLINE=1 $(BIN)/pytest -n auto --dist worksteal tests/unit
+
 lint: $(DEVELOPING)  ## Style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -43,7 +46,7 @@ test-oldest: $(DEVELOPING)  ## The tests, on the lowest versions that pyproject.
 	$(BIN)/uv pip install --quiet --python $(VENV)-oldest --resolution lowest-direct --editable '.[dev]'
 	HASHBENCH_OFFLINE=1 $(VENV)-oldest/bin/pytest -n auto --dist worksteal
 
-BENCHMARKS ?= runs commands scoring search importing originals neural neural_plain thh_literal hdmfh_literal prh scaling training streams reports growth significance
+BENCHMARKS ?= runs commands scoring search importing originals neural neural_plain thh_literal hdmfh_literal prh scaling training streams reports growth
 
 # The commit whose install is timed beside this one, by default release 0.2.0. For none: make bench EARLIER=
 EARLIER ?= f1b7811

@@ -14,7 +14,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-from generated import generated_counts, generated_labels
 from harness import (
     beside_earlier,
     best_seconds,
@@ -25,6 +24,7 @@ from harness import (
     print_table,
     real_file,
 )
+from oracles.generated import generated_counts, generated_labels
 
 
 def seconds_in_own_folder(python, *arguments):
@@ -72,7 +72,7 @@ def index_and_search():
 
 
 def scoring_in_a_run():
-    """One trial that trains in no time. From 0.3.0 on, its scoring includes the jackknife."""
+    """One trial that trains in no time. Its scoring includes the jackknife, which 0.2.0 does not have."""
     import_generated(1866 + 184_711)
     split = {"query": 1866, "train": 5000, "database": "rest"}
     config = {"dataset": "generated", "split": split, "bits": 64, "seeds": [0], "report": {"figures": []}}

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from generated import generated_labels
 from harness import best_seconds, can_measure, print_table
+from oracles.generated import generated_labels
 from PIL import Image
 from scipy import sparse
 from threadpoolctl import threadpool_limits

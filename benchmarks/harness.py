@@ -1,4 +1,7 @@
-"""What the benchmarks share: timing side by side and beside an earlier install, real data, and tables."""
+"""What the benchmarks share: timing side by side and beside an earlier install, real data, and tables.
+
+Importing this module also lets a benchmark import `oracles`, the generators and literal methods of the tests.
+"""
 
 import inspect
 import os
@@ -11,6 +14,9 @@ import time
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+
+# Not the repository's root, whose hashbench would hide that of an earlier install.
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
 TEST_DATA = Path(os.environ.get("HASHBENCH_TEST_DATA", "")).absolute()  # before a benchmark changes folder

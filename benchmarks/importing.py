@@ -18,7 +18,6 @@ from zipfile import ZipFile
 import h5py
 import numpy as np
 import pandas as pd
-from generated import generated_counts, generated_labels, generated_tags
 from harness import (
     beside_earlier,
     best_seconds,
@@ -28,6 +27,7 @@ from harness import (
     print_table,
     real_file,
 )
+from oracles.generated import generated_counts, generated_labels, generated_tags
 from scipy import io as matlab
 
 from hashbench.cli import main

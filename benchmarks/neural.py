@@ -1,6 +1,6 @@
 """The neural methods beside their original code: mean scores over three seeds, and one-thread fitting time.
 
-The originals' figures are recorded in neural_originals.csv, from another machine. Name rows to run those.
+The originals' figures were recorded on another machine. Arguments choose among their rows.
 """
 
 import csv
@@ -11,11 +11,12 @@ from pathlib import Path
 from statistics import geometric_mean, mean
 
 from harness import can_measure, print_table, real_file
-from problems import WIKI_FILE, digits, wiki
+from oracles.problems import WIKI_FILE, digits, wiki
 from threadpoolctl import threadpool_limits
 
 from hashbench import make_hasher
 
+RECORDED = Path(__file__).parents[1] / "tests/oracles/neural_originals.csv"
 SEEDS = range(3)
 SETTINGS = {"DSPH-linear": ("dsph", {"hidden": 0})}
 TOLERANCES = {"map": 0.02, "map@50": 0.03, "map@100": 0.02}  # or two of the original's deviations
@@ -23,7 +24,7 @@ TOLERANCES = {"map": 0.02, "map@50": 0.03, "map@100": 0.02}  # or two of the ori
 
 def recorded():
     runs = defaultdict(list)
-    with Path(__file__).with_name("neural_originals.csv").open(encoding="utf-8") as file:
+    with RECORDED.open(encoding="utf-8") as file:
         for cell in csv.DictReader(file):
             runs[cell["row"], cell["dataset"], int(cell["bits"])].append(cell)
     return runs

@@ -9,7 +9,7 @@ import time
 from functools import partial
 
 from harness import best_seconds, can_measure, print_table, real_file
-from problems import WIKI_FILE, digits, wiki
+from oracles.problems import WIKI_FILE, digits, wiki
 from scipy.linalg import hadamard
 from threadpoolctl import threadpool_limits
 

@@ -9,12 +9,11 @@ from itertools import groupby
 from statistics import geometric_mean
 
 from harness import best_seconds, print_table, real_file
-from original_scores import original_runs
-from problems import WIKI_FILE, digits, wiki
+from oracles.original_scores import original_runs
+from oracles.problems import WIKI_FILE, digits, wiki
 from threadpoolctl import threadpool_limits
 
 SLOW = 0.2  # seconds; quicker originals are not compared
-TARGET = 2
 
 
 def speed_ups(problems):
@@ -35,9 +34,9 @@ def main():
         rows = list(speed_ups(problems))
     header = ["Method", "Data", "Bits", "Original (s)", "hashbench (s)", "Speed-up"]
     print_table(f"Fits that take the original code over {SLOW} s", header, rows)
-    missed = [f"{label} at {bits} bits" for label, _, bits, *_, ratio in rows if ratio < TARGET]
+    label, _, bits, *_, least = min(rows, key=lambda row: row[-1])
     print(f"\nGeometric mean: {geometric_mean(row[-1] for row in rows):.1f}x.", end=" ")
-    print(f"Under {TARGET}x: {', '.join(missed) or 'none'}.")
+    print(f"Least: {least:.1f}x, for {label} at {bits} bits.")
     print("The originals were timed on other hardware, so these ratios are a guide.")
 
 

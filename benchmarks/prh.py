@@ -4,8 +4,8 @@ import time
 from functools import partial
 
 import numpy as np
-from generated import generated_counts, generated_labels, generated_tags
 from harness import best_seconds, can_measure, in_fresh_process, print_table
+from oracles.generated import generated_counts, generated_labels, generated_tags
 from threadpoolctl import threadpool_limits
 
 from hashbench.datasets import load_dataset

@@ -7,7 +7,6 @@ times on one thread.
 """
 
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -15,8 +14,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from generated import generated_labels
-from harness import print_table
+from harness import children_time, print_table
+from oracles.generated import generated_labels
 
 import hashbench
 from hashbench.datasets import save_dataset
@@ -37,13 +36,9 @@ RUN = "import sys, hashbench; hashbench.run(sys.argv[1], sys.argv[2], debug=True
 
 
 def seconds(*command):
-    def used():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    start = used()
+    start = children_time()
     subprocess.run(command, check=True, capture_output=True)
-    return used() - start
+    return children_time() - start
 
 
 def save_generated():

@@ -18,7 +18,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from generated import generated_counts, generated_labels
 from harness import (
     beside_earlier,
     children_time,
@@ -28,7 +27,8 @@ from harness import (
     print_table,
     real_file,
 )
-from problems import WIKI_FILE
+from oracles.generated import generated_counts, generated_labels
+from oracles.problems import WIKI_FILE
 
 from hashbench.datasets import Dataset, save_dataset
 from hashbench.experiment.config.loading import load_experiment
@@ -165,7 +165,7 @@ def plugins():
                 path = written(config | {"methods": method, "report": {"figures": []}})
                 times.append(min(cold_run(path) for _ in range(3)))
         rows.append([n_files, *times, times[1] - times[0]])
-    header = ["Files in its folder", "Built in, s", "As a plugin, s", "More, s (target: 2 at most)"]
+    header = ["Files in its folder", "Built in, s", "As a plugin, s", "More, s"]
     print_table("40 trials of ITQ on one worker", header, rows)
 
 

@@ -14,15 +14,14 @@ import time
 import tracemalloc
 
 import numpy as np
-from generated import generated_counts, generated_labels, generated_tags
 from harness import can_measure, in_fresh_process, print_table
+from oracles.generated import generated_counts, generated_labels, generated_tags
 from threadpoolctl import threadpool_limits
 
 from hashbench.methods.blocks.neighbours import EXACT_UP_TO, nearest_neighbours
 from hashbench.methods.registry import BUILT_IN, find_method
 
 SMALL, LARGE, NUS_WIDE = 5000, 50_000, 184_711
-TIME_TARGET, MEMORY_TARGET, MEGABYTES_TARGET = 13, 11, 6000
 TOO_SHORT = 0.05  # seconds; a fit this quick is repeated, and its best time is kept
 
 
@@ -58,17 +57,14 @@ def growth_row(name, view, sizes):
     (_, small_peak), (seconds, peak) = (measure_fit(model, *size) for size in sizes)
     small_seconds = seconds_of(lambda: model.fit(*sizes[0]))  # untraced: tracing would slow it the more
     time_ratio, memory_ratio = seconds / small_seconds, peak / small_peak
-    if model.sample_size is not None:
-        verdict = f"samples {model.sample_size:,}"
-    else:
-        verdict = "met" if time_ratio <= TIME_TARGET and memory_ratio <= MEMORY_TARGET else "MISSED"
+    sample = "-" if model.sample_size is None else f"{model.sample_size:,}"
     encoding = [
         1e6 * seconds_of(lambda form=form: model.encode(form, sizes[0][0][form])) / SMALL
         if form in model.dimensions_
         else "-"
         for form in ("dense", "sparse")
     ]
-    return [name, view or "both", small_seconds, seconds, time_ratio, peak, memory_ratio, verdict, *encoding]
+    return [name, view or "both", small_seconds, seconds, time_ratio, peak, memory_ratio, sample, *encoding]
 
 
 def first(views, labels, n_items):
@@ -89,10 +85,10 @@ def growth(names):
     views = {name: rows.astype(float) for name, rows in views.items()}  # or small fits time the conversion
     sizes = first(views, labels, SMALL), (views, labels)
     print_table(
-        f"Ten times the training items, at 32 bits (targets: {TIME_TARGET}x time, {MEMORY_TARGET}x memory)",
+        "Ten times the training items, at 32 bits",
         [
             *("Method", "Hashes", f"Fit {SMALL:,} (s)", f"Fit {LARGE:,} (s)", "Time ratio", "Memory (MB)"),
-            *("Memory ratio", "Target", "Encode dense (µs an item)", "Encode sparse (µs an item)"),
+            *("Memory ratio", "Items sampled", "Encode dense (µs an item)", "Encode sparse (µs an item)"),
         ],
         (
             growth_row(name, view, sizes)
@@ -113,10 +109,10 @@ def large(names):
     rows = []
     for name in names:
         (seconds, notes), megabytes = in_fresh_process(fit_nus_wide_shape, name)
-        rows.append([name, seconds, megabytes, "met" if megabytes <= MEGABYTES_TARGET else "MISSED", notes])
+        rows.append([name, seconds, megabytes, notes])
     print_table(
-        f"Training on {NUS_WIDE:,} generated items at 64 bits (target: 6 GB, the data included)",
-        ["Method", "Fit (s)", "Peak resident memory (MB)", "Target", "Notes"],
+        f"Training on {NUS_WIDE:,} generated items at 64 bits",
+        ["Method", "Fit (s)", "Peak resident memory, with the data (MB)", "Notes"],
         rows,
     )
 

@@ -14,8 +14,8 @@ import zipfile
 from functools import cache, partial
 
 import numpy as np
-from generated import generated_labels
 from harness import beside_earlier, best_seconds, earlier_header, in_fresh_process, print_table, real_file
+from oracles.generated import generated_labels
 from scipy import sparse
 
 from hashbench import evaluate, make_hasher

@@ -23,14 +23,13 @@ from harness import (
     peak_megabytes,
     print_table,
 )
+from oracles.generated import generated_counts, generated_labels, generated_tags
 
 BITS, QUERIES, DENSE = 64, 1000, 500
 METHODS = "hdmfh", "thh", "scratch", "cmfh"
 
 
 def write_items(path, n_items):
-    from generated import generated_counts, generated_labels, generated_tags
-
     rng = np.random.default_rng(0)
     labels = generated_labels(n_items + QUERIES, 10, rng, extra_labels=0.8)
     views = {"dense": generated_counts(labels, DENSE, rng), "sparse": generated_tags(labels, 1000, rng)}

@@ -16,8 +16,8 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
 from benchmarks.harness import real_file  # noqa: E402
-from benchmarks.original_scores import OriginalRun, original_runs  # noqa: E402
-from benchmarks.problems import WIKI_FILE, digits, wiki  # noqa: E402
+from tests.oracles.original_scores import OriginalRun, original_runs  # noqa: E402
+from tests.oracles.problems import WIKI_FILE, digits, wiki  # noqa: E402
 
 DETERMINISTIC_UNI_MODAL = {"pcah", "sph", "lsi", "sth"}
 SLOW_SECONDS = 5

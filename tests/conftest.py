@@ -13,6 +13,8 @@ from hashbench.cli import main
 from hashbench.experiment.executors.hosting import Host
 from hashbench.experiment.problem import Workspace
 
+pytest_plugins = ["tests.support.experiments", "tests.support.reports"]
+
 os.environ["HASHBENCH_OFFLINE"] = "1"
 
 # A shell's background jobs ignore Ctrl-C, and some tests send it.

@@ -23,8 +23,8 @@ jobs:
           - { python: "3.11", targets: test-oldest }
           - { python: "3.13", targets: test }
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
       - run: >-

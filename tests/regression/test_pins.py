@@ -21,7 +21,7 @@ PINS = pd.read_csv(Path(__file__).with_name("pins.csv"))
 # Another processor rounds differently, which flips a few bits that lie near their thresholds.
 TOLERANCE = 0.002
 # These amplify rounding by their nature, as docs/methods.md explains.
-# Each tolerance is above the method's spread, which benchmarks/rounding.py measures.
+# Each tolerance is above the method's spread, which benchmarks/studies/rounding.py measures.
 WIDER_TOLERANCES = {"prh": 0.0166, "cdh": 0.0166, "hcch": 0.0068, "tdh": 0.0022}
 
 
