@@ -15,6 +15,8 @@ from hashbench.core.limits import MAX_BITS
 
 Words: TypeAlias = NDArray[np.uint64]
 
+ROW_BITS = 40  # a search's key is a distance and a row in one integer, so keys sort as results should
+
 _BYTES_IN_CACHE = 2**18
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hashbench.core.arrays import Indices, row_blocks
 from hashbench.core.compiling import aligned_empty, kernel, step
-from hashbench.metrics.hamming.codes import PackedCodes, Words, as_words
+from hashbench.metrics.hamming.codes import ROW_BITS, PackedCodes, Words, as_words
 from hashbench.metrics.hamming.intrinsics import (
     VECTOR_WORDS,
     any_set,
@@ -36,7 +36,6 @@ from hashbench.metrics.hamming.planes import (
     fill_strips,
     schedule_sums,
 )
-from hashbench.metrics.hamming.search import ROW_BITS
 
 _QUERIES_WORTH_PLANES = 8  # turning the database on its side takes as long as scanning it this many times
 _PAIRS_WORTH_PLANES = 2**22  # fewer do not repay compiling

@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from hashbench.core.arrays import Indices, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.core.limits import MAX_BITS
-from hashbench.metrics.hamming.codes import as_words
+from hashbench.metrics.hamming.codes import ROW_BITS, as_words
 from hashbench.metrics.threads import in_threads, thread_count
-
-ROW_BITS = 40  # a key is a distance and a row in one integer, so keys sort as results should
 
 _BYTES_WORTH_LOADING = 2**25
 _QUERIES_A_JOB = 512
