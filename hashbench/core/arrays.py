@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import xxhash
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -43,6 +43,15 @@ class RowSource(ABC):
         """What the whole would take in memory."""
         return self.shape[0] * self.shape[1] * self.dtype.itemsize
 
+    def _gathered(self, wanted: Indices, blocks: Indices) -> NDArray[Any]:
+        """Read scattered rows through slices, one for each block. `blocks` has each wanted row's block."""
+        found, order = np.empty((len(wanted), self.shape[1]), self.dtype), np.argsort(wanted)
+        breaks = np.flatnonzero(np.diff(blocks[order])) + 1
+        for places in filter(len, np.split(order, breaks)):
+            first, last = wanted[places[[0, -1]]].tolist()
+            found[places] = self[first : last + 1][wanted[places] - first]
+        return found
+
 
 View: TypeAlias = Matrix | RowSource
 
@@ -54,9 +63,14 @@ def dense(matrix: Matrix) -> NDArray[Any]:
 
 def as_float64(matrix: Any) -> Matrix:
     """A C-ordered array or a CSR array of doubles. It may share memory with `matrix`."""
+    return as_matrix_of(np.float64, matrix)
+
+
+def as_matrix_of(dtype: DTypeLike, matrix: Any) -> Matrix:
+    """A C-ordered array of this type, or a CSR array with no entry twice. It may share `matrix`'s memory."""
     if not sparse.issparse(matrix):
-        return np.ascontiguousarray(matrix, dtype=np.float64)
-    rows = sparse.csr_array(matrix, dtype=np.float64)
+        return np.ascontiguousarray(matrix, dtype=dtype)
+    rows = sparse.csr_array(matrix, dtype=dtype)
     if not rows.has_canonical_format:
         rows = rows.copy()
         rows.sum_duplicates()

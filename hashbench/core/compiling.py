@@ -10,11 +10,13 @@ from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import DTypeLike, NDArray
 
-from hashbench.core.arrays import digest
+from hashbench.core.stamps import source_stamp
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 CACHE_LINE = 64  # bytes
+
+_stamp_once = cache(source_stamp)
 
 
 def compiled(function: Function, **options: Any) -> Function:
@@ -23,7 +25,7 @@ def compiled(function: Function, **options: Any) -> Function:
     Numba caches beside the source or, if that is read-only, in the user's cache folder. It checks the cache
     against the function's own file only, so the cache's name is made to depend on the neighbouring files too.
     """
-    function.__qualname__ += f"_{_sources_digest(Path(function.__code__.co_filename).parent)}"
+    function.__qualname__ += "_" + _stamp_once(Path(function.__code__.co_filename).parent, "*.py")[:12]
     try:
         return njit(cache=True, nogil=True, **options)(function)
     except RuntimeError:  # neither place can be written
@@ -49,8 +51,3 @@ def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     room = np.empty(size + CACHE_LINE, dtype)
     start = -np.int64(room.ctypes.data) % CACHE_LINE // room.itemsize
     return room[start : start + size].reshape(shape)
-
-
-@cache
-def _sources_digest(folder: Path) -> str:
-    return digest([path.read_bytes() for path in sorted(folder.glob("*.py"))])[:12]

@@ -31,6 +31,16 @@ def configs_folder() -> Path:
     return Path(str(files("hashbench.configs")))
 
 
+def absolute(path: str | Path) -> Path:
+    """Return the whole path. Unlike `Path.resolve`, it follows no link, so any machine gives the same."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def relative(path: Path, folder: Path) -> str:
+    """Return the way from `folder` to `path`, or the whole path if it is on another drive."""
+    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
+
+
 def hidden_sibling(path: Path) -> Path:
     """A unique name beside `path`. Unlike `mkstemp`'s files, one made under it obeys the umask."""
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:12]}.part")

@@ -1,14 +1,27 @@
-"""pydantic's errors, reworded as one sentence with a suggestion."""
+"""What the schemas share: reading values as people write them, and rewording pydantic's errors."""
 
 import re
 import reprlib
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from pydantic import ValidationError
 
 from hashbench.core.errors import suggest
 
 Keys = tuple[str | int, ...]
+
+
+def as_list(value: Any) -> Any:
+    """Return a single value as a list of one, and several as they are."""
+    return value if isinstance(value, list | tuple | range) else [value]
+
+
+def from_percent(value: Any) -> Any:
+    """Return text such as `40%` as a share, and any other value as it is."""
+    if isinstance(value, str) and value.rstrip().endswith("%"):
+        return float(value.rstrip().removesuffix("%")) / 100
+    return value
 
 
 def explain(

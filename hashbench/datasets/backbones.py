@@ -13,7 +13,8 @@ import numpy as np
 
 from hashbench.core.arrays import View, digest
 from hashbench.core.errors import InputError
-from hashbench.core.files import cache_folder, file_digest, locked
+from hashbench.core.files import cache_folder, locked
+from hashbench.core.stamps import source_stamp
 from hashbench.datasets.attachments import is_raw
 from hashbench.datasets.dataset import Dataset, select_view
 from hashbench.datasets.store import read_dataset, write_dataset
@@ -101,5 +102,4 @@ def _features(rows: View, raw: "Raw", backbone: "Extractor", folder: Path) -> Vi
 def _software() -> list[object]:
     """What else decides the features: the libraries' versions, and the code that calls them."""
     versions = [[found.version for found in distributions(name=name)] for name in _LIBRARIES]
-    sources = sorted(Path(__file__).with_name("extractors").glob("*.py"))
-    return [versions, [file_digest(source) for source in sources]]
+    return [versions, source_stamp(Path(__file__).with_name("extractors"), "*.py")]

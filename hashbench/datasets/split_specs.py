@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from hashbench.core.errors import suggest
+from hashbench.core.validation import from_percent
 
 UNSEEN_DATABASE = "unseen-database"
 _DATABASES = {
@@ -28,9 +29,8 @@ Amount: TypeAlias = int | float | PerClass
 
 
 def _amount(value: Any) -> Any:
-    if isinstance(value, str) and value.rstrip().endswith("%"):
-        value = float(value.rstrip().removesuffix("%")) / 100
-    elif isinstance(value, str) and re.fullmatch(r"\d*\.?\d+", value.strip()):  # a number in quotation marks
+    value = from_percent(value)
+    if isinstance(value, str) and re.fullmatch(r"\d*\.?\d+", value.strip()):  # a number in quotation marks
         value = float(value) if "." in value else int(value)
     elif isinstance(value, float) and value > 1 and value.is_integer():  # such as 5e3
         value = int(value)

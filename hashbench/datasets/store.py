@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hashbench.core.arrays import Indices, Matrix, RowSource, View, dense, row_blocks
+from hashbench.core.arrays import Indices, Matrix, RowSource, View, as_matrix_of, dense, row_blocks
 from hashbench.core.errors import InputError
 from hashbench.core.files import atomic_write
 from hashbench.core.labels import are_many_labels, as_labels
@@ -58,14 +58,9 @@ class FileView(RowSource):
                 return self._node[rows].astype(self.dtype, copy=False)
         numbers = np.arange(len(self))[rows]
         wanted = numbers.ravel()
-        found = np.empty((len(wanted), self.shape[1]), self.dtype)
         # HDF5 reads and checks a chunk whole, so each is visited once.
         chunk = (self._node.chunks or (max(1, CHUNK_BYTES * len(self) // self.nbytes),))[0]
-        order = np.argsort(wanted)
-        for places in filter(len, np.split(order, np.flatnonzero(np.diff(wanted[order] // chunk)) + 1)):
-            first, last = wanted[places[[0, -1]]]
-            found[places] = self[first : last + 1][wanted[places] - first]
-        return found.reshape(*numbers.shape, self.shape[1])
+        return self._gathered(wanted, wanted // chunk).reshape(*numbers.shape, self.shape[1])
 
 
 def _feature_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -76,14 +71,7 @@ def _feature_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 def as_features(matrix: Matrix) -> Matrix:
     """Single or double precision, so that no product of narrow integers can wrap."""
-    dtype = _feature_type(matrix.dtype)
-    if isinstance(matrix, np.ndarray):
-        return np.ascontiguousarray(matrix, dtype=dtype)
-    rows = sparse.csr_array(matrix, dtype=dtype)
-    if not rows.has_canonical_format:
-        rows = rows.copy()
-        rows.sum_duplicates()
-    return rows
+    return as_matrix_of(_feature_type(matrix.dtype), matrix)
 
 
 def write_dataset(dataset: Dataset, path: Path, *, compress: bool = False) -> None:

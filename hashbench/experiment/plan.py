@@ -291,10 +291,7 @@ def _trial(
     views = (view,) if view and not row.hasher.assisted else tuple(problem.views)
     stacks_views = view is None and not row.hasher.cross_modal
     parameters = row.parameters | length | {"seed": seed, "view": view}
-    fine_tuned: tuple[str, ...] = ()
-    if problem.raw:
-        hasher = row.hasher(**parameters | (candidates[0] if candidates else {}))
-        fine_tuned = tuple(fine_tuned_views(hasher, problem.raw, views))
+    fine_tuned = tuple(fine_tuned_views(row.unfitted(config), problem.raw, views)) if problem.raw else ()
     steps = {name: steps_to_try(problem.views[name], problem.preprocess[name]) for name in views}
     if row.entry.tune != "auto":
         steps = {}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hashbench.core.files import relative
 from hashbench.experiment.plan import Plan
 from hashbench.experiment.resolving import Setup
 from hashbench.experiment.rows import SET_BY_RUN, Row
@@ -98,7 +99,7 @@ def _shipped_folder(plugin_folder: Path, results_folder: Path) -> Path | None:
 
 
 def _relative(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    return relative(path.resolve(), folder.resolve())
 
 
 def _free_place(own_files: dict[str, bytes], files: dict[str, bytes]) -> str:
@@ -112,10 +113,7 @@ def _free_place(own_files: dict[str, bytes], files: dict[str, bytes]) -> str:
 
 def fixed_parameters(row: Row, setup: Setup) -> dict[str, Any]:
     """Return the values that a row uses, apart from those of its grid and those that depend on tuning."""
-    n_bits = row.lengths(setup.config)[0]
-    candidates = row.candidates(n_bits, setup.config.tune_budget)
-    tried = candidates[0] if candidates else {}
-    hasher = row.hasher(**row.parameters | tried, n_bits=n_bits)
+    hasher, tried = row.unfitted(setup.config), row.first_candidate(setup.config)
     left_out = {*SET_BY_RUN, *row.grid_point, *tried, *_varying_defaults(row)}
     if isinstance(hasher, NeuralHasher) and not hasher.fine_tune:
         left_out |= set(FINE_TUNING_ONLY) - row.entry.params.keys()

@@ -62,6 +62,14 @@ class Row:
             return auto_candidates(self.hasher, self.parameters | {"n_bits": n_bits}, budget)
         return combinations(self.entry.tuned_values) if self.entry.tune else []
 
+    def first_candidate(self, config: Config) -> Candidate:
+        """Return the values that tuning tries first, at the row's first code length."""
+        return next(iter(self.candidates(self.lengths(config)[0], config.tune_budget)), {})
+
+    def unfitted(self, config: Config) -> Hasher:
+        """Return its method at its first code length, and with `first_candidate` if it is tuned."""
+        return self.hasher(**self.parameters | self.first_candidate(config), n_bits=self.lengths(config)[0])
+
 
 def expand_rows(config: Config, origins: Origins) -> list[Row]:
     """Find each method and check its settings, so that none is found wrong after hours of training."""

@@ -19,13 +19,13 @@ from hashbench.core.errors import InputError
 from hashbench.core.labels import Memberships, share_classes
 from hashbench.metrics.twins import (
     Twins,
-    as_words,
     has_one_value,
     joint_kinds,
     kind_sizes,
     kinds_of,
     label_keys,
     row_keys,
+    row_words,
 )
 
 Copies: TypeAlias = Literal["refuse", "drop", "keep"]
@@ -258,8 +258,8 @@ def _have_near_misses(query_codes: NDArray[Any], database_codes: NDArray[Any], h
     """Codes that are equal by luck come with codes that miss by a bit or two. Copies do not."""
     if has_twin.mean() > _NEARLY_ALL:
         return False
-    database = as_words(database_codes)
-    sample = np.random.default_rng(0).permutation(as_words(query_codes[~has_twin]))[:_SAMPLED_QUERIES]
+    database = row_words(database_codes)
+    sample = np.random.default_rng(0).permutation(row_words(query_codes[~has_twin]))[:_SAMPLED_QUERIES]
     distances = np.array([np.bitwise_count(database ^ code).sum(axis=1).min() for code in sample])
     return bool(np.mean(distances <= _NEAR_MISS_BITS) > 1 - _NEARLY_ALL)
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from hashbench.core.arrays import Bits, Floats, Indices, View, blocks_of, dense
+from hashbench.metrics.hamming import as_words
 
 NO_KIND = -1  # of a row of zeros, which stands for missing or empty features and is nobody's twin
 _SKETCH_WIDTH = 8
@@ -154,16 +155,15 @@ def _scrambled(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
     return words ^ (words >> np.uint64(31))
 
 
-def as_words(rows: NDArray[Any]) -> NDArray[np.uint64]:
-    """The bytes of each row, padded to whole words."""
-    content = np.ascontiguousarray(rows).reshape(len(rows), -1).view(np.uint8)
-    return np.pad(content, ((0, 0), (0, -content.shape[1] % 8))).view(np.uint64)
+def row_words(rows: NDArray[Any]) -> NDArray[np.uint64]:
+    """The bytes of each row, of any type, padded to whole words. It may share memory with `rows`."""
+    return as_words(np.ascontiguousarray(rows).reshape(len(rows), -1).view(np.uint8))
 
 
 def row_keys(rows: NDArray[Any]) -> NDArray[np.uint64]:
     """A hash of each row."""
     keys = np.ones(len(rows), dtype=np.uint64)
-    for column in as_words(rows).T:
+    for column in row_words(rows).T:
         keys = _scrambled(_scrambled(keys) ^ column)
     return keys
 

@@ -3,16 +3,14 @@
 import os
 import sys
 import sysconfig
-from collections.abc import Collection
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import NamedTuple
 
-import xxhash
-
 from hashbench.core.arrays import digest
 from hashbench.core.files import file_digest
+from hashbench.core.stamps import code_stamp, source_stamp
 
 ABSENT = "absent"
 
@@ -33,16 +31,6 @@ def _holds_libraries(folder: Path) -> bool:
     return folder in (_OUR_FOLDER, _STANDARD_LIBRARY) or folder.name in ("site-packages", "dist-packages")
 
 
-def absolute(path: str | Path) -> Path:
-    """Return the whole path. Unlike `Path.resolve`, it follows no link, so any machine gives the same."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
-
-
-def relative(path: Path, folder: Path) -> str:
-    """Return the way from `folder` to `path`, or the whole path if it is on another drive."""
-    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
-
-
 class Status(NamedTuple):
     """What the file system says of a file. While it stays the same, so does the content."""
 
@@ -58,11 +46,6 @@ def status(path: Path | os.DirEntry[str]) -> Status | None:
     except (OSError, ValueError):
         return None
     return Status(found.st_size, found.st_mtime_ns, found.st_ctime_ns)
-
-
-def code_stamp(code: bytes) -> str:
-    """Stamp source code without its line ends, so that one version has one stamp on every system."""
-    return xxhash.xxh3_128_hexdigest(code.replace(b"\r\n", b"\n"))
 
 
 def file_stamp(path: Path) -> str:
@@ -89,16 +72,9 @@ class FileStamps:
         return self._known[version]
 
 
-def package_stamp(folder: Path, without: Collection[str] = ()) -> str:
-    """Stamp the Python files under a folder, other than those in the subfolders `without`."""
-    files = sorted(path.relative_to(folder).parts for path in folder.rglob("*.py"))
-    kept = [parts for parts in files if parts[0] not in without]
-    return digest([(parts, code_stamp(folder.joinpath(*parts).read_bytes())) for parts in kept])
-
-
 def training_code_stamp() -> str:
     """Stamp all of hashbench's source that a trial can run."""
-    return package_stamp(_OUR_FOLDER, without=_NO_PART_IN_TRIALS)
+    return source_stamp(_OUR_FOLDER, "**/*.py", without=_NO_PART_IN_TRIALS)
 
 
 def installed_versions_stamp() -> str:

@@ -11,8 +11,8 @@ from itertools import islice
 from pathlib import Path
 
 from hashbench.core.arrays import digest
-from hashbench.core.files import cache_folder, data_folder
-from hashbench.plugins.fingerprint import FileStamps, Status, absolute, status
+from hashbench.core.files import absolute, cache_folder, data_folder
+from hashbench.plugins.fingerprint import FileStamps, Status, status
 
 MAX_ENTRIES = 2000  # a subfolder that would take the count past this is left out
 SCRATCH_PREFIX = "hashbench-trials-"

@@ -5,15 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from hashbench.plugins.fingerprint import (
-    ABSENT,
-    FileStamps,
-    absolute,
-    code_stamp,
-    library_version,
-    relative,
-    training_code_stamp,
-)
+from hashbench.core.files import absolute, relative
+from hashbench.core.stamps import code_stamp
+from hashbench.plugins.fingerprint import ABSENT, FileStamps, library_version, training_code_stamp
 from hashbench.plugins.folders import Listing, list_folder
 from hashbench.plugins.load import Plugin
 

@@ -30,7 +30,9 @@ import numpy as np
 
 from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError
-from hashbench.plugins.fingerprint import absolute, code_stamp, file_stamp, is_users, package_stamp, relative
+from hashbench.core.files import absolute, relative
+from hashbench.core.stamps import code_stamp, source_stamp
+from hashbench.plugins.fingerprint import file_stamp, is_users
 from hashbench.plugins.pickling import FILE_MODULE, pickle_class, users_modules, value_stamp
 
 # A plugin may sit in a home folder. What lies past these limits travels only if loading the plugin ran it.
@@ -70,7 +72,8 @@ class Plugin:
         path = Path(place)
         if is_users(place):  # an editable install
             return _with_copies(cls(module, path.parent))
-        return cls(module, Path.cwd(), given_stamp=package_stamp(path) if path.is_dir() else file_stamp(path))
+        stamp = source_stamp(path, "**/*.py") if path.is_dir() else file_stamp(path)
+        return cls(module, Path.cwd(), given_stamp=stamp)
 
     @classmethod
     def from_class(cls, method: type) -> "Plugin":

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from hashbench.core.arrays import digest
-from hashbench.plugins.fingerprint import absolute, file_stamp, is_users, relative
+from hashbench.core.files import absolute, relative
+from hashbench.plugins.fingerprint import file_stamp, is_users
 from hashbench.plugins.load import Importer, Plugin
 from hashbench.plugins.watching import Watcher
 

@@ -23,7 +23,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hashbench.plugins.fingerprint import ABSENT, FileStamps, Status, absolute, is_users, status
+from hashbench.core.files import absolute
+from hashbench.plugins.fingerprint import ABSENT, FileStamps, Status, is_users, status
 from hashbench.plugins.folders import MAX_ENTRIES, NATIVE_FORMATS, Listing, is_log, is_native, list_folder
 from hashbench.plugins.footprint import Footprint, folder_listings
 from hashbench.plugins.load import Plugin

@@ -12,7 +12,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from hashbench.plugins.fingerprint import Status, absolute, relative, status
+from hashbench.core.files import absolute, relative
+from hashbench.plugins.fingerprint import Status, status
 from hashbench.plugins.folders import SCRATCH_PREFIX, Listing
 
 COPIED_BYTES = 100_000_000  # in all: the files that count, smallest first, and then the others

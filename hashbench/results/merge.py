@@ -1,6 +1,5 @@
 """Several runs as one: a check of what must agree, and then their tables end to end."""
 
-import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import combinations, count
@@ -10,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from hashbench.core.errors import InputError
+from hashbench.core.files import relative
 from hashbench.results.migrations import EARLIER_DIGEST
 from hashbench.results.provenance import DatasetRun, Provenance, RowInfo, distinct
 from hashbench.results.report_options import ReportOptions
@@ -92,7 +92,7 @@ def moved(results: Results, written_in: Path, destination: Path) -> Results:
     """Make the paths of datasets, backbones and outside codes lead from `destination`, not `written_in`."""
 
     def rebased(path: str) -> str:
-        return Path(os.path.relpath((written_in / path).resolve(), destination.resolve())).as_posix()
+        return relative((written_in / path).resolve(), destination.resolve())
 
     def with_file_rebased(run: DatasetRun) -> DatasetRun:
         is_file = Path(path := run.config.dataset).suffix and (written_in / path).is_file()

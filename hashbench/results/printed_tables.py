@@ -11,6 +11,7 @@ from ruamel.yaml.error import YAMLError
 from hashbench.core.arrays import Protocol
 from hashbench.core.errors import InputError
 from hashbench.core.files import configs_folder
+from hashbench.metrics.conventions import EmptyQueries
 
 _PRINTED_KEYS = ("datasets", "shared")
 _Score = Annotated[float, Field(ge=0, le=1)]
@@ -36,7 +37,7 @@ class PrintedTable(_Section):
     metric: str = "map"
     database_codes: Protocol = "encoded"
     row_codes: dict[str, Protocol] = {}  # by label, for rows whose database is coded in another way
-    empty_queries: Literal["zero", "skip", "skip-absent"] = "zero"
+    empty_queries: EmptyQueries = "zero"
     protocol_known: bool = True  # if not, a protocol that fits the numbers is no evidence, so none is judged
     bits: list[int]
     views: dict[str, int] = {}  # dimensions, where the paper gives them

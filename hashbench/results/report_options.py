@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from hashbench.core.errors import InputError, suggest
+from hashbench.core.validation import as_list
 from hashbench.results.printed_tables import printed_files
 
 TableKind = Literal[
@@ -43,7 +44,7 @@ def task_name(text: str) -> str:
     return "->".join(view.strip() for view in re.split("-+>|→", text))
 
 
-_ONE_OR_MORE = BeforeValidator(lambda value: list(value) if isinstance(value, list | tuple) else [value])
+_ONE_OR_MORE = BeforeValidator(as_list)
 _Names = Annotated[list[str], _ONE_OR_MORE]
 _Tasks = Annotated[list[Annotated[str, AfterValidator(task_name)]], _ONE_OR_MORE]
 _Lengths = Annotated[list[Annotated[int, Field(ge=1, strict=True)]], _ONE_OR_MORE]

@@ -5,7 +5,6 @@ so a file cannot make code run.
 """
 
 import json
-from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -18,7 +17,7 @@ from hashbench.core.transforms import Transform
 from hashbench.datasets.fine_tuning import TunedBackbone
 from hashbench.datasets.formats.hdf5 import checked_sparse, read_array
 from hashbench.datasets.formats.hdf5_writing import write_array
-from hashbench.methods.neural.saving import from_torch_parts, torch_parts
+from hashbench.methods.neural.saving import descendants, from_torch_parts, torch_parts
 
 
 def write_state(group: h5py.Group, state: dict[str, Any]) -> None:
@@ -63,7 +62,7 @@ def write_state(group: h5py.Group, state: dict[str, Any]) -> None:
 
 def read_state(group: h5py.Group) -> dict[str, Any]:
     """What `write_state` wrote."""
-    kinds: list[type[Any]] = [TunedBackbone, *_descendants(Transform)]  # a method imports all the others
+    kinds: list[type[Any]] = [TunedBackbone, *descendants(Transform)]  # a method imports all the others
     transforms = {_stored_name(kind): kind for kind in kinds}
 
     def value(tree: Any) -> Any:
@@ -90,9 +89,3 @@ def read_state(group: h5py.Group) -> dict[str, Any]:
 def _stored_name(kind: type) -> str:
     """Ours go by class name alone, so that they may move between modules."""
     return kind.__name__ if kind.__module__.startswith("hashbench.") else f"{kind.__module__}.{kind.__name__}"
-
-
-def _descendants(kind: type[Any]) -> Iterator[type[Any]]:
-    for child in kind.__subclasses__():
-        yield child
-        yield from _descendants(child)

@@ -1,4 +1,4 @@
-"""A wheel holds every file of the package. pyproject.toml must list its folders, since configs/ lies apart."""
+"""A wheel holds every file of the package. pyproject.toml lists its folders, since configs/ lies apart."""
 
 import tomllib
 from pathlib import Path

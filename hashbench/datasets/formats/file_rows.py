@@ -29,12 +29,7 @@ class FileRows(RowSource):
             check_fits((stop - start) * row_bytes)
             return self._read(start, stop).reshape(-1, self.shape[1]).astype(self.dtype, copy=False)
         wanted = np.arange(len(self))[rows]
-        found, order = np.empty((len(wanted), self.shape[1]), self.dtype), np.argsort(wanted)
-        breaks = np.flatnonzero(np.diff(wanted[order] * row_bytes // _GATHERED_BYTES)) + 1
-        for places in filter(len, np.split(order, breaks)):
-            first, last = wanted[places[[0, -1]]].tolist()
-            found[places] = self[first : last + 1][wanted[places] - first]
-        return found
+        return self._gathered(wanted, wanted * row_bytes // _GATHERED_BYTES)
 
 
 def leave_in_file(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hashbench.core.arrays import Bits, Matrix, RowSource, View, row_blocks
+from hashbench.core.arrays import Bits, Indices, Matrix, RowSource, View, row_blocks
 from hashbench.core.linalg import SPARSE_BELOW
 from hashbench.datasets.formats.file_rows import FileRows
 from hashbench.datasets.store import as_features
@@ -21,6 +21,13 @@ _SAMPLE_STEP = 16  # every such row is counted, to judge whether a matrix is spa
 def loaded(value: View) -> Matrix:
     """In memory, wherever it was."""
     return value[:] if isinstance(value, RowSource) else value
+
+
+def chosen_items(value: View, n_items: int, chosen: Indices) -> View:
+    """Keep the chosen ones of `n_items`, be they rows or columns. A value of another size stays whole."""
+    if n_items not in value.shape[:2]:
+        return value
+    return value[chosen] if value.shape[0] == n_items else loaded(value)[:, chosen]
 
 
 def join_rows(pieces: Sequence[Matrix]) -> Matrix:

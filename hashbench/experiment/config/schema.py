@@ -19,6 +19,7 @@ from pydantic import (
 
 from hashbench.core.arrays import Protocol, VectorDistance
 from hashbench.core.limits import MAX_BITS
+from hashbench.core.validation import as_list, from_percent
 from hashbench.datasets.preprocessing import Step
 from hashbench.datasets.split_specs import DrawnSplit, SearchedQueries
 from hashbench.metrics import Conventions, parse_metric
@@ -48,12 +49,8 @@ class Task(NamedTuple):
         return cls(*views)
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple | range) else [value]
-
-
 def _as_list_at_commas(value: Any) -> Any:
-    return [part.strip() for part in value.split(",")] if isinstance(value, str) else _as_list(value)
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else as_list(value)
 
 
 def _without_repeats(values: list[T]) -> list[T]:
@@ -86,17 +83,11 @@ def _training_size(value: Any) -> Any:
     """A count, or a share. The share 1.0 is all the training items."""
     if _lower_case(value) == "all" or (isinstance(value, float) and value == 1):
         return 1.0
-    if isinstance(value := _from_percent(value), float) and value > 1 and value.is_integer():
+    if isinstance(value := from_percent(value), float) and value > 1 and value.is_integer():
         return int(value)
     if (type(value) is int and value >= 2) or (isinstance(value, float) and 0 < value <= 1):
         return value
     raise ValueError(f"{value!r} is not a count (2 or more), a share (above 0, up to 1.0) or `all`.")
-
-
-def _from_percent(value: Any) -> Any:
-    if isinstance(value, str) and value.rstrip().endswith("%"):
-        return float(value.rstrip().removesuffix("%")) / 100
-    return value
 
 
 def _share(value: float) -> float:
@@ -120,7 +111,7 @@ def _kind_of_split(value: Any) -> str:
     return "<named>" if is_named else _word_or_mapping(value)
 
 
-Listed = Annotated[list[T], BeforeValidator(_as_list)]
+Listed = Annotated[list[T], BeforeValidator(as_list)]
 Distinct = Annotated[
     list[T], Field(min_length=1), BeforeValidator(_as_list_at_commas), AfterValidator(_without_repeats)
 ]
@@ -132,9 +123,7 @@ Count = Annotated[int, Field(ge=1, lt=2**40), BeforeValidator(_not_boolean)]
 MetricName = Annotated[str, AfterValidator(lambda name: str(parse_metric(name)))]
 TaskName = Annotated[str, AfterValidator(lambda name: str(Task.parse(name)))]
 Text = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
-Share = Annotated[
-    float, BeforeValidator(_not_boolean), BeforeValidator(_from_percent), AfterValidator(_share)
-]
+Share = Annotated[float, BeforeValidator(_not_boolean), BeforeValidator(from_percent), AfterValidator(_share)]
 BibtexKey = Annotated[str, AfterValidator(_bibtex_key)]
 WordOr = Annotated[
     Annotated[Word, Tag("<word>")] | Annotated[T, Tag("<mapping>")], Discriminator(_word_or_mapping)

@@ -10,10 +10,10 @@ from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
-from hashbench.core.files import cache_folder
+from hashbench.core.files import absolute, cache_folder
 from hashbench.experiment.executors.jobs import Reply, Work, failure_from, use_one_thread
 from hashbench.experiment.problem import Workspace
-from hashbench.plugins.fingerprint import absolute, imported_libraries, training_code_stamp
+from hashbench.plugins.fingerprint import imported_libraries, training_code_stamp
 from hashbench.plugins.folders import list_folder
 from hashbench.plugins.footprint import Footprint
 from hashbench.plugins.load import Plugin

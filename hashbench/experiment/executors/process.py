@@ -18,11 +18,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from hashbench.core.files import cache_folder
+from hashbench.core.files import absolute, cache_folder
 from hashbench.core.progress import Progress, echo
 from hashbench.experiment.executors.jobs import Failure, Job, Reply
 from hashbench.experiment.executors.worker import END_OF_OUTPUT, READY, SharedFile
-from hashbench.plugins.fingerprint import absolute
 from hashbench.plugins.load import Plugin
 from hashbench.plugins.pickling import pickle_by_value
 from hashbench.plugins.working_folder import remove_abandoned_folders

@@ -57,7 +57,7 @@ def _activation(name: str) -> Any:
 
 
 def _network_class(module: str, name: str) -> type[Module]:
-    known = [kind for kind in _descendants(torch.nn.Module) if kind.__qualname__ == name]
+    known = [kind for kind in descendants(torch.nn.Module) if kind.__qualname__ == name]
     with suppress(KeyError, AttributeError):
         if (exact := attrgetter(name)(sys.modules[module])) in known:
             return exact
@@ -69,7 +69,8 @@ def _network_class(module: str, name: str) -> type[Module]:
     )
 
 
-def _descendants(kind: type[Any]) -> Iterator[type[Any]]:
+def descendants(kind: type[Any]) -> Iterator[type[Any]]:
+    """Yield each subclass that has been imported. Only these may be built from a file."""
     for child in kind.__subclasses__():
         yield child
-        yield from _descendants(child)
+        yield from descendants(child)

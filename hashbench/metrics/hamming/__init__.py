@@ -3,8 +3,8 @@
 The rest of hashbench uses only the names here. numba is loaded when a kernel is first needed.
 """
 
-from hashbench.metrics.hamming.codes import PackedCodes, pack_codes
+from hashbench.metrics.hamming.codes import PackedCodes, as_words, pack_codes
 from hashbench.metrics.hamming.ranking import rank_codes
 from hashbench.metrics.hamming.search import nearest
 
-__all__ = ["PackedCodes", "nearest", "pack_codes", "rank_codes"]
+__all__ = ["PackedCodes", "as_words", "nearest", "pack_codes", "rank_codes"]

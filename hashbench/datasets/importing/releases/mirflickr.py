@@ -13,7 +13,7 @@ from hashbench.datasets.damage import reading
 from hashbench.datasets.formats.sources import SourceFile, by_name, is_among_release
 from hashbench.datasets.importing.assemble import Imported, assemble
 from hashbench.datasets.importing.choices import Choices
-from hashbench.datasets.importing.matrices import loaded
+from hashbench.datasets.importing.matrices import chosen_items
 from hashbench.datasets.importing.variables import gather
 
 _CONCEPT_WORDS = (
@@ -70,10 +70,7 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
     contents = gather(others, place, choices)
     contents.variables |= {"tags": tags, "labels": labels, "ids": np.arange(1, n_photos + 1)}
     for variable, values in contents.variables.items():
-        if n_photos in values.shape[:2]:
-            contents.variables[variable] = (
-                values[kept] if values.shape[0] == n_photos else loaded(values)[:, kept]
-            )
+        contents.variables[variable] = chosen_items(values, n_photos, kept)
     contents.variables["class_names"] = np.array(CONCEPTS)
     imported = assemble(contents, choices)
     variant = f"photos with a label and one of the tags that at least {_LEAST_PHOTOS_PER_TAG} photos have"

@@ -15,7 +15,7 @@ from hashbench.datasets.formats.text import read_list, read_text
 from hashbench.datasets.importing.assemble import Imported, assemble
 from hashbench.datasets.importing.choices import Choices
 from hashbench.datasets.importing.columns import read_table
-from hashbench.datasets.importing.matrices import loaded
+from hashbench.datasets.importing.matrices import chosen_items
 from hashbench.datasets.importing.names import parse_name
 from hashbench.datasets.importing.variables import gather
 
@@ -82,11 +82,8 @@ def read_release(files: list[SourceFile], place: str, choices: Choices) -> Impor
         )
     for variable, values in contents.variables.items():
         rows = single.get(parse_name(variable).part)
-        if rows is not None and values.ndim and len(rows) in values.shape[:2]:
-            chosen = np.flatnonzero(rows)
-            contents.variables[variable] = (
-                values[chosen] if values.shape[0] == len(rows) else loaded(values)[:, chosen]
-            )
+        if rows is not None:
+            contents.variables[variable] = chosen_items(values, len(rows), np.flatnonzero(rows))
     for part, labels in kit.labels.items():
         contents.variables[f"voc.labels_{part}"] = labels[single[part]]
     contents.variables["class_names"] = np.array(kit.class_names)
