@@ -46,6 +46,18 @@ class HDMFH(CrossModalHasher):
     (0.3, 0.7), beta 0.1, gamma 100 and theta 5. For more they are lambda (0.3, 0.4, 0.3), or equal
     past three views, beta 1, gamma 0.01 and theta 1e-4.
 
+    The updates are:
+
+        U_t = (V'V + gamma / lambda_t I)^-1 V' X_t
+        G   = (Y'Y + gamma / beta I)^-1 Y' B
+        V   solves V A + mu L V = sum_t lambda_t X_t U_t' + alpha B R' by conjugate gradients,
+            where A = sum_t lambda_t U_t U_t' + (alpha + gamma) I
+        R   = P Q', where V'B = P S Q' is a singular value decomposition
+        B   = sgn(alpha V R + beta Y G)
+
+    No matrix of items by items is formed. Past 10,000 items the rounds run in single precision, if the
+    features' scale allows. The hash functions are always fitted in double precision.
+
     Departures:
     - The paper gives no solver. Each round minimises over U_t, G, V, R and B in turn, from a random start.
       The V step is iterative, and stops at `tolerance`.

@@ -16,11 +16,13 @@ RATE_EPOCHS = 120  # after each so many, the rate falls tenfold
 
 
 class BiHalf(NeuralHasher):
-    """Li and van Gemert, AAAI 2021. In training, each bit is +1 for exactly the upper half of a batch.
+    """Bi-half: deep hashing that maximises the entropy of each bit (Li and van Gemert, AAAI 2021).
 
+    In training, each bit is +1 for exactly the upper half of a batch.
     The batch's halves are paired off, and the loss is the mean of (cos(B_i, B_j) − cos(x_i, x_j))², on the
     features as stored. Its gradient passes straight from the codes B to the outputs U, and the mean of
     γ(U − B)²/2 pulls U towards B. New items take the sign of U. It was published on frozen features.
+    Unlike the release, the head is given centred features.
     """
 
     title = "Bi-half"

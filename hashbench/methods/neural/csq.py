@@ -26,13 +26,15 @@ RATE_FACTOR, RATE_EPOCHS = 0.7, 10
 
 
 class CSQ(NeuralHasher):
-    """Yuan et al., CVPR 2020. Each class has a fixed centre, and an item's target t is the sign of their sum.
+    """Central similarity quantisation (Yuan et al., CVPR 2020).
 
+    Each class has a fixed centre, and an item's target t is the sign of their sum.
     With u the tanh of its outputs, the loss is the mean over bits of −log((1 + tu)/2) + λ(|u| − 1)².
 
     The head is the release's for ResNet, as wide as the features. Centres are the first rows of a Hadamard
     matrix, so with 16 classes or fewer they only repeat their first 16 bits. `drawn_centres` takes its rows
     at random, which are as far apart and use more of the bits. An unlabelled item has no target.
+    Where the code length is not a power of two, the centres are random.
     """
 
     standing = Standing.FROZEN

@@ -18,12 +18,15 @@ LAST_RATE = 1e-6
 
 
 class DCMH(NeuralHasher):
-    """Jiang and Li, CVPR 2017. The views' networks take turns to fit each other's stored outputs F and G:
+    """Deep cross-modal hashing (Jiang and Li, CVPR 2017).
+
+    The views' networks take turns to fit each other's stored outputs F and G:
 
         Σ log(1 + exp Θ) − SΘ + γ(‖B − F‖² + ‖B − G‖²) + η(‖1ᵀF‖² + ‖1ᵀG‖²),   Θ = FGᵀ/2,  B = sgn(F + G).
 
     This has the release's optimiser, which under-trains a small head: see `dcmh-adam`. It has MLPs with
-    default starting weights, and 200 epochs for 500. An epoch costs n², so a large set is sampled.
+    default starting weights, and 200 epochs where the release has 500.
+    An epoch costs n², so a large set is sampled.
     """
 
     standing = Standing.FROZEN

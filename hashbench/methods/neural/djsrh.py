@@ -38,7 +38,9 @@ class AffinityHasher(NeuralHasher):
 
 
 class DJSRH(AffinityHasher):
-    """Su, Zhong and Zhang, ICCV 2019. With A = βA₁ + (1 − β)A₂ from the views' affinities in a batch of b,
+    """Deep joint-semantics reconstructing hashing (Su, Zhong and Zhang, ICCV 2019).
+
+    With A = βA₁ + (1 − β)A₂ from the views' affinities in a batch of b,
 
         T = μ[(1 − η)A + ηAA/b],   loss = λ₁‖cos(U, U) − T‖² + ‖cos(U, V) − T‖² + λ₂‖cos(V, V) − T‖², over b².
 

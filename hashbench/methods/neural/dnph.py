@@ -14,7 +14,9 @@ PROXY_DEVIATION = 1 / 8
 
 
 class DNPH(ProxyHasher):
-    """Huo et al., TOMM 2024. For each view's codes H, the loss adds three terms:
+    """Deep neighbourhood-aware proxy hashing (Huo et al., TOMM 2024).
+
+    For each view's codes H, the loss adds three terms:
 
     - half the cross-entropy of softmax(2 cos(H, P) − margin Y) against the labels Y, for class proxies P;
     - the cross-entropy of a second output, of class scores, against each item's first label;

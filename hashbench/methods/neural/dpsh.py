@@ -17,8 +17,9 @@ RATE_FALLS_AFTER = (50, 100)  # epochs, counted from 0
 
 
 class DPSH(NeuralHasher):
-    """Li, Wang and Kang, IJCAI 2016. Inner products of outputs give the likelihood that items share a label.
+    """Deep pairwise-supervised hashing (Li, Wang and Kang, IJCAI 2016).
 
+    Inner products of outputs give the likelihood that items share a label.
     With U a batch's b outputs, and F those last seen for all n items, each step descends
 
         [Σ log(1 + exp Θ) − SΘ + λ‖U − sgn U‖²] / (bn),   Θ = UFᵀ/2.

@@ -48,8 +48,9 @@ class ProxyHasher(NeuralHasher):
 
 
 class DSPH(ProxyHasher):
-    """Huo et al., TCSVT 2024. Codes are drawn to their classes' learned proxies, and kept from the others'.
+    """Deep semantic-aware proxy hashing (Huo et al., TCSVT 2024).
 
+    Codes are drawn to their classes' learned proxies, and kept from the others'.
     For each view's codes H, the loss is the mean of 1 − cos(H, P) over an item's classes, plus the mean of
     [cos(H, P) − ζ]₊ over the rest. α weighs that hinge between items that have several labels and share none.
 

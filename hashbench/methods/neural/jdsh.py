@@ -13,14 +13,15 @@ from hashbench.methods.parameters import Count, NonNegative, Positive
 
 
 class JDSH(AffinityHasher):
-    """Liu et al., SIGIR 2020. DJSRH's fit, to a target that stretches the most and least similar pairs.
+    """Joint-modal distribution-based similarity hashing (Liu et al., SIGIR 2020).
 
+    It has DJSRH's loss, with a target that stretches the most and least similar pairs.
     With Q the cosines between rows of the affinities, A = w₁A₁ + w₂A₂ + w₃(Q + Qᵀ)/2, and T = μ g(A) A.
     g is 1 + k_low exp(s_min − a) below `low`, 1 + k_high exp(a − s_max) above `high`, and 1 between.
     The loss also rewards the cosine between an item's own codes.
 
     The constants are the release's for MIRFlickr's features. It gives no way to fit them to others.
-    The first view's head is linear, as in the release, and the others have 512 units for its 4,096.
+    The first view's head is linear, as in the release. The others have 512 units, where it has 4,096.
     """
 
     citation = "jdsh"

@@ -15,12 +15,14 @@ RATE_FALLS_AT = 0.8  # of the epochs
 
 
 class OrthoHash(NeuralHasher):
-    """Hoe et al., NeurIPS 2021. One cross-entropy, on the cosines between outputs and random class codes C:
+    """OrthoHash: deep hashing with a single cosine loss (Hoe et al., NeurIPS 2021).
+
+    The loss is one cross-entropy, on the cosines between outputs and random class codes C:
 
         −Σ_k (Y_k / Σ Y) log softmax_k(s (cos(u, C) − mY)).
 
     Batch normalisation balances the bits. s is the release's 8, where the paper's supplement has √bits.
-    A hidden layer stands in for AlexNet, and is trained at the full rate.
+    A hidden layer stands in for AlexNet, and is trained at the full rate, where AlexNet has a tenth of it.
     """
 
     standing = Standing.FROZEN

@@ -21,13 +21,15 @@ SCORE_ALL_WITHIN = 16  # times the number of negatives; a larger memory's keys a
 
 
 class UCCH(NeuralHasher):
-    """Hu et al., TPAMI 2023. Each view's code must pick out its item's binary key from a running memory.
+    """Unsupervised contrastive cross-modal hashing (Hu et al., TPAMI 2023).
 
+    Each view's code must pick out its item's binary key from a running memory.
     The loss is β times that cross-entropy, against `negatives` keys drawn for each item, plus 1 − β times a
     soft ranking loss between the views of a batch. In the first epoch the keys are those of the batch.
 
-    It was published on frozen features. Layers have 1,024 units for its 8,192, and 512 negatives for 4,096.
-    The first view has the deeper network. The memory's signs are offered as learned codes.
+    It was published on frozen features. Layers have 1,024 units, and 512 negatives are drawn. The release
+    has 8,192 and 4,096. The first view has two hidden layers, and the others have one.
+    The memory's signs are offered as learned codes.
     """
 
     standing = Standing.FROZEN

@@ -26,11 +26,12 @@ LONGEST = 200.0  # of a theme: the factor of a cosine in a softmax
 
 
 class CDH(Hasher):
-    """Cross-modal distilled hashing: this project's own method with no labels, which docs/prh.md derives.
+    """Cross-modal distilled hashing, this project's own unsupervised method.
 
     Each view's topics teach as far as the other views can predict them. Together they give an item soft
     memberships of some themes, which stand in for classes. PRH's regression estimates those from each view
     alone. New items that are coded with a `role` pass through PRH's networks, and others through ITQ.
+    docs/prh.md explains each step.
     """
 
     standing = Standing.OWN

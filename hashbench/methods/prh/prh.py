@@ -65,13 +65,14 @@ class CodebookMethod(PosteriorMethod):
 
 
 class PRH(CodebookMethod):
-    """Posterior-ranking hashing: this project's own method, which docs/prh.md derives.
+    """Posterior-ranking hashing, this project's own supervised method.
 
     Kernel ridge regression gives an item a posterior over sets of labels, and codes are chosen for the
     average precision that Hamming ranking can expect under those posteriors. New items that are coded with
     a `role` pass through a small network for queries or one for database items. Training items take their
     labels' codes from a codebook. With no `role`, an item takes the code that ranks that codebook best, as
     far as a short search finds. A fused item's views combine their evidence, and a third network codes that.
+    docs/prh.md explains each step.
     """
 
     search_space: ClassVar[dict[str, list[Any]]] = {"updates": [1000, 3000], "anchors": [None, 500]}
@@ -108,7 +109,7 @@ class LikeliestCode(Transform):
 
 
 class Classifier(CodebookMethod):
-    """Predicts an item's class, or its set of labels, and returns the code of that.
+    """A baseline for PRH that predicts an item's labels and returns their code.
 
     It has PRH's regression and codebook, so the gap between the two is what coding the uncertainty adds.
     """
@@ -136,7 +137,7 @@ class RelevanceVector(Transform):
 
 
 class Posterior(PosteriorMethod):
-    """PRH's ceiling, which is no hash: it ranks by the real-valued chance of sharing a label with the query.
+    """PRH without hashing, which ranks items by the probability that they share a label with the query.
 
     With no `role`, a vector holds the chance of each class. With single labels that gives the same ranking.
     """

@@ -37,11 +37,12 @@ SURE = 3  # standard errors by which estimates must agree with the topics, or th
 
 
 class TDH(Hasher):
-    """Text-distilled hashing: this project's own method for THH's task, which docs/prh.md derives.
+    """Text-distilled hashing, this project's own method for images that have text in training.
 
     It needs no labels, and hashes one view with the help of the others in training. An image is described
     by the topics that PRH's regression expects of its text, and by its place on the kernel's leading axes.
     Left-out rows set the weight of the second part. ITQ turns the description into bits.
+    docs/prh.md explains each step.
     """
 
     standing = Standing.OWN

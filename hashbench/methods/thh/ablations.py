@@ -107,7 +107,8 @@ class WeightedAblation(GraphAblation):
 class MGH(WeightedAblation):
     """Multimodal graph hashing: THH with a weighted sum of simple neighbour graphs.
 
-    An edge weighs exp(-delta^2), where delta is its length over the view's mean distance.
+    An edge weighs exp(-delta^2), where delta is its length over the view's mean distance. Two items are
+    joined if either is among the other's neighbours, and each view's Laplacian is normalised.
     """
 
     def _view_laplacian(self, rows: Matrix) -> sparse.csr_array:

@@ -82,10 +82,25 @@ class THH(TopicHasher):
 
     Departures:
     - Unless gamma is given, cross-validation on the training items chooses it. The paper searches a grid.
+      The 23 candidates scale with the features, and are judged on at most 3,000 items.
     - The minimum is found exactly, and not by Algorithm 2.
-    - The views keep equal weights unless `xi` is given.
+    - The views keep equal weights unless `xi` is given. With two views, equal weights are a fixed point of
+      Eq. 13, but an unstable one: rounding alone ends by giving one view nearly all the weight.
     - Signed features are split into positive and negative parts to find the topics.
     - Past `basis_items` items, the topics are defined on a sample, and then applied to all.
+    - Each pass of Algorithm 1 applies Eq. 6 three to eight times, and Eq. 7 twice, to reuse the costly
+      products with the features. Every update still lowers the objective.
+    - The factorisation runs in single precision. Eq. 28 is solved in double precision.
+
+    Choices where the paper is silent:
+    - The factors start uniform on (0, 1]. The bases are updated first, so they take up the features' unit.
+    - Features are not scaled. The larger they are, the weaker is the pull of Eq. 3 towards T.
+    - In the l2,1 norm, a residual counts as at least 0.001 of the view's root-mean-square row length.
+      `objective_` holds Eq. 3 after each round, with the matching Huber loss, over the sampled items.
+    - Entries of the factors are kept above 1e-12, so that they can grow again.
+    - If an item's topics tie, the earlier one wins. A topic that no item picks is left out of the
+      hypergraph, but keeps its bit.
+    - With `visual_only`, T is the hashed view's own factor.
     """
 
     standing = Standing.PAPER

@@ -1,11 +1,10 @@
-"""The generated parts of docs/methods.md. `python -m tests.end_to_end.manual.methods_page` rewrites them."""
+"""The tables of docs/methods.md. `python -m tests.end_to_end.manual.methods_page` rewrites them."""
 
-import inspect
 import re
+from itertools import groupby
 from pathlib import Path
 
 from hashbench.cli.methods import kind
-from hashbench.methods.parameters import given_name
 from hashbench.methods.registry import BUILT_IN, find_method
 
 PAGE = Path(__file__).parents[3] / "docs/methods.md"
@@ -24,39 +23,23 @@ def summary(method):
     return one_line(re.split(r"(?<!et al)\.\s", method.__doc__ + " ")[0])
 
 
-def departures(method):
-    """The paragraph of its docstring that starts with "Departure", with any list run together."""
-    found = re.search(r"^Departures?:(.*?)(?:\n\n|\Z)", inspect.cleandoc(method.__doc__), re.M | re.S)
-    text = one_line(found[1].replace("\n- ", " ")) if found else ""
-    return text[:1].upper() + text[1:]
+def family(name):
+    """The folder of hashbench/methods that holds this method."""
+    return METHODS[name].__module__.split(".")[2]
 
 
-def methods_table():
-    yield "Name", "What it is", "Kind", "Standing", "Learns codes", "Trains on", "`tune: auto` searches"
-    for name, method in METHODS.items():
-        yield (
-            f"`{name}`",
-            summary(method),
-            kind(method),
-            method.standing,
-            "yes" if method.learns_codes else "no",
-            f"{method.sample_size:,}" if method.sample_size else "all",
-            ", ".join(f"`{given_name(method, parameter)}`" for parameter in method.search_space),
-        )
-
-
-def departures_table():
-    yield "Name", "Departures"
-    yield from ((f"`{name}`", departures(method)) for name, method in METHODS.items() if departures(method))
+def table(names):
+    rows = [("Name", "Method", "Kind", "Standing"), ("---",) * 4]
+    rows += [(f"`{name}`", summary(METHODS[name]), kind(METHODS[name]), METHODS[name].standing) for name in names]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def current_page():
-    """The page, with each table between its two markers made afresh."""
+    """The page, with each family's table between its two markers made afresh."""
     page = PAGE.read_text(encoding="utf-8")
-    for marker, (header, *rows) in {"methods": methods_table(), "departures": departures_table()}.items():
-        table = "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
+    for marker, names in groupby(METHODS, family):
         start, end = f"<!-- generated: {marker} -->\n\n", f"\n<!-- end: {marker} -->"
-        page = page[: page.index(start) + len(start)] + table + page[page.index(end) :]
+        page = page[: page.index(start) + len(start)] + table(names) + page[page.index(end) :]
     return page
 
 
