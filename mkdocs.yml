@@ -24,41 +24,52 @@ plugins:
             members_order: source
             filters: ["!^_"]
 nav:
-  - README.md
-  - docs/tutorial.md
-  - Running:
+  - Home: README.md
+  - Tutorial:
+      - docs/concepts.md
+      - docs/tutorial.md
+  - Guides:
+      - docs/importing.md
+      - docs/datasets.md
       - docs/experiments.md
       - docs/conditions.md
-      - docs/clusters.md
-      - docs/python.md
-  - Data:
-      - docs/datasets.md
-      - docs/importing.md
-      - docs/search.md
-      - docs/backbones.md
-  - Methods:
-      - docs/methods.md
       - docs/own-method.md
+      - docs/neural.md
+      - docs/own-network.md
+      - docs/backbones.md
+      - docs/fine-tuning.md
+      - docs/outside-codes.md
+      - docs/statistics.md
+      - docs/papers.md
+      - docs/reproduction.md
+      - docs/search.md
+      - docs/python.md
+      - docs/clusters.md
+      - docs/ci.md
+  - Reference:
+      - docs/glossary.md
+      - docs/config.md
+      - docs/splits.md
+      - docs/metrics.md
+      - docs/reports.md
+      - docs/methods.md
       - docs/thh.md
       - docs/hdmfh.md
       - docs/prh.md
-      - docs/neural.md
-      - docs/fine-tuning.md
-      - docs/originals.md
-  - Scores and reports:
-      - docs/metrics.md
-      - docs/outside-codes.md
-      - docs/reports.md
-      - docs/statistics.md
-      - docs/papers.md
-      - docs/ci.md
-      - docs/reproduction.md
-      - docs/printed.md
-      - docs/protocols.md
-      - results/README.md
-  - Reference:
+      - docs/hasher.md
+      - docs/features.md
+      - docs/formats.md
       - docs/api.md
-      - docs/performance.md
       - docs/limits.md
+      - docs/performance.md
       - docs/architecture.md
       - CHANGELOG.md
+  - Results:
+      - results/README.md
+      - results/notes/thh.md
+      - results/notes/hdmfh.md
+      - results/notes/our-methods.md
+      - results/notes/printed.md
+      - results/notes/protocols.md
+      - results/notes/originals.md
+      - results/notes/defaults.md

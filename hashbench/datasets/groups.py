@@ -1,4 +1,16 @@
-"""Which rows describe one item, as a photo's five captions do. A drawn split keeps such rows together."""
+"""Which rows describe one item, as a photo's five captions do. A drawn split keeps such rows together.
+
+Rows are one item if they have the same id, or are twins in a view where more than half of the rows that are
+not all zero have a twin. Such a sign is ignored if it would leave no split to draw, which is when:
+
+- the view has fewer than 10 distinct rows;
+- most rows would be in groups of more than 10 rows and more than a thirtieth of the dataset, unless there are
+  ten or more groups whose rows agree on their labels, as the frames of videos do;
+- or most groups would be a whole class, so that their queries would have nothing to find.
+
+Many different photos have the same few tags. So in a view of tags, a set is not an item if more than 10 rows
+have it, and more than twice as many as have the median set.
+"""
 
 import numpy as np
 from scipy import sparse
@@ -14,8 +26,7 @@ _COMMON_TAGS = 10  # a set of tags that more rows have may be a common one, such
 def find_groups(identities: Identities, labels: Matrix) -> Indices | None:
     """A number for each row, which the rows of one item share. None if every row is an item of its own.
 
-    Rows are one item if they have one id, or are twins in a view whose rows mostly have twins. Each of these
-    signs is used unless it would leave no split to draw. Ids come first, and then the most varied view.
+    Ids are tried first, and then the views, from the most varied.
     """
     repeating = [items for twins in identities.views.values() if (items := _items_in(twins)) is not None]
     signs = sorted(repeating, key=lambda kinds: -kinds.max())

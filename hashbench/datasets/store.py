@@ -1,4 +1,4 @@
-"""The dataset file: plain HDF5, as laid out in docs/datasets.md."""
+"""The dataset file: plain HDF5, as laid out in docs/formats.md."""
 
 from dataclasses import replace
 from math import prod

@@ -1,7 +1,21 @@
 """Finding queries that were copied into the training set or the database.
 
 Real data has duplicates, so a twin alone proves nothing. Only what chance cannot explain is refused, and any
-other twins are counted. docs/datasets.md states the rules.
+other twins are counted. Two rows are twins if they are equal, or within 1% of the usual distance between two
+items (see `twins`). Queries count as copied if more than 5% of them, with more than four different values,
+have a twin that these rules do not explain:
+
+- Twins in one view or in all are explained if the searched rows have twins among themselves about as often.
+- That is no excuse among rows that repeat in nearly equal numbers, such as five of each, if those rows agree
+  on their labels and are not a whole class.
+- Many-valued features do not coincide by chance. This covers twins in all views, and twins in one view whose
+  rows are mostly there 2 to 10 times, as photos are for their captions. They are explained only if the other
+  searched rows repeat as often, and fewer than half of those do.
+- An equal id is explained if the features are no nearer than those of other items of the class.
+
+Codes that come without features are refused if too many queries have the code and labels of a lone database
+item. They are scored even so if that item is the only one of the query's class, or if at least a tenth of the
+queries have no match and some of those miss an item by only a bit or two.
 """
 
 from collections import defaultdict

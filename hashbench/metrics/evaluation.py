@@ -28,18 +28,30 @@ from hashbench.metrics.task import RetrievalTask
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Mapping[str, float]):
-    """Each metric's value by name, as in `evaluation["map@100"]`, and what lies behind the values."""
+    """Each metric's value by name, as in `evaluation["map@100"]`, and what lies behind the values.
+
+    Attributes:
+        per_query: Each metric's value for each query, or NaN where the query is left out.
+        queries_without_hit: Their number, for `map` and `wmap`. Under `ties="expected"` it is an expectation.
+        scope_curve: The arrays `at`, `precision`, `recall` and `answered`, at each of the `scopes`.
+        radius_curve: The same at each Hamming radius. It has no points for real vectors.
+        distinct_codes: The number of different codes in the database.
+        constant_bits: The number of bits that are the same throughout the database.
+        warnings: Sentences on equal codes, unlabelled items, queries with nothing relevant, and kept copies.
+        conventions: The metrics and the settings.
+        without_groups: The first metric with each group deleted in turn, if `groups` were given.
+    """
 
     scores: dict[str, float]
-    per_query: dict[str, Floats]  # NaN where a query is left out
-    queries_without_hit: dict[str, float]  # for AP only; an expected count under `expected`
+    per_query: dict[str, Floats]
+    queries_without_hit: dict[str, float]
     scope_curve: Curve
-    radius_curve: Curve  # it has no points for real vectors
-    distinct_codes: int  # of the database, as is the next
+    radius_curve: Curve
+    distinct_codes: int
     constant_bits: int
     warnings: list[str]
     conventions: Conventions
-    without_groups: Floats  # the first metric with each group deleted in turn, if groups were given
+    without_groups: Floats
     _tallies: Tallies = field(repr=False)
 
     @cached_property

@@ -3,6 +3,14 @@
 `sum_runs` fills out[query, cut-off, tally]. `ends` has the items above each cut-off, and `ascending` each
 query's cut-offs from the first to the last. `harmonic` and `discounts` are the running sums of 1 / rank and
 of 1 / log2(rank + 1). Hits past the number `enough` do not count as found.
+
+Take n tied items, of which r are relevant, behind t items, of which p are relevant. With H the harmonic
+numbers, the expected sum of the precisions at their hits is
+
+    (r / n) ((p + 1 - c (t + 1)) (H[t + n] - H[t]) + c n),    c = (r - 1) / (n - 1), or 0 if n = 1.
+
+In the graded metrics, tied items share their mean grade and gain. If a cut-off falls inside a tie, the number
+of hits in the places that are left is hypergeometric, and AP and `hit` are averaged over it.
 """
 
 import numpy as np

@@ -1,4 +1,16 @@
-"""The code and data files in a folder. No hook sees `Path.exists`, or a file that a C library opens."""
+"""The code and data files in a folder. No hook sees `Path.exists`, or a file that a C library opens.
+
+So the cache also compares the files of a plugin's folder, and of the working folder, that the plugin was not
+seen to use:
+
+- Files in `NATIVE_FORMATS` go by their content or, above 10 MB, by their size and time. So do such files in
+  a folder that a parameter names.
+- These are ignored: logs, documents, hidden files, Python environments, hashbench's own configs, results,
+  datasets and cache, files that the plugin only writes, and Python files outside the plugin's folder.
+- All others go by their names, and also by their content if the plugin starts a program or forks.
+
+Subfolders are taken nearest first, up to `MAX_ENTRIES`. If the folder itself has more, nothing is cached.
+"""
 
 import os
 import re

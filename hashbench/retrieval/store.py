@@ -1,4 +1,4 @@
-"""Models and indexes as versioned HDF5 files. docs/search.md gives the layout."""
+"""Models and indexes as versioned HDF5 files. docs/formats.md gives the layout."""
 
 import json
 from collections.abc import Iterator

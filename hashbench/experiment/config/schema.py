@@ -1,4 +1,4 @@
-"""The schema of an experiment. docs/experiments.md explains each key."""
+"""The schema of an experiment. docs/config.md explains each key."""
 
 import re
 from collections import Counter

@@ -11,6 +11,7 @@ import pytest
 
 from hashbench.core import limits
 from hashbench.experiment.config.schema import Config, MethodEntry
+from hashbench.results.report_options import Claim, Entry, ReportOptions
 
 ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -51,8 +52,9 @@ def test_links_lead_to_files_and_headings():
 
 
 def test_every_config_key_is_documented():
-    page = text_of(ROOT / "docs/experiments.md")
-    assert [key for key in Config.model_fields | MethodEntry.model_fields if f"`{key}`" not in page] == []
+    page = text_of(ROOT / "docs/config.md")
+    keys = [key for section in (Config, MethodEntry, ReportOptions, Entry, Claim) for key in section.model_fields]
+    assert [key for key in keys if f"`{key}`" not in page] == []
 
 
 def test_every_limit_is_documented_at_its_value():
