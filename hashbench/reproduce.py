@@ -7,8 +7,8 @@ from pathlib import Path
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.outputs import check_folder
 from hashbench.datasets import locate_dataset
-from hashbench.datasets.catalogue import find_entry, recipe_for
-from hashbench.datasets.library import how_to_get
+from hashbench.datasets.catalogue import find_entry
+from hashbench.datasets.library import steps_to_make
 from hashbench.experiment.config.loading import Experiment, bundled_configs, load_experiment
 from hashbench.experiment.plan import make_plan
 from hashbench.experiment.runner import RunOptions, run_plan
@@ -41,7 +41,7 @@ def reproduce(folder: Path, options: RunOptions, only: Collection[str] = ()) -> 
         logger.info("[%d/%d] %s", number, len(runnable), name)
         troubles[name] = _run(chosen[name], options, folder / name)
     expected = {
-        name: Expected(each.config.title, each.datasets, each.config.report, *troubles.get(name, ()))
+        name: Expected(each.config.title, each.datasets, *troubles.get(name, ()))
         for name, each in experiments.items()
     }
     summary = Summary(folder, expected, missing)
@@ -67,8 +67,7 @@ def _missing_data(experiments: Collection[Experiment]) -> dict[str, str]:
             if entry and entry.download:
                 logger.info("%s", error)  # says why a download failed
             # Not the error's own words, which name this user's folders: the page may be shared.
-            advice = recipe_for(dataset) or f"For the steps, run: hashbench configs {name}"
-            missing[dataset] = how_to_get(entry) if entry else advice
+            missing[dataset] = steps_to_make(dataset) or f"For the steps, run: hashbench configs {name}"
     return missing
 
 

@@ -35,6 +35,14 @@ def how_to_get(entry: "Entry") -> str:
     return f"Run: hashbench data fetch {entry.name}" if entry.download else entry.manual_steps
 
 
+def steps_to_make(name: str) -> str:
+    """Return how to fetch, import or extract the dataset of this name, if the catalogue knows it."""
+    from hashbench.datasets.catalogue import find_entry, recipe_for
+
+    entry = find_entry(name)
+    return how_to_get(entry) if entry else recipe_for(name) or ""
+
+
 def locate_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetch: bool = False) -> Path:
     """With `fetch`, a missing catalogue entry is downloaded, unless HASHBENCH_OFFLINE=1."""
     from hashbench.datasets.catalogue import CATALOGUE, find_entry, recipe_for

@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from hashbench.core.arrays import digest
 from hashbench.datasets.catalogue import CATALOGUE
+from hashbench.datasets.library import steps_to_make
 from hashbench.datasets.splits import describe_split, is_drawn
 from hashbench.experiment.plan import Plan, quoted_scores
 from hashbench.experiment.portable import fixed_parameters, portable_config
@@ -83,6 +84,7 @@ def _describe_dataset(setup: Setup) -> DatasetInfo:
         catalogue_name=dataset.catalogue_name,
         source=dataset.source,
         variant=dataset.variant,
+        steps=steps_to_make(dataset.catalogue_name or dataset.name),
         citation=dataset.citation,
         fingerprint=dataset.fingerprint,
         items=dataset.n_items,

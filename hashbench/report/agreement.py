@@ -106,13 +106,6 @@ def judged_cells(frame: Frame, dataset: str) -> pd.DataFrame:
     return cells.assign(verdict=[_verdict(cell, rebuilt) for cell in records(cells)])
 
 
-def unrun_cells(printed: PrintedTable) -> pd.DataFrame:
-    """Return what `judged_cells` would, for a table that has no run beside it."""
-    cells = pd.DataFrame(printed.cells()).rename(columns={"value": "printed"})
-    unknown = dict.fromkeys(("mean", "deviation", "gap", "chance"), np.nan)
-    return cells.assign(**unknown, obstacles=[()] * len(cells), verdict="not run")
-
-
 def _is_within(cells: pd.DataFrame, limit: float) -> pd.Series:
     return cells["gap"].abs() <= limit + _ROUNDING
 

@@ -148,9 +148,7 @@ class Report:
         """The tables of claims and of printed numbers."""
         frame = self.frame
         printed = [
-            verdicts.printed_table(
-                frame.printed_tables[found.dataset], self._printed_cells[found.dataset], found, frame
-            )
+            verdicts.printed_table(frame, self._printed_cells[found.dataset], found)
             for found in self.agreements
         ]
         return _named_apart(
@@ -206,7 +204,8 @@ class Report:
         for dataset in (run.dataset for run in runs):
             size = f"{dataset.name}: {dataset.items:,} items"
             size += f" in {dataset.classes:,} classes" if dataset.classes else ", with no labels"
-            facts += [("Dataset", size), ("Source", dataset.source), ("Fingerprint", dataset.fingerprint)]
+            facts += [("Dataset", size), ("Source", dataset.source), ("To make it", dataset.steps)]
+            facts.append(("Fingerprint", dataset.fingerprint))
         for run in runs:
             facts.append(("Seeds", ", ".join(map(str, run.seeds))))
             facts.append(

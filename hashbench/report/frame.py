@@ -279,9 +279,10 @@ class Frame:
 
 def _is_alike(task: str, siblings: Collection[str], others: Collection[str]) -> bool:
     """Whether a task may stand beside others: they are of its kind, and none is a task of its own dataset."""
-    return all(_crosses(other) == _crosses(task) and other not in siblings for other in others)
+    return all(crosses_views(other) == crosses_views(task) and other not in siblings for other in others)
 
 
-def _crosses(task: str) -> bool:
+def crosses_views(task: str) -> bool:
+    """Whether a task's queries and database are of different views."""
     query, _, database = task.partition("->")
     return query != database

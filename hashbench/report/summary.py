@@ -1,7 +1,7 @@
-"""One page that sums up a folder of runs: their verdicts, and what could not be run."""
+"""One page of answers from a folder of runs: claims, printed tables, and which method to use."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,31 +12,40 @@ from hashbench.core.arrays import digest
 from hashbench.core.errors import InputError
 from hashbench.core.outputs import update_folder
 from hashbench.report import agreement, rendering, wording
-from hashbench.report.agreement import Agreement, NearCells, unrun_cells
+from hashbench.report.agreement import Agreement
 from hashbench.report.document import Report, load_report
 from hashbench.report.tables import verdicts
+from hashbench.report.tables.choices import choice_table
 from hashbench.report.tables.model import MISSING, Heading, Table, TableCell, TableRow
+from hashbench.report.verdicts import Finding
 from hashbench.results.io import PROVENANCE_FILE
-from hashbench.results.printed_tables import PrintedTable, bundled_tables
-from hashbench.results.report_options import ReportOptions
+from hashbench.results.provenance import OWN_STANDING
 
 SUMMARY_PAGES = {"index.html": "summary.html", "README.md": "summary.md"}
 
 
 @dataclass(frozen=True)
 class Expected:
-    """A config that the summary lists even if it has no results."""
+    """A config that the summary mentions even if it has no results."""
 
     title: str
     datasets: Sequence[str]
-    options: ReportOptions
     trouble: str = ""  # why it was not run this time
     detail: str = ""
 
 
 @dataclass(frozen=True)
+class Section:
+    """The tables and figures that answer one question."""
+
+    name: str  # chooses its heading and its introduction in the templates
+    tables: Sequence[Table]
+    figures: Sequence[tuple[str, str]] = ()  # each one's title, and its path from the summary's folder
+
+
+@dataclass(frozen=True)
 class Summary:
-    """Of every run in `folder`, and of the configs that should be there."""
+    """The summary of every run in `folder`, and of the configs that should be there."""
 
     folder: Path
     expected: dict[str, Expected]  # by the name of its subfolder
@@ -52,23 +61,36 @@ class Summary:
         return found
 
     @cached_property
+    def sections(self) -> list[Section]:
+        """The page's sections, without those that would be empty."""
+        answers = [Section("claims", self._claims()), Section("printed", self._printed()), self._choices()]
+        linked = {row.link for section in answers for table in section.tables for row in table.rows}
+        return [section for section in [*answers, Section("others", self._others(linked))] if section.tables]
+
+    @property
     def tables(self) -> list[Table]:
-        """The verdicts on printed numbers and on claims, and the list of runs."""
-        return [table for table in (self._printed(), self._claims(), self._experiments()) if table.rows]
+        """Every section's tables."""
+        return [table for section in self.sections for table in section.tables]
+
+    @property
+    def not_run(self) -> list[str]:
+        """The expected configs that have no results."""
+        return [name for name in self.expected if name not in self.reports]
+
+    @property
+    def notes(self) -> dict[str, str]:
+        """The path of each page that someone wrote into the folder `notes`, by its name."""
+        return {path.stem: f"notes/{path.name}" for path in sorted(self.folder.glob("notes/*.md"))}
 
     def write(self) -> None:
         """Write README.md and index.html."""
-        waiting = []
-        for number, (name, dataset, printed) in enumerate(self._awaiting_data()):
-            cells = unrun_cells(printed)
-            table = verdicts.printed_table(printed, cells, Agreement.of(printed, dataset, cells))
-            waiting.append(replace(table, name=f"{name}-{number}", caveats=()))
-        values = {
-            "title": "What reproduces",
-            "tables": self.tables,
-            "waiting": waiting,
-            "missing": self.missing,
-        }
+
+        def say(part: str) -> str:
+            return rendering.sentences(
+                "questions.txt", part=part, summary=self, wording=wording, limits=agreement
+            )
+
+        values = {"title": "Results", "summary": self, "say": say}
         pages = {name: rendering.render(template, **values) for name, template in SUMMARY_PAGES.items()}
 
         def write_pages(staging: Path) -> list[str]:
@@ -78,139 +100,134 @@ class Summary:
 
         update_folder(self.folder, digest(pages), write_pages)
 
-    def _awaiting_data(self) -> list[tuple[str, str, PrintedTable]]:
-        return [
-            (name, dataset, printed)
-            for name, config in self.expected.items()
-            for dataset, printed in bundled_tables(config.options.printed or "").items()
-            if name not in self.reports and dataset in config.datasets
-        ]
-
-    def _linked(self, name: str, row: TableRow, dataset: str) -> TableRow:
-        """Link a row to the report behind it."""
-        notes = wording.kept_copies(self.reports[name].frame, [dataset])
+    def _linked(self, name: str, row: TableRow, *datasets: str) -> TableRow:
+        """Link a row to the report behind it, and note what a reader must know of that run."""
+        report = self.reports[name]
+        notes = wording.kept_copies(report.frame, datasets)
         if name in self.expected and self.expected[name].trouble:
             notes.append("Kept from an earlier run.")
+        if any(run.versions.get("hashbench") != version("hashbench") for run in report.frame.runs.values()):
+            notes.append("Run by another release, whose defaults may differ.")
         return replace(row, link=name, notes=(*row.notes, *notes))
 
-    def _claims(self) -> Table:
-        rows = [
-            self._linked(name, verdicts.claim_row(report.frame, finding, finding.dataset), finding.dataset)
-            for name, report in self.reports.items()
-            for finding in report.findings
+    def _claims(self) -> list[Table]:
+        """Make a table for each method that has configs under its name, and one for all other claims."""
+        by_subject = defaultdict(list)
+        for name, report in self.reports.items():
+            for finding in report.findings:
+                row = self._linked(name, _claim_row(report, finding), finding.dataset)
+                by_subject[_subject(name, report, finding)].append(row)
+        headings = [
+            Heading("Verdict", prose=True),
+            Heading("Closest rival", prose=True),
+            Heading("Gap to it (95% interval)", prose=True),
         ]
-        not_run = [TableCell("not run"), *[MISSING] * (len(verdicts.CLAIM_HEADINGS) - 1)]
-        rows += [
-            TableRow(claim.statement, not_run, dataset)
-            for name, config in self.expected.items()
-            for dataset in config.datasets
-            for claim in config.options.claims
-            if name not in self.reports
+        return [
+            Table(wording.slug(title), title, headings, _in_blocks(rows), stub="Dataset", block_kind="claim")
+            for (_, title), rows in sorted(by_subject.items())
         ]
-        caption = f"{verdicts.CLAIM_RULE} Each experiment's report gives its metric and its assumptions."
-        return Table(
-            "claims",
-            "Claims",
-            verdicts.CLAIM_HEADINGS,
-            _in_blocks(rows),
-            caption,
-            stub="Claim",
-            block_kind="dataset",
-        )
 
-    def _printed(self) -> Table:
-        """Tables on rebuilt features stand in a block of their own, with their own total."""
-        rows, by_block = [], defaultdict(list)
+    def _printed(self) -> list[Table]:
+        """Make one table for the papers' own features, and one for rebuilt ones."""
+        titles = {False: "On the papers' own features", True: "On features rebuilt by the papers' recipes"}
+        by_kind = defaultdict(list)
         for name, report in self.reports.items():
             for found in report.agreements:
-                by_block["Rebuilt" if found.rebuilt else "Published"].append((name, found))
-        for block, tables in sorted(by_block.items()):
-            for name, found in tables:
-                notes = [f"Not comparable: {reason}." for reason in found.reasons]
-                correlation = (
-                    MISSING if found.rank_correlation is None else TableCell(f"{found.rank_correlation:.2f}")
-                )
-                cells = [
-                    TableCell(str(sum(found.counts.values()))),
-                    *_near_cells([found.every_cell]),
-                    *_near_cells([found.above_chance]),
-                    correlation,
-                    TableCell(verdicts.describe_misses(found)) if found.misses else MISSING,
+                if found.every_cell.cells:
+                    by_kind[found.rebuilt].append((name, found))
+        headings = [
+            Heading("Cells"),
+            Heading(f"Within {agreement.TOLERANCE:g}"),
+            Heading("Of them, well above chance"),
+            Heading(f"Within {agreement.NEAR:g}"),
+            Heading("A constant would have"),
+            Heading("Misses (ours less the print)", prose=True, wraps=True),
+        ]
+        tables = []
+        for rebuilt, held in sorted(by_kind.items()):
+            rows = [self._linked(name, _printed_row(found), found.dataset) for name, found in held]
+            rows.append(TableRow("Total", [*_counts([found for _, found in held]), MISSING]))
+            tables.append(Table(wording.slug(titles[rebuilt]), titles[rebuilt], headings, rows, stub="Table"))
+        return tables
+
+    def _choices(self) -> Section:
+        tables, figures = [], []
+        for name, report in self.reports.items():
+            if report.frame.options.leaderboard and (table := choice_table(report.tests, name)).rows:
+                tables.append(replace(table, rows=[self._linked(name, row) for row in table.rows]))
+                figures += [
+                    (each.title, f"{name}/figures/{each.name}.png") for each in report.figures.values()
                 ]
-                rows.append(
-                    self._linked(name, TableRow(found.source, cells, block, tuple(notes)), found.dataset)
-                )
-            rows.append(_total([found for _, found in tables], block))
-        groups = ("Comparable cells", f"Those over {agreement.NEAR_CHANCE:g} above chance")
-        counts = ("all", f"within {agreement.TOLERANCE:g}", f"within {agreement.NEAR:g}", "a constant")
-        headings = [Heading(title, group) for group in groups for title in counts]
-        caption = (
-            "Rebuilt features follow a paper's recipe, and are not its own. The constant is the one number "
-            f"that would have the most cells within {agreement.NEAR:g}. A miss is further than "
-            f"{agreement.TOLERANCE:g}, and is ours less the print."
-        )
-        return Table(
-            "printed",
-            "Printed numbers",
-            [Heading("Cells"), *headings, Heading("Rank correlation"), Heading("Misses", prose=True)],
-            rows,
-            caption,
-            stub="Table",
-            block_kind="features",
-        )
+        return Section("choices", tables, figures)
 
-    def _experiments(self) -> Table:
-        rows = []
-        for name in dict.fromkeys([*self.reports, *self.expected]):
-            report, config = self.reports.get(name), self.expected.get(name)
-            if report:
-                title, datasets, link = report.title, list(report.frame.runs), name
-                notes = _release_notes(report)
-                state = TableCell("some trials failed" if report.results.failed else "done", notes=notes)
-            else:
-                title, datasets, link = self.expected[name].title, list(self.expected[name].datasets), ""
-                state = TableCell("not run")
-            if config and config.trouble:
-                state = TableCell(config.trouble, notes=(config.detail,) if config.detail else ())
-            rows.append(TableRow(name, [TableCell(title), state], ", ".join(datasets), link=link))
-        headings = [Heading("Title", prose=True), Heading("State", prose=True)]
-        caption = "Each has a folder of its name, with its assumptions, tables and figures."
-        return Table(
-            "experiments",
-            "Experiments",
-            headings,
-            _in_blocks(rows),
-            caption,
-            stub="Config",
-            block_kind="dataset",
-        )
+    def _others(self, linked: set[str]) -> list[Table]:
+        """List the runs that no answer links to, and those that went wrong."""
+        rows = [
+            self._linked(name, TableRow(name, [TableCell(report.title)]), *report.frame.runs)
+            for name, report in self.reports.items()
+            if name not in linked
+        ]
+        about, state = ([Heading(title, prose=True, wraps=True)] for title in ("Experiment", "What happened"))
+        tables = [
+            Table("others", "Other experiments", about, rows, stub="Config"),
+            Table("troubles", "Runs that went wrong", state, list(self._troubles()), stub="Config"),
+        ]
+        return [table for table in tables if table.rows]
+
+    def _troubles(self) -> Iterator[TableRow]:
+        for name, report in self.reports.items():
+            if report.results.failed:
+                yield TableRow(name, [TableCell("some trials failed")], link=name)
+        for name, config in self.expected.items():
+            if config.detail:
+                yield TableRow(name, [TableCell(config.trouble, notes=(config.detail,))])
 
 
-def _release_notes(report: Report) -> tuple[str, ...]:
-    """Say so if another release made the scores, since a method's defaults may differ there."""
-    if all(run.versions.get("hashbench") == version("hashbench") for run in report.frame.runs.values()):
-        return ()
-    return ("Run by another release, whose defaults may differ. The changelog lists those that changed.",)
+def _subject(name: str, report: Report, finding: Finding) -> tuple[int, str]:
+    """Return the place and the title of a claim's table. The papers' methods come before our own."""
+    row = report.frame.rows.get(finding.claim.better)
+    if row is None or name.partition("-")[0] != row.method:
+        return 2, "Other claims"
+    if row.standing == OWN_STANDING:
+        return 1, f"Claims about {row.title}, which is hashbench's own method"
+    return 0, f"Claims about {row.title}"
+
+
+def _claim_row(report: Report, finding: Finding) -> TableRow:
+    frame = report.frame
+    # The gap beside it explains any other verdict.
+    needs_note = finding.cause or (finding.verdict == "fails" and finding.culprit != finding.rival)
+    notes = (verdicts.explanation(frame, finding),) if needs_note or finding.lost_cell else ()
+    cells = [TableCell(finding.verdict, tone=verdicts.TONES.get(finding.verdict, ""), notes=notes)]
+    if finding.gap is None:
+        cells += [MISSING, MISSING]
+    else:
+        interval = None if finding.low is None or finding.high is None else (finding.low, finding.high)
+        cells += [TableCell(finding.rival), TableCell(wording.gap_with_interval(finding.gap, interval))]
+    codes = f", {finding.protocol} database codes" if len(frame.protocols) > 1 else ""
+    return TableRow(wording.dataset_name(frame, finding.dataset) + codes, cells, finding.claim.statement)
 
 
 def _in_blocks(rows: list[TableRow]) -> list[TableRow]:
-    """Sort rows by their block, with the blocks that have results first."""
-    with_results = {row.block for row in rows if row.link}
-    return sorted(rows, key=lambda row: (row.block not in with_results, row.block))
+    """Put the rows of each claim together. The claim that was tested most often comes first."""
+    blocks = [row.block for row in rows]
+    return sorted(rows, key=lambda row: (-blocks.count(row.block), blocks.index(row.block)))
 
 
-def _total(tables: list[Agreement], block: str) -> TableRow:
-    cells = [
-        TableCell(str(sum(sum(found.counts.values()) for found in tables))),
-        *_near_cells([found.every_cell for found in tables]),
-        *_near_cells([found.above_chance for found in tables]),
+def _printed_row(found: Agreement) -> TableRow:
+    misses = TableCell(verdicts.describe_misses(found)) if found.misses else MISSING
+    notes = tuple(f"Some cells are not comparable: {reason}." for reason in found.reasons)
+    return TableRow(found.source, [*_counts([found]), misses], notes=notes)
+
+
+def _counts(tables: Sequence[Agreement]) -> list[TableCell]:
+    """Add up how many cells of some printed tables are near the print."""
+    every = [found.every_cell for found in tables]
+    totals = [
+        sum(each.cells for each in every),
+        sum(each.close for each in every),
+        sum(found.above_chance.close for found in tables if found.above_chance),
+        sum(each.near for each in every),
+        sum(each.by_a_constant for each in every),
     ]
-    return TableRow("Total", [*cells, MISSING, MISSING], block)
-
-
-def _near_cells(tables: list[NearCells | None]) -> list[TableCell]:
-    """Add up the counts of some tables."""
-    counts = [
-        (each.cells, each.close, each.near, each.by_a_constant) for each in tables if each and each.cells
-    ]
-    return [TableCell(str(sum(column))) for column in zip(*counts, strict=True)] or [MISSING] * 4
+    return [TableCell(str(total), data={"": total}) for total in totals]

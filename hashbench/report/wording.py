@@ -38,6 +38,12 @@ def signed(gap: float, decimals: int) -> str:
     return f"{gap:+z.{decimals}f}".replace("-", "−")
 
 
+def gap_with_interval(gap: float, interval: tuple[float, float] | None) -> str:
+    """Write a difference of scores, as in `+0.016 (+0.007 to +0.024)`."""
+    bounds = f" ({signed(interval[0], 3)} to {signed(interval[1], 3)})" if interval else ""
+    return signed(gap, 3) + bounds
+
+
 def setting(value: Any) -> str:
     """Write a parameter's value as a config would, without a float's noise."""
     if isinstance(value, float):

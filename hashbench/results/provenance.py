@@ -9,6 +9,7 @@ from hashbench.results.report_options import ReportOptions
 
 OUTSIDE_STANDING = "codes made elsewhere"
 QUOTED_STANDING = "quoted"
+OWN_STANDING = "defined by hashbench"
 RECONSTRUCTION = "a reconstruction"
 # What an entry of a config's `dataset` may set for itself, besides its name and its fingerprint.
 SET_BY_A_DATASET = ("label", "split", "copies", "views", "tasks", "backbone", "preprocess")
@@ -116,6 +117,7 @@ class DatasetInfo(_Facts):
     catalogue_name: str | None = None
     source: str = ""
     variant: str = ""
+    steps: str = ""  # that make the catalogue's dataset of this name
     citation: str = ""  # BibTeX entries
     fingerprint: str
     items: int

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from hashbench import load_report
 from hashbench import reproduce as reproduction
 from hashbench.datasets import load_dataset, save_dataset
 
@@ -53,11 +54,12 @@ def test_it_runs_what_it_can_and_says_how_to_get_the_rest(cli, out, tmp_path):
     page = (out / "README.md").read_text(encoding="utf-8")
     for text in (done.stdout, page, (out / "index.html").read_text(encoding="utf-8")):
         assert "holds" in text
-        assert "not run" in text
         assert "hashbench data import FOLDER --name nus-wide" in text
         assert str(tmp_path) not in text
-    assert "[PCAH beats chance](thh-bundled/report.md)" in page
-    assert "0.5447" in page  # a printed number, shown though ours is not run
+    assert "not run: thh-mine and thh-awaited." in page
+    (claim,) = load_report(out / "thh-bundled").findings
+    gap = f"{claim.gap:+.3f} ({claim.low:+.3f} to {claim.high:+.3f})"
+    assert f"| PCAH beats chance | [mfeat](thh-bundled/report.md) | holds | Random | {gap} |" in page
 
 
 def test_other_configs_run_by_name_and_the_summary_covers_every_folder(cli, out):
@@ -65,7 +67,7 @@ def test_other_configs_run_by_name_and_the_summary_covers_every_folder(cli, out)
     shutil.copytree(out / "other", out / "copied")
     cli("reproduce", "thh-awaited", "--out", out)
     page = (out / "README.md").read_text(encoding="utf-8")
-    assert all(f"[PCAH beats chance]({name}/report.md)" in page for name in ("other", "copied"))
+    assert all(f"[mfeat]({name}/report.md)" in page for name in ("other", "copied"))
 
 
 def test_the_summary_marks_a_folder_of_another_release(cli, out):
@@ -151,3 +153,32 @@ def test_a_printed_table_without_its_data_prints_the_command(cli, tmp_path, conf
     done = cli("reproduce", config, "--out", tmp_path / "results")
     assert done.exit_code == 0
     assert command in done.stdout
+
+
+def test_a_leaderboard_answers_which_method_to_use(cli, out, tmp_path):
+    config = tmp_path / "other.yaml"
+    config.write_text(config.read_text().replace("figures: []", "figures: [bits]\n  leaderboard: true"))
+    cli("reproduce", "other", "--out", out, "--jobs", 1)
+    page = (out / "README.md").read_text(encoding="utf-8")
+    assert "| Within one modality, without labels | [mfeat](other/report.md) | PCAH |" in page
+    assert (out / re.search(r"!\[.*\]\((.*)\)", page)[1]).is_file()
+
+
+def test_a_report_gives_the_steps_that_make_its_data(cli, out, tmp_path):
+    mfeat = load_dataset("mfeat")
+    save_dataset(replace(mfeat, name="corel5k", views={"fou": mfeat.views["fou"]}))
+    (tmp_path / "other.yaml").write_text(f"dataset: corel5k{SETTINGS}")
+    cli("reproduce", "other", "--out", out, "--jobs", 1)
+    assert (
+        "hashbench data extract items.csv --name corel5k"
+        in dict(load_report(out / "other").facts)["To make it"]
+    )
+
+
+def test_the_summary_links_to_notes_and_leaves_them_alone(cli, out):
+    cli("reproduce", "other", "--out", out, "--jobs", 1)
+    (out / "notes").mkdir()
+    (out / "notes/why so.md").write_text("mine")
+    cli("reproduce", "thh-awaited", "--out", out)
+    assert "[why so](notes/why%20so.md)." in (out / "README.md").read_text(encoding="utf-8")
+    assert (out / "notes/why so.md").read_text() == "mine"

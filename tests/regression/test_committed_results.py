@@ -15,6 +15,8 @@ from hashbench.datasets import save_dataset
 from hashbench.datasets.importing.reading import read_sources
 from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.runner import RunOptions, run_experiment
+from hashbench.report.rendering import render
+from hashbench.report.summary import Summary
 
 RESULTS = Path(__file__).parents[2] / "results"
 SEED, BITS = 0, 16
@@ -43,3 +45,10 @@ def test_a_committed_folder_is_judged_again_as_it_was(stored):
     has_jackknife = judged["format_version"] >= 3
     expected = [claim["verdict"] if has_jackknife else "untested" for claim in judged["claims"]]
     assert [finding.verdict for finding in report.findings] == expected
+
+
+def test_the_page_of_answers_is_that_of_the_committed_folders():
+    page = (RESULTS / "README.md").read_text(encoding="utf-8")
+    tables = Summary(RESULTS, {}, {}).tables
+    assert tables
+    assert [table.title for table in tables if render("table.md", table=table).strip() not in page] == []

@@ -14,21 +14,20 @@ from hashbench.report.tables.layout import by_length, pivot, score_cell, with_sh
 from hashbench.report.tables.model import MISSING, Heading, Table, TableCell, TableRow
 from hashbench.report.tables.terminal import wrapped
 from hashbench.report.verdicts import Finding, Tests
-from hashbench.results.printed_tables import PrintedTable
 from hashbench.results.provenance import RECONSTRUCTION
 
-CLAIM_HEADINGS = [
+_CLAIM_HEADINGS = [
     Heading("Verdict", prose=True),
     Heading("name", "Closest rival", prose=True),
     Heading("gap", "Closest rival"),
     Heading("95% interval", "Closest rival"),
     *(Heading(title, "Single cells") for title in ("ahead", "level", "behind")),
 ]
-CLAIM_RULE = (
+_CLAIM_RULE = (
     "A gap is averaged over the claim's code lengths and tasks. "
     "Single cells are counted by the test that gives †."
 )
-_TONES = {
+TONES = {
     "holds": "good",
     "fails": "bad",
     "matches": "good",
@@ -42,10 +41,9 @@ def explanation(frame: Frame, finding: Finding) -> str:
     return rendering.sentences("finding.txt", finding=finding, frame=frame, wording=wording)
 
 
-def claim_row(frame: Frame, finding: Finding, block: str = "") -> TableRow:
-    """Make a claim's row under CLAIM_HEADINGS."""
+def _claim_row(frame: Frame, finding: Finding, block: str) -> TableRow:
     decimals, note = frame.options.decimals, explanation(frame, finding)
-    cells = [TableCell(finding.verdict, tone=_TONES.get(finding.verdict, ""), notes=(note,) if note else ())]
+    cells = [TableCell(finding.verdict, tone=TONES.get(finding.verdict, ""), notes=(note,) if note else ())]
     if finding.gap is not None:
         cells += [
             TableCell(finding.rival),
@@ -62,7 +60,7 @@ def claim_row(frame: Frame, finding: Finding, block: str = "") -> TableRow:
         cells += [MISSING] * (3 - len(cells)) + [replace(MISSING, data={"low": None, "high": None})]
     protocol = f" ({finding.protocol} database codes)" if len(frame.protocols) > 1 else ""
     return TableRow(
-        finding.claim.statement + protocol, cells + [MISSING] * (len(CLAIM_HEADINGS) - len(cells)), block
+        finding.claim.statement + protocol, cells + [MISSING] * (len(_CLAIM_HEADINGS) - len(cells)), block
     )
 
 
@@ -71,12 +69,12 @@ def claim_table(frame: Frame, findings: Sequence[Finding]) -> Table:
     return Table(
         "claims",
         f"Claims, judged by {wording.metric_name(frame.metric)} {wording.on_datasets(frame, frame.runs)}",
-        CLAIM_HEADINGS,
+        _CLAIM_HEADINGS,
         [
-            claim_row(frame, finding, wording.place_name(frame, {"dataset": finding.dataset}))
+            _claim_row(frame, finding, wording.place_name(frame, {"dataset": finding.dataset}))
             for finding in findings
         ],
-        caption=CLAIM_RULE,
+        caption=_CLAIM_RULE,
         caveats=wording.kept_copies(frame, frame.runs),
         stub="Claim",
         block_kind="dataset",
@@ -126,10 +124,9 @@ def agreement_lines(found: Agreement) -> str:
     return wrapped(escaping.terminal(wording.joined(f"{found.source}.", describe_agreement(found), *reasons)))
 
 
-def printed_table(
-    printed: PrintedTable, cells: pd.DataFrame, found: Agreement, frame: Frame | None = None
-) -> Table:
-    """Set each printed number beside ours. With no frame, nothing was run."""
+def printed_table(frame: Frame, cells: pd.DataFrame, found: Agreement) -> Table:
+    """Set each printed number beside ours."""
+    printed = frame.printed_tables[found.dataset]
     by_place = {(cell["task"], cell["label"], cell["bits"]): cell for cell in records(cells)}
     rows = []
     for task, labels in printed.values.items():
@@ -177,12 +174,12 @@ def _number(value: float) -> TableCell:
     return MISSING if isnan(value) else TableCell(f"{value:.4f}", data={"": value})
 
 
-def _our_cell(frame: Frame | None, cell: dict[str, Any] | None, rebuilt: bool) -> TableCell:
+def _our_cell(frame: Frame, cell: dict[str, Any] | None, rebuilt: bool) -> TableCell:
     if cell is None:
         return MISSING
     verdict = cell["verdict"]
-    if frame is None or verdict == "not run":
-        notes = footnotes.cell_notes(frame, pd.DataFrame([cell]))[0] if frame else ()
+    if verdict == "not run":
+        notes = footnotes.cell_notes(frame, pd.DataFrame([cell]))[0]
         return replace(MISSING, aside=verdict, notes=notes, data={"": None, "verdict": verdict})
     shown = replace(score_cell(frame, cell), data={"": cell["mean"], "gap": cell["gap"], "verdict": verdict})
     if cell["obstacles"]:
@@ -193,6 +190,6 @@ def _our_cell(frame: Frame | None, cell: dict[str, Any] | None, rebuilt: bool) -
     return replace(
         shown,
         aside=wording.signed(cell["gap"], 3) if rebuilt else verdict,
-        tone=_TONES[verdict],
+        tone=TONES[verdict],
         notes=(footnotes.STANDINGS[RECONSTRUCTION],) if is_reconstruction else (),
     )

@@ -8,7 +8,7 @@ from scipy import stats
 
 import hashbench
 from hashbench.methods.base import Standing
-from hashbench.report.agreement import Agreement, judged_cells, unrun_cells
+from hashbench.report.agreement import judged_cells
 from hashbench.report.document import Report
 from hashbench.report.frame import Frame
 from hashbench.results.printed_tables import bundled_tables, read_printed
@@ -57,11 +57,6 @@ def test_another_metric_is_never_put_beside_a_printed_number(make_results):
 
 def test_another_dataset_has_no_printed_table(make_results):
     assert beside_table_6(make_results, {"THH": [0.5]}, dataset={"name": "mfeat"}).agreements == []
-
-
-def test_without_data_every_cell_is_not_run():
-    printed = bundled_tables("hdmfh-comparison")["xmedia"]
-    assert Agreement.of(printed, "xmedia", unrun_cells(printed)).counts["not run"] == 72
 
 
 @pytest.mark.parametrize("dataset", ["wiki", "nus-wide"])
