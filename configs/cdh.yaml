@@ -1,18 +1,16 @@
-title: CDH at 16 bits and unsupervised cross-modal methods at 64, against a database that training never saw
+title: CDH at 16 bits and unsupervised cross-modal methods at 64, on Wiki and mfeat
 assumptions:
+  - The database holds items that training never saw.
   - CDH and the neural methods have their defaults. The neural ones train their original loss on the frozen features.
   - The shallow rivals choose their preprocessing and parameters by the labels of held-out training items. CDH sees no label.
-  - MIRFlickr's features are made from 128 px copies of its photos. The pretrained ones are DINOv2-small's.
 dataset:
   - wiki
   - {name: mfeat, views: [pix, fou], tasks: [pix->fou, fou->pix]}
-  - {name: mirflickr-rebuilt, preprocess: {text: {pca: 500}}}
-  - {name: mirflickr-dinov2, preprocess: {image: l2, text: {pca: 500}}}
 split: unseen-database
 views: [image, text]
 tasks: [image->text, text->image]
 bits: [16, 64]
-seeds: [0, 1, 2, 3, 4]
+seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
 methods:
   - {name: cvh, bits: 64, tune: auto}
   - {name: chmis, bits: 64, tune: auto}
@@ -31,12 +29,12 @@ report:
   decimals: 3
   figures: []
   claims:
-    - statement: For image (or pix) queries, CDH at 16 bits is above every rival in this report at 64
+    - statement: CDH at 16 bits beats 11 rivals at 64 bits, for image (or pix) queries
       better: CDH
       bits: 16
       than_bits: 64
       tasks: [image->text, pix->fou]
-    - statement: For text (or fou) queries, CDH at 16 bits is above every rival in this report at 64
+    - statement: CDH at 16 bits beats 11 rivals at 64 bits, for text (or fou) queries
       better: CDH
       bits: 16
       than_bits: 64

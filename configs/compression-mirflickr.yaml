@@ -1,5 +1,8 @@
 # What is left of a pretrained embedding's neighbourhoods at each code length. `exact` scores 1 by definition.
 title: True neighbours kept by hash codes and quantisers, on DINOv2 features of MIRFlickr
+assumptions:
+  - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
+    128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 dataset: mirflickr-dinov2
 split: {query: 836, train: 5000, database: rest}
 views: [image]
@@ -7,7 +10,7 @@ preprocess: {image: []}   # the true neighbours are those of the features as sto
 relevance: {neighbours: 100}
 metrics: [recall@100, map]
 bits: [16, 32, 64, 128, 256]
-seeds: [0, 1, 2]
+seeds: [0, 1, 2, 3, 4]
 methods:
   - lsh
   - itq

@@ -24,6 +24,6 @@ methods:
   - {name: orthohash, label: OrthoHash-tuned, params: {fine_tune: true, epochs: 10}}
 report:
   claims:
-    - {statement: Fine-tuned CSQ beats PRH on frozen features., better: CSQ-tuned, than: PRH}
-    - {statement: Fine-tuned DPSH beats PRH on frozen features., better: DPSH-tuned, than: PRH}
-    - {statement: Fine-tuned OrthoHash beats PRH on frozen features., better: OrthoHash-tuned, than: PRH}
+    - {statement: Fine-tuned CSQ beats PRH on frozen features, better: CSQ-tuned, than: PRH}
+    - {statement: Fine-tuned DPSH beats PRH on frozen features, better: DPSH-tuned, than: PRH}
+    - {statement: Fine-tuned OrthoHash beats PRH on frozen features, better: OrthoHash-tuned, than: PRH}

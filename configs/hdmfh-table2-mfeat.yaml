@@ -10,3 +10,4 @@ split: standard
 views: [pix, fou]
 preprocess: {all: l2}
 tasks: [fou->pix, pix->fou]
+seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]

@@ -1,7 +1,9 @@
 extends: hdmfh-table2-mirflickr-rebuilt
 title: HDMFH's comparison (Table 2), on MIRFlickr with DINOv2 features
 assumptions:
-  - Those of hdmfh-table2-mirflickr-rebuilt hold here too, the 128 px photos among them.
+  - Those of hdmfh-table2-mirflickr-rebuilt hold here too.
+  - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
+    128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
   - The paper does not use these features. Only the edge histograms are replaced, by DINOv2-small's output at
     126 px, scaled to unit length.
 dataset: mirflickr-dinov2

@@ -5,3 +5,4 @@ assumptions:
   - The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
 dataset: wiki
 split: standard
+seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]

@@ -10,3 +10,4 @@ split: {query: 200, train: 800, database: train}
 views: [pix, fou, zer]
 preprocess: {all: l2}
 tasks: [fou->pix, pix->fou, fou->zer, zer->fou, pix->zer, zer->pix]
+seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]

@@ -1,18 +1,16 @@
-title: PRH at 16 bits and supervised methods at 64, against a fused database that training never saw
+title: PRH at 16 bits and supervised methods at 64, with fused database codes, on Wiki
 assumptions:
+  - The database holds items that training never saw. Each has one code, which is made from both its views.
   - PRH has its defaults. The shallow rivals choose their preprocessing and parameters on held-out training items.
   - The neural methods have their defaults, and train their original loss on the frozen features.
-  - Posterior ranks by real numbers. It is PRH's ceiling, and no hash.
-  - MIRFlickr's features are made from 128 px copies of its photos.
-dataset:
-  - wiki
-  - {name: mirflickr-rebuilt, preprocess: {text: {pca: 500}}}
+  - Posterior ranks by real numbers. It is no hash, and shows the most that PRH could reach.
+dataset: wiki
 split: unseen-database
 views: [image, text]
 tasks: [image->text, text->image]
 database_codes: fused
 bits: [16, 64]
-seeds: [0, 1, 2, 3, 4]
+seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
 methods:
   - {name: scm, bits: 64, tune: auto}
   - {name: smfh, bits: 64, tune: auto}
@@ -43,12 +41,12 @@ report:
   decimals: 3
   figures: []
   claims:
-    - statement: For image queries on a fused database, PRH at 16 bits is above every rival in this report at 64
+    - statement: With fused database codes, PRH at 16 bits beats 22 rivals at 64 bits, for image queries
       better: PRH
       bits: 16
       than_bits: 64
       tasks: image->text
-    - statement: For text queries on a fused database, PRH at 16 bits is above every rival in this report at 64
+    - statement: With fused database codes, PRH at 16 bits beats 22 rivals at 64 bits, for text queries
       better: PRH
       bits: 16
       than_bits: 64

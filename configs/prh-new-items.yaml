@@ -2,7 +2,8 @@ title: PRH and the strongest shallow methods, against a database that training n
 assumptions:
   - Every method has its default parameters.
   - Posterior ranks by real numbers. It is PRH's ceiling, and no hash.
-  - MIRFlickr's features are made from 128 px copies of its photos. The pretrained ones are DINOv2-small's.
+  - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
+    128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 dataset:
   - wiki
   - {name: mirflickr-rebuilt, preprocess: {text: {pca: 500}}}

@@ -1,13 +1,13 @@
 title: PRH at 16 bits and supervised methods at 64, with 300 training items in well-separated classes
 assumptions:
   - PRH has its defaults. The rivals choose their preprocessing and parameters on held-out training items.
-  - Posterior ranks by real numbers. It is PRH's ceiling, and no hash.
+  - Posterior ranks by real numbers. It is no hash, and shows the most that PRH could reach.
 dataset: mfeat
 split: {query: 400, train: 300, database: rest}
 views: [pix, fac]
 tasks: [pix->fac, fac->pix]
 bits: [16, 64]
-seeds: [0, 1, 2, 3, 4]
+seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
 methods:
   - {name: scm, bits: 64, tune: auto}
   - {name: smfh, bits: 64, tune: auto}
@@ -33,12 +33,12 @@ report:
   decimals: 3
   figures: []
   claims:
-    - statement: For pix queries, PRH at 16 bits is above every rival in this report at 64
+    - statement: With 300 training items, PRH at 16 bits beats 17 rivals at 64 bits, from pix to fac
       better: PRH
       bits: 16
       than_bits: 64
       tasks: pix->fac
-    - statement: For fac queries, PRH at 16 bits is above every rival in this report at 64
+    - statement: With 300 training items, PRH at 16 bits beats 17 rivals at 64 bits, from fac to pix
       better: PRH
       bits: 16
       than_bits: 64

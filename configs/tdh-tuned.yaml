@@ -2,11 +2,12 @@ extends: tdh
 title: Text-distilled hashing at its defaults, against tuned rivals
 assumptions:
   - CMFH and THH choose their parameters by the labels of held-out training items, which TDH never sees.
-  - ITQ has nothing to tune. Rows are scaled to unit length.
-  - MIRFlickr's SIFT words are made from 128 px copies of its photos.
+  - ITQ has its defaults. Rows are scaled to unit length.
+  - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
+    128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 tune_by: map@100
 bits: 64
-seeds: [0, 1]  # few, since each tuned cell takes eight fits
+seeds: [0, 1, 2, 3, 4]
 methods:
   - itq
   - {name: cmfh, label: CMFH tuned, tune: auto}

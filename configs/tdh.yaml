@@ -2,7 +2,8 @@ title: Text-distilled hashing on THH's task, against a database that training ne
 assumptions:
   - Every method has its default parameters, and none sees labels. Text is used in training only.
   - Rows are scaled to unit length.
-  - MIRFlickr's SIFT words are made from 128 px copies of its photos.
+  - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
+    128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 dataset: [wiki, corel5k, mirflickr-sift]
 split: unseen-database
 preprocess: {all: l2}

@@ -8,7 +8,6 @@ assumptions:
   - The weight alpha of MGH and MHGH is tuned on held-out training items, over the paper's 11 values.
   - At mu = 1e4, the paper's value for Wiki, a Laplacian hardly moves the codes. So the literal rows are
     expected to equal THH.
-seeds: [0, 1, 2, 3, 4]
 tune_by: map@100
 methods:
   - {name: mgh, label: MGH, params: &paper {gamma: 1e-4},

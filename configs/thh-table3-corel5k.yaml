@@ -8,7 +8,7 @@ assumptions:
     cross-validation on the training items.
 dataset: corel5k
 preprocess: {all: l2}
-seeds: [0, 1, 2]
+seeds: [0, 1, 2, 3, 4]
 methods:
   - random
   - sklsh

@@ -11,7 +11,6 @@ assumptions:
     score a little differently.
 dataset: mirflickr-sift
 preprocess: {all: l2}
-seeds: [0, 1, 2]
 methods:
   - random
   - sklsh

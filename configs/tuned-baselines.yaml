@@ -1,9 +1,10 @@
 extends: leaderboard
 title: Each shallow baseline at its defaults, and tuned
 assumptions:
-  - There is one seed, so a small change may be chance.
-  - Every tuned row may spend eight fits on held-out training items. A method with nothing to tune is left out.
-  - MIRFlickr's features are made from 128 px copies of its photos.
+  - Every tuned row chooses its preprocessing, and then one of eight settings of its parameters, on held-out training
+    items. A method with no parameters to tune is left out.
+  - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
+    128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 dataset:
   - wiki
   - {name: mirflickr-rebuilt, preprocess: {text: {pca: 500}}}
