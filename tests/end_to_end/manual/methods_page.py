@@ -30,7 +30,9 @@ def family(name):
 
 def table(names):
     rows = [("Name", "Method", "Kind", "Standing"), ("---",) * 4]
-    rows += [(f"`{name}`", summary(METHODS[name]), kind(METHODS[name]), METHODS[name].standing) for name in names]
+    rows += [
+        (f"`{name}`", summary(METHODS[name]), kind(METHODS[name]), METHODS[name].standing) for name in names
+    ]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 

@@ -53,7 +53,9 @@ def test_links_lead_to_files_and_headings():
 
 def test_every_config_key_is_documented():
     page = text_of(ROOT / "docs/config.md")
-    keys = [key for section in (Config, MethodEntry, ReportOptions, Entry, Claim) for key in section.model_fields]
+    keys = [
+        key for section in (Config, MethodEntry, ReportOptions, Entry, Claim) for key in section.model_fields
+    ]
     assert [key for key in keys if f"`{key}`" not in page] == []
 
 
