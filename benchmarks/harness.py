@@ -13,6 +13,7 @@ import tempfile
 import time
 from functools import cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 # Not the repository's root, whose hashbench would hide that of an earlier install.
@@ -113,7 +114,7 @@ def can_measure(what, *packages):
 def print_table(title, header, rows):
     """As Markdown, ready for the performance page."""
     print(f"\n### {title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in chain([header, ["---"] * len(header)], rows):  # slow rows appear as they are measured
         print(f"| {' | '.join(map(_spelt, row))} |", flush=True)
 
 

@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 from harness import (
     beside_earlier,
-    children_time,
+    best_seconds,
     command_seconds,
     earlier_header,
     installs,
@@ -41,17 +41,19 @@ TABLE = {
     "bits": [16, 32, 64],
     "seeds": [0, 1, 2],
 }
-# Those that release 0.2.0 reproduces from Wiki and mfeat. Their seeds have not changed since.
-PAPERS_CONFIGS = [
-    *(f"hdmfh-{name}-{data}" for name in ("ablations", "table2") for data in ("mfeat", "wiki")),
-    "hdmfh-table3-mfeat",
-    *(
-        f"thh-{name}-{data}"
+# Those that release 0.2.0 reproduces from Wiki and mfeat, with the number of seeds that it gives each.
+PAPERS_CONFIGS = {
+    **{f"hdmfh-{name}-{data}": 5 for name in ("ablations", "table2") for data in ("mfeat", "wiki")},
+    "hdmfh-table3-mfeat": 5,
+    **{
+        f"thh-{name}-{data}": 10 if name in ("table3", "table6", "fig7") else 5
         for name in ("table3", "table6", "fig6", "fig7", "fig8")
         for data in ("mfeat", "wiki")
-    ),
-    *("thh-fig4-wiki", "thh-table5-wiki", "thh-table3-wiki-tuned"),
-]
+    },
+    "thh-fig4-wiki": 10,
+    "thh-table5-wiki": 10,
+    "thh-table3-wiki-tuned": 3,
+}
 FEATURES = {
     "CMFH, with none of the below": {},
     "`database_codes: fused`": {"database_codes": "fused"},
@@ -82,12 +84,12 @@ def written(config):
     return "config.yaml"
 
 
-def cold_run(config, python=sys.executable, jobs=1, clock=children_time, **environment):
+def cold_run(config, python=sys.executable, jobs=1, **environment):
     """With no cached trials and no earlier report."""
     with tempfile.TemporaryDirectory() as folder:
         environment |= own_folders(python) | {"HASHBENCH_CACHE": folder}
         arguments = "run", config, "--out", f"{folder}/out", "--jobs", jobs
-        return command_seconds(*arguments, python=python, clock=clock, **environment)
+        return command_seconds(*arguments, python=python, **environment)
 
 
 @cache
@@ -109,17 +111,22 @@ def table():
 
 def jobs():
     if has_wiki():
-        one, two = (cold_run(written(TABLE), jobs=count, clock=time.perf_counter) for count in (1, 2))
+        runs = {count: partial(cold_run, written(TABLE), jobs=count) for count in (1, 2)}
+        one, two = best_seconds(runs).values()
         header = ["1 job, s", "2 jobs, s", "Times as fast"]
         print_table("The table on Wiki with two jobs", header, [[one, two, one / two]])
 
 
 def reproduce(configs):
-    """The configs share a cache, as they do in one command, but each has a start-up of its own."""
+    """The work of `reproduce`, done by `run` so that both installs can be given the same seeds.
+
+    The configs share a cache, as they do in one command, but each has a start-up of its own.
+    """
 
     def seconds(config, python):
+        path = written({"extends": config, "seeds": list(range(PAPERS_CONFIGS[config]))})
         with tempfile.TemporaryDirectory() as folder:
-            arguments = "reproduce", config, "--out", f"{folder}/out", "--jobs", 1
+            arguments = "run", path, "--out", f"{folder}/out", "--jobs", 1
             return command_seconds(*arguments, python=python, **own_folders(python))
 
     def rows():
@@ -135,20 +142,22 @@ def reproduce(configs):
 
 
 def quickstart():
+    config = written({"extends": "quickstart", "seeds": [0, 1, 2]})  # those of release 0.2.0
+
     def first(python):
         with tempfile.TemporaryDirectory() as kernels:
-            return cold_run("quickstart", python, NUMBA_CACHE_DIR=kernels)
+            return cold_run(config, python, NUMBA_CACHE_DIR=kernels)
 
     def again(python):
-        arguments = "run", "quickstart", "--out", f"again-{installs().index(python)}", "--jobs", 1
+        arguments = "run", config, "--out", f"again-{installs().index(python)}", "--jobs", 1
         return command_seconds(*arguments, python=python, **own_folders(python))
 
     rows = [
         ["First run, compiling the kernels", *beside_earlier(first)],
-        ["No cached trials", *beside_earlier(partial(cold_run, "quickstart"), repeats=2)],
+        ["No cached trials", *beside_earlier(partial(cold_run, config), repeats=2)],
         ["Everything cached", *beside_earlier(again, repeats=2)],  # the first turn fills the cache
     ]
-    print_table("`hashbench run quickstart`", ["", *earlier_header()], rows)
+    print_table("`quickstart`, with three seeds", ["", *earlier_header()], rows)
 
 
 def plugins():
@@ -221,7 +230,7 @@ def growth():
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (table, jobs, quickstart, plugins, grids, growth, reproduce)}
     configs = [name for name in sys.argv[1:] if name not in parts]
-    if configs and "reproduce" not in sys.argv:
+    if configs and not ("reproduce" in sys.argv and PAPERS_CONFIGS.keys() >= set(configs)):
         sys.exit(__doc__)
     parts["reproduce"] = partial(reproduce, configs)
     installs()  # before leaving the folder that its path may start from
