@@ -1,4 +1,8 @@
 title: What each part of CDH adds, on Wiki, against a database that training never saw
+assumptions:
+  - CDH gives each view a weight as a teacher. The row "equal teachers" makes the weights equal, and the next two
+    rows learn from one view alone.
+  - The row "no roles" leaves out the networks that encode queries and database items differently.
 dataset: wiki
 split: unseen-database
 tasks: [image->text, text->image]

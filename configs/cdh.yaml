@@ -3,6 +3,7 @@ assumptions:
   - The database holds items that training never saw.
   - CDH and the neural methods have their defaults. The neural ones train their original loss on the frozen features.
   - The shallow rivals choose their preprocessing and parameters by the labels of held-out training items. CDH sees no label.
+  - On mfeat, pixel averages (pix) stand for the image, and Fourier coefficients (fou) for the text.
 dataset:
   - wiki
   - {name: mfeat, views: [pix, fou], tasks: [pix->fou, fou->pix]}
@@ -29,12 +30,12 @@ report:
   decimals: 3
   figures: []
   claims:
-    - statement: CDH at 16 bits beats 11 rivals at 64 bits, for image (or pix) queries
+    - statement: CDH at 16 bits beats 11 unsupervised rivals at 64 bits, for image queries
       better: CDH
       bits: 16
       than_bits: 64
       tasks: [image->text, pix->fou]
-    - statement: CDH at 16 bits beats 11 rivals at 64 bits, for text (or fou) queries
+    - statement: CDH at 16 bits beats 11 unsupervised rivals at 64 bits, for text queries
       better: CDH
       bits: 16
       than_bits: 64

@@ -1,6 +1,7 @@
-# What is left of a pretrained embedding's neighbourhoods at each code length. `exact` scores 1 by definition.
 title: True neighbours kept by hash codes and quantisers, on DINOv2 features of MIRFlickr
 assumptions:
+  - The items that are relevant to a query are its 100 nearest neighbours by the uncompressed features. So exact
+    search scores 1 by definition.
   - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
     128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 dataset: mirflickr-dinov2

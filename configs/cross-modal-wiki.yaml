@@ -1,7 +1,8 @@
-title: Every cross-modal method on Wiki
+title: Cross-modal methods on Wiki, with learned and with encoded database codes
 assumptions:
   - Every method has its default parameters.
-  - The database is searched twice, with its learned codes and encoded anew. The two are never compared.
+  - The training set is the database. It is searched once with the codes that training gave it, and once with codes
+    from the hash functions. Scores of the two kinds are not comparable.
 dataset: wiki
 split: standard
 views: [image, text]

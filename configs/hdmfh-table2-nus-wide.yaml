@@ -1,7 +1,8 @@
 extends: hdmfh-table2-pascal-voc
 title: HDMFH Table 2, mAP on NUS-WIDE
 assumptions:
-  - The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
+  - The paper states no cut-off and no database. We score the whole ranking of the training items, with their
+    learned codes. The baselines have their default parameters.
   - The paper names no features or concepts. They are taken to be the 500-d visual words and 1000 tags of
     the items in the ten commonest concepts.
 dataset: nus-wide

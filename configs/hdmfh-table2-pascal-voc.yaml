@@ -3,7 +3,7 @@ assumptions:
   - The paper states no cut-off and no database. Its values suggest mAP over the whole ranking, with the
     training items as the database and their learned codes.
   - The paper names no features. They are taken to be the 512-d GIST and 399-d tags in common use.
-  - The paper's 2481 queries are taken to be a slip for 2,841, the test images that have a single class.
+  - The paper's 2,481 queries are taken to be a misprint for 2,841, the test images that have a single class.
   - The paper reports no number of runs. The baselines keep their default parameters.
 dataset: pascal-voc
 split: hdmfh

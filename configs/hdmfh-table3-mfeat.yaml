@@ -2,9 +2,10 @@ extends: hdmfh-table3-xmedia
 title: HDMFH's comparison on three views (Table 3), on mfeat
 assumptions:
   - The paper does not use mfeat. This is its XMedia protocol, with its parameters for three modalities.
-  - The cut-off, the database and the baselines are as in hdmfh-table3-xmedia.
+  - The paper states no cut-off and no database. We score the whole ranking of the training items, with encoded
+    database codes. The baselines have their default parameters.
   - Pixel averages (pix), Fourier coefficients (fou) and Zernike moments (zer) stand for image, text and audio.
-  - The views differ widely in scale, so every row is scaled to unit length.
+  - The views differ widely in scale, so every feature vector is scaled to unit length.
 dataset: mfeat
 split: {query: 200, train: 800, database: train}
 views: [pix, fou, zer]

@@ -17,5 +17,5 @@ methods:
   - {name: hdmfh, params: {lambda: [0.3, 0.4, 0.3], mu: 1000, alpha: 0.1, beta: 1, gamma: 0.01, theta: 1e-4}}
 report:
   printed: hdmfh-comparison
-  claims: [{statement: HDMFH beats FSH and SCRATCH on three views, better: HDMFH}]
+  claims: [{statement: HDMFH beats FSH and SCRATCH with three modalities, better: HDMFH}]
   figures: [bits]

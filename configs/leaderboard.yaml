@@ -1,7 +1,10 @@
 title: Leaderboard, against a database that training never saw
 assumptions:
   - Every method has its default parameters, and the same features, splits and seeds.
-  - Neural methods train their original loss on the frozen features, and are scored at their last epoch.
+  - That favours hashbench's own methods, which choose their own scaling and kernel, and whose defaults were developed
+    on Wiki and MIRFlickr. The configs cdh and prh-fused compare CDH and PRH with tuned rivals.
+  - Neural methods train their original loss on the frozen features, and are scored at their last epoch. The defaults
+    of DCMH-adam were chosen on Wiki's queries, so its scores there are optimistic.
   - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
     128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 dataset:

@@ -3,7 +3,7 @@ assumptions:
   - The database holds items that training never saw. Each has one code, which is made from both its views.
   - PRH has its defaults. The shallow rivals choose their preprocessing and parameters on held-out training items.
   - The neural methods have their defaults, and train their original loss on the frozen features.
-  - Posterior ranks by real numbers. It is no hash, and shows the most that PRH could reach.
+  - Posterior ranks by PRH's probabilities, without hashing. It shows what PRH could reach if its codes lost nothing.
 dataset: wiki
 split: unseen-database
 views: [image, text]

@@ -1,7 +1,7 @@
-title: PRH and the strongest shallow methods, against a database that training never saw
+title: PRH and three untuned supervised methods, against a database that training never saw
 assumptions:
   - Every method has its default parameters.
-  - Posterior ranks by real numbers. It is PRH's ceiling, and no hash.
+  - Posterior ranks by PRH's probabilities, without hashing. It shows what PRH could reach if its codes lost nothing.
   - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
     128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 dataset:

@@ -1,7 +1,10 @@
 title: PRH at 16 bits and supervised methods at 64, with 300 training items in well-separated classes
 assumptions:
   - PRH has its defaults. The rivals choose their preprocessing and parameters on held-out training items.
-  - Posterior ranks by real numbers. It is no hash, and shows the most that PRH could reach.
+  - Posterior ranks by PRH's probabilities, without hashing. It shows what PRH could reach if its codes lost nothing.
+  - The views are pixel averages (pix) and profile correlations (fac). Both separate the classes well.
+  - The input scaling and the added noise of PRH's networks were chosen on training items of this experiment.
+    Other seeds use some of those items as queries or in the database.
 dataset: mfeat
 split: {query: 400, train: 300, database: rest}
 views: [pix, fac]
@@ -33,12 +36,12 @@ report:
   decimals: 3
   figures: []
   claims:
-    - statement: With 300 training items, PRH at 16 bits beats 17 rivals at 64 bits, from pix to fac
+    - statement: With 300 training items in easy classes, PRH at 16 bits beats 17 rivals at 64 bits, from pixels to profiles
       better: PRH
       bits: 16
       than_bits: 64
       tasks: pix->fac
-    - statement: With 300 training items, PRH at 16 bits beats 17 rivals at 64 bits, from fac to pix
+    - statement: With 300 training items in easy classes, PRH at 16 bits beats 17 rivals at 64 bits, from profiles to pixels
       better: PRH
       bits: 16
       than_bits: 64

@@ -1,7 +1,7 @@
 title: PRH at 16 bits and supervised methods at 64, with 300 training items
 assumptions:
   - PRH has its defaults. The rivals choose their preprocessing and parameters on held-out training items.
-  - Posterior ranks by real numbers. It is no hash, and shows the most that PRH could reach.
+  - Posterior ranks by PRH's probabilities, without hashing. It shows what PRH could reach if its codes lost nothing.
 dataset: mfeat
 split: {query: 400, train: 300, database: rest}
 views: [pix, fou]
@@ -33,12 +33,12 @@ report:
   decimals: 3
   figures: []
   claims:
-    - statement: With 300 training items, PRH at 16 bits beats 17 rivals at 64 bits, from pix to fou
+    - statement: With 300 training items, PRH at 16 bits beats 17 rivals at 64 bits, from pixels to Fourier coefficients
       better: PRH
       bits: 16
       than_bits: 64
       tasks: pix->fou
-    - statement: With 300 training items, PRH at 16 bits beats 17 rivals at 64 bits, from fou to pix
+    - statement: With 300 training items, PRH at 16 bits beats 17 rivals at 64 bits, from Fourier coefficients to pixels
       better: PRH
       bits: 16
       than_bits: 64

@@ -1,7 +1,7 @@
 extends: thh-table4-nus-wide
 title: THH Fig. 6, other graphs on NUS-WIDE
 assumptions:
-  - Those of thh-table4-nus-wide hold here too.
+  - The assumptions of the config thh-table4-nus-wide apply here too.
   - The figure's values were not available to us, so none is shown beside ours.
   - The paper can be read two ways. Literally, each graph replaces only THH's Laplacian. In the rows marked
     "graph only", the topics are dropped too.
@@ -22,8 +22,8 @@ methods:
   - {name: thh, label: THH, params: {mu: 1e2, beta: 1e2, gamma: 1e4}}
 report:
   claims:
-    - {statement: The topic hypergraph beats four other graphs, better: THH, than: [MGH, UHGH, PHGH, MHGH]}
-    - statement: THH beats four other graphs without topics
+    - {statement: THH's hypergraph beats four other graphs in its place, better: THH, than: [MGH, UHGH, PHGH, MHGH]}
+    - statement: THH beats four other graphs that use no topics
       better: THH
       than: [MGH graph only, UHGH graph only, PHGH graph only, MHGH graph only]
   figures: [bits]

@@ -1,7 +1,7 @@
 extends: thh-table3-wiki
 title: THH Fig. 6, other graphs on Wiki
 assumptions:
-  - Those of thh-table3-wiki hold here too.
+  - The assumptions of the config thh-table3-wiki apply here too.
   - The figure's values were not available to us, so none is shown beside ours.
   - The paper can be read two ways. Literally, each graph replaces only THH's Laplacian. In the rows marked
     "graph only", the topics are dropped too.
@@ -22,8 +22,8 @@ methods:
   - {name: thh, label: THH, params: *paper}
 report:
   claims:
-    - {statement: The topic hypergraph beats four other graphs, better: THH, than: [MGH, UHGH, PHGH, MHGH]}
-    - statement: THH beats four other graphs without topics
+    - {statement: THH's hypergraph beats four other graphs in its place, better: THH, than: [MGH, UHGH, PHGH, MHGH]}
+    - statement: THH beats four other graphs that use no topics
       better: THH
       than: [MGH graph only, UHGH graph only, PHGH graph only, MHGH graph only]
   figures: [bits]

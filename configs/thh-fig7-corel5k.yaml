@@ -1,7 +1,7 @@
 extends: thh-table3-corel5k
 title: THH's test of text (Fig. 7), on Corel5k
 assumptions:
-  - Those of thh-table3-corel5k hold here too.
+  - The assumptions of the config thh-table3-corel5k apply here too.
 methods:
   - random
   - {name: thh, label: THH-VisualOnly, params: {visual_only: true}}

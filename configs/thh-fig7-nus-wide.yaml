@@ -1,7 +1,7 @@
 extends: thh-table4-nus-wide
 title: THH Fig. 7, assistance from text on NUS-WIDE
 assumptions:
-  - Those of thh-table4-nus-wide hold here too.
+  - The assumptions of the config thh-table4-nus-wide apply here too.
   - The figure's values were not available to us, so none is shown beside ours.
 methods:
   - {name: thh, label: THH-VisualOnly, params: {mu: 1e2, beta: 1e2, gamma: 1e4, visual_only: true}}

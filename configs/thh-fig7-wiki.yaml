@@ -1,7 +1,7 @@
 extends: thh-table3-wiki
 title: THH Fig. 7, assistance from text on Wiki
 assumptions:
-  - Those of thh-table3-wiki hold here too.
+  - The assumptions of the config thh-table3-wiki apply here too.
   - The figure's values were not available to us, so none is shown beside ours.
 methods:
   - {name: thh, label: THH-VisualOnly, params: {gamma: 1e-4, visual_only: true}}

@@ -1,7 +1,7 @@
 extends: thh-table4-nus-wide
 title: THH Fig. 8, sensitivity to parameters on NUS-WIDE
 assumptions:
-  - Those of thh-table4-nus-wide hold here too.
+  - The assumptions of the config thh-table4-nus-wide apply here too.
   - The figure's values were not available to us, so none is shown beside ours.
 bits: 128
 methods:

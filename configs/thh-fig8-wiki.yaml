@@ -1,7 +1,7 @@
 extends: thh-fig8-nus-wide
 title: THH's sensitivity to parameters (Fig. 8), on Wiki
 assumptions:
-  - Those of thh-table3-wiki hold here too.
+  - The assumptions of the config thh-table3-wiki apply here too.
   - The paper draws this figure only for NUS-WIDE, holding the other parameters at their best there. Here they
     are held at its values for Wiki, where mu is so large that the hypergraph, and so panel (d), hardly acts.
 dataset: wiki

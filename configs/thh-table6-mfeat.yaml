@@ -1,7 +1,7 @@
 extends: thh-table6-wiki
 title: THH's test of the l2,1 norm (Table VI), on mfeat
 assumptions:
-  - Those of thh-table3-mfeat hold here too.
+  - The assumptions of the config thh-table3-mfeat apply here too.
 dataset: mfeat
 views: [pix, fou]
 preprocess: {all: l2}

@@ -1,7 +1,7 @@
 extends: thh-table4-mirflickr-sift
 title: THH's test of the l2,1 norm (Table VI), on MIRFlickr with SIFT words
 assumptions:
-  - Those of thh-table4-mirflickr-sift hold here too.
+  - The assumptions of the config thh-table4-mirflickr-sift apply here too.
   - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
     128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 methods:

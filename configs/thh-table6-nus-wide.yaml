@@ -1,7 +1,7 @@
 extends: thh-table4-nus-wide
 title: THH Table VI, the l2,1 norm on NUS-WIDE
 assumptions:
-  - Those of thh-table4-nus-wide hold here too.
+  - The assumptions of the config thh-table4-nus-wide apply here too.
 methods:
   - {name: thh, label: THH-F, params: {mu: 1e2, beta: 1e2, gamma: 1e4, norm: frobenius}}
   - {name: thh, label: THH, params: {mu: 1e2, beta: 1e2, gamma: 1e4}}

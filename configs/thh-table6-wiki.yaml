@@ -1,7 +1,7 @@
 extends: thh-table3-wiki
 title: THH Table VI, the l2,1 norm on Wiki
 assumptions:
-  - Those of thh-table3-wiki hold here too.
+  - The assumptions of the config thh-table3-wiki apply here too.
 methods:
   - {name: thh, label: THH-F, params: {gamma: 1e-4, norm: frobenius}}
   - {name: thh, label: THH, params: {gamma: 1e-4}}

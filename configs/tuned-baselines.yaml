@@ -1,8 +1,9 @@
 extends: leaderboard
-title: Each shallow baseline at its defaults, and tuned
+title: What tuning gains for the shallow baselines
 assumptions:
-  - Every tuned row chooses its preprocessing, and then one of eight settings of its parameters, on held-out training
-    items. A method with no parameters to tune is left out.
+  - Every tuned row chooses its preprocessing, and then one of up to eight settings of its parameters, on held-out
+    training items. THH's graph ablations, and the methods with no parameters to tune, are left out.
+  - The database holds items that training never saw.
   - hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to
     128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 dataset:
