@@ -6,6 +6,7 @@ choose the pieces whose names hold them.
 
 import contextlib
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -15,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import best_seconds, can_measure, print_table
+from harness import best_seconds, can_measure, command_seconds, installs, print_table
 from oracles.generated import generated_labels
 from PIL import Image
 from scipy import sparse
@@ -26,6 +27,7 @@ from hashbench.datasets import Dataset, Split, save_dataset
 from hashbench.datasets.splits import check_leaks
 from hashbench.metrics import neighbours_with_ties
 from hashbench.metrics.jackknife import Groups, deal_groups
+from hashbench.report.summary import Summary
 
 N_QUERIES, WIDTH = 200, 32
 CLASSES = list("abcdefghij")
@@ -162,17 +164,46 @@ def uncached(function, *arguments, **options):
     function(*arguments, **options)
 
 
-def with_backbone(n_photos, method):
-    """A run on raw photos, with a tiny random ResNet."""
+def photos_and_backbone(n_photos):
+    """Make the dataset `generated`, of raw photos, and a tiny random ResNet."""
     import transformers
 
     tiny = transformers.ResNetConfig(embedding_size=4, hidden_sizes=[16], depths=[1])
     for part in (transformers.ResNetModel(tiny), transformers.ConvNextImageProcessorPil()):
         part.save_pretrained("resnet")
     extracting(n_photos, "array")()
+    return {"image": "./resnet"}
+
+
+def with_backbone(n_photos, method):
+    backbone = photos_and_backbone(n_photos)
     config = {"dataset": "generated", "split": {"query": 100, "database": "train"}, "methods": [method]}
-    config |= {"backbone": {"image": "./resnet"}, "bits": 16, "seeds": [0]}
+    config |= {"backbone": backbone, "bits": 16, "seeds": [0]}
     return partial(uncached, hashbench.run, config, debug=True)
+
+
+def fine_tuned_index(n_photos):
+    backbone = photos_and_backbone(n_photos)
+    hasher = hashbench.make_hasher("csq", fine_tune=True, epochs=1)
+    return partial(uncached, build_and_search, hashbench.load_dataset("generated"), hasher, backbone=backbone)
+
+
+def resuming(n_photos):
+    """The checkpoint is of the last epoch, so what remains is to read it and to finish the fit."""
+    from hashbench.datasets.backbones import with_backbones
+    from hashbench.datasets.fine_tuning import raw_views
+    from hashbench.methods.neural.checkpoints import Checkpoint
+
+    backbone = photos_and_backbone(n_photos)
+    frozen = with_backbones(hashbench.load_dataset("generated"), backbone, ["image"])
+
+    def fit():
+        hasher = hashbench.make_hasher("csq", fine_tune=True, epochs=2)
+        checkpoint = Checkpoint(Path(f"checkpoint{n_photos}"))
+        hasher.fit_end_to_end(frozen.views, frozen.labels, {}, raw_views(frozen), checkpoint)
+
+    fit()
+    return fit
 
 
 def text_model(n_texts):
@@ -186,15 +217,36 @@ def text_model(n_texts):
     return partial(uncached, extracting(n_texts, "table", text_features="./bert"))
 
 
+def build_and_search(dataset, hasher, **options):
+    hashbench.save_index(hashbench.build_index(dataset, hasher, **options), "index.h5")
+    (rows,) = dataset.views.values()
+    hashbench.load_index("index.h5").search(rows[:1])
+
+
 def index(n_items):
     rows, labels = items(n_items)
     dataset = Dataset("generated", {"x": rows}, labels, CLASSES, item_ids=list(map(str, range(n_items))))
+    return partial(build_and_search, dataset, hashbench.make_hasher("lsh"))
 
-    def build_and_search():
-        hashbench.save_index(hashbench.build_index(dataset, hashbench.make_hasher("lsh")), "index.h5")
-        hashbench.load_index("index.h5").search(rows[:1])
 
-    return build_and_search
+def earlier_files(n_items):
+    """The earlier install writes them, or this one if there is no other."""
+    rows, labels = items(n_items)
+    np.savez("items.npz", features=rows, labels=labels)
+    write = partial(command_seconds, python=installs()[-1])
+    write("data", "import", "items.npz", "--name", name := f"earlier{n_items}")
+    write("index", name, "--method", "lsh", "-o", f"{name}.h5")
+    return lambda: (hashbench.load_dataset(name), hashbench.load_index(f"{name}.h5").search(rows[:1]))
+
+
+def page_of_answers(n_folders):
+    claims = [{"statement": "ITQ leads", "better": "itq"}]
+    config = {"dataset": "mfeat", "views": ["kar"], "methods": ["lsh", "itq"], "bits": 16, "seeds": [0, 1, 2]}
+    hashbench.run(config | {"report": {"figures": [], "claims": claims}}, "answer", debug=True)
+    folder = Path(f"answers{n_folders}")
+    for number in range(n_folders):
+        shutil.copytree("answer", folder / str(number))
+    return lambda: Summary(folder, {}, {}).write()
 
 
 # Name -> the usual size, and what prepares the work of a size.
@@ -234,7 +286,11 @@ PIECES = {
         1000,
         partial(with_backbone, method={"name": "csq", "params": {"fine_tune": True, "epochs": 1}}),
     ),
+    "Resuming from a checkpoint, which needs transformers": (1000, resuming),
     "An index, built, saved, opened and searched": (100_000, index),
+    "An index that fine-tunes, which needs transformers": (1000, fine_tuned_index),
+    "Opening a dataset and an index of the earlier install": (100_000, earlier_files),
+    "The page of answers, by the number of folders": (5, page_of_answers),
 }
 
 
@@ -251,6 +307,7 @@ def is_wanted(name):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    installs()  # before leaving the folder that its path may start from
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), threadpool_limits(1):
         os.environ.update(HASHBENCH_DATA=f"{scratch}/data", HASHBENCH_CACHE=f"{scratch}/cache")
         rows = [row(name, *piece) for name, piece in PIECES.items() if is_wanted(name)]

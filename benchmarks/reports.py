@@ -28,9 +28,14 @@ methods: [cvh, cmfh, scratch]
 """
 # Trials run in this one process, so that a patch reaches them and its processor time counts them.
 WITHOUT_JACKKNIFE = """
+from dataclasses import replace
 import numpy as np
-from hashbench.metrics.jackknife import Jackknife
-Jackknife.add, Jackknife.values = lambda *_: None, lambda *_: np.zeros(20)
+from hashbench.experiment import scoring
+
+def without_groups(*arguments, groups, evaluate=scoring.evaluate, **options):
+    return replace(evaluate(*arguments, **options), without_groups=np.zeros(20))
+
+scoring.evaluate = without_groups
 """
 RUN = "import sys, hashbench; hashbench.run(sys.argv[1], sys.argv[2], debug=True)"
 
