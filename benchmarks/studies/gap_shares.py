@@ -1,7 +1,7 @@
-"""How much of the gap from the closest rival to its ceiling PRH closes, in a stored run. Nothing is trained.
+"""How much of the gap from the closest rival to its ceiling PRH closes, in stored runs. Nothing is trained.
 
 A share is a ratio of two gaps. Its interval is that of the reports' test, by the delta method.
-`python -m benchmarks.studies.gap_shares [FOLDER]`
+`python -m benchmarks.studies.gap_shares [FOLDER...]`
 """
 
 import sys
@@ -12,7 +12,7 @@ from hashbench import load_report
 from hashbench.report.statistics import Gap
 from hashbench.results.schema import WITHOUT_GROUPS
 
-FUSED = Path(__file__).parents[2] / "results/prh-fused"
+FUSED = [Path(__file__).parents[2] / "results" / name for name in ("prh-fused", "prh-fused-mirflickr")]
 OURS, CEILING = "PRH", "Posterior"
 
 
@@ -40,8 +40,8 @@ def compared(scores, bits):
     return closest[0], closed, "{:.3f} ({:.3f} to {:.3f})".format(left.mean, *left.interval)
 
 
-def main(folder=FUSED):
-    frame = load_report(folder).frame
+def main(folders):
+    frame = load_report(*folders).frame
     scores = frame.table("scores").merge(frame.table("jackknife"))
     rows = [
         (*place, bits, *compared(column, bits))
@@ -53,4 +53,4 @@ def main(folder=FUSED):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1:] or FUSED)

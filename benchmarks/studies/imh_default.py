@@ -1,6 +1,6 @@
 """The evidence for IMH's default beta: mAP on training items that were held out. No query is read.
 
-It needs the datasets wiki and mirflickr-rebuilt. See docs/methods.md.
+It needs the datasets wiki and mirflickr-rebuilt. See results/notes/defaults.md.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""Other readings of the rows that miss their prints, at 32 bits. See docs/printed.md.
+"""Other readings of the rows that miss their prints, at 32 bits. See results/notes/printed.md.
 
 It needs the datasets wiki, mnist and cifar10-gist; name some to run only those. The prints were in view when
 the readings were listed, so a reading that fits is a possible cause, and no default is chosen by it.

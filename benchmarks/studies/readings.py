@@ -1,6 +1,7 @@
-"""Other readings of CMDH and SCRATCH, beside their MIRFlickr rows in HDMFH's Table 2. See docs/hdmfh.md.
+"""Other readings of CMDH and SCRATCH, beside their MIRFlickr rows in HDMFH's Table 2.
 
 It needs the dataset mirflickr-rebuilt, and takes a quarter of a minute. No default is chosen by its scores.
+See results/notes/hdmfh.md.
 """
 
 from pathlib import Path

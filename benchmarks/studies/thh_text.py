@@ -1,4 +1,4 @@
-"""When does text help THH? The experiment of docs/thh.md, on held-out training rows alone.
+"""When does text help THH? The experiment of results/notes/thh.md, on held-out training rows alone.
 
     python -m benchmarks.studies.thh_text [DATASET]     by default corel5k; about half a minute
 

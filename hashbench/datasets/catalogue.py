@@ -59,10 +59,10 @@ class Recipe:
 
     get: str
     sources: str
+    classes: int  # a dataset of this name with so many gets the splits and the citation
     options: str = ""
     extra: str = ""  # that must be installed
     first: str = ""  # a command that must run before the extraction
-    classes: int | None = None  # a dataset of this name with so many gets the splits and the citation
     splits: dict[str, DrawnSplit] = field(default_factory=dict)
     citation: str = ""
 
@@ -163,6 +163,12 @@ def recipe_for(name: str) -> str | None:
     return f"{recipe.get}, then run: {command}"
 
 
+def recipe_of(dataset: Dataset) -> Recipe | None:
+    """The recipe that has this dataset's name and its number of classes."""
+    recipe = RECIPES.get(dataset.name)
+    return recipe if recipe and recipe.classes == len(dataset.class_names) else None
+
+
 def _entry_for(dataset: Dataset) -> Entry | None:
     """Under another name, only a dataset whose very features are known can be recognised."""
     known = (entry for entry in CATALOGUE.values() if entry.signatures and not mismatches(dataset, entry))
@@ -183,7 +189,7 @@ def name_views(dataset: Dataset) -> dict[str, str]:
 
 def identify(dataset: Dataset) -> Dataset:
     """With the entry's citation and splits if it matches; under a name of its own if it only claims to."""
-    if (recipe := RECIPES.get(dataset.name)) and recipe.classes == len(dataset.class_names):
+    if recipe := recipe_of(dataset):
         return replace(dataset, drawn_splits=recipe.splits, citation=dataset.citation or recipe.citation)
     if (entry := _entry_for(dataset)) is None:
         return dataset

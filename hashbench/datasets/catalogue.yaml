@@ -163,6 +163,7 @@ extracted:
   wiki-extracted:
     get: Get the folder wikipedia_dataset from http://www.svcl.ucsd.edu/projects/crossmodal/
     sources: wikipedia_dataset
+    classes: 10
     citation: rasiwasia2010wiki
     extra: extract
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from hashbench.core.errors import InputError, suggest
 from hashbench.core.files import data_folder, locked
+from hashbench.datasets.attachments import IMAGE, extractor_settings
 from hashbench.datasets.dataset import Dataset
 from hashbench.datasets.store import read_dataset, write_dataset
 
@@ -41,6 +42,16 @@ def steps_to_make(name: str) -> str:
 
     entry = find_entry(name)
     return how_to_get(entry) if entry else recipe_for(name) or ""
+
+
+def steps_that_made(dataset: Dataset) -> str:
+    """Return the catalogue's steps for a dataset, or nothing if it only shares a name with ours."""
+    from hashbench.datasets.catalogue import recipe_of
+
+    if dataset.catalogue_name:
+        return steps_to_make(dataset.catalogue_name)
+    is_extracted = bool(extractor_settings(dataset.attachments, IMAGE))
+    return steps_to_make(dataset.name) if is_extracted and recipe_of(dataset) else ""
 
 
 def locate_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetch: bool = False) -> Path:
@@ -74,11 +85,10 @@ def locate_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetc
 
 def load_dataset(name_or_path: str | Path, *, relative_to: Path = Path(), fetch: bool = False) -> Dataset:
     """A validated dataset, from the data folder by name or from an .h5 file by path."""
-    from hashbench.datasets.catalogue import MFEAT_SPLITS, find_entry, identify, recipe_for
+    from hashbench.datasets.catalogue import MFEAT_SPLITS, identify
 
     path = locate_dataset(name_or_path, relative_to=relative_to, fetch=fetch)
-    entry = find_entry(path.stem)
-    steps = how_to_get(entry) if entry else recipe_for(path.stem)
+    steps = steps_to_make(path.stem)
     dataset = with_fields(identify(read_dataset(path)), how_to_remake=f"{steps} --replace" if steps else "")
     return with_fields(dataset, drawn_splits=MFEAT_SPLITS) if path == BUNDLED["mfeat"] else dataset
 

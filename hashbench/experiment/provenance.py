@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from hashbench.core.arrays import digest
 from hashbench.datasets.catalogue import CATALOGUE
-from hashbench.datasets.library import steps_to_make
+from hashbench.datasets.library import steps_that_made
 from hashbench.datasets.splits import describe_split, is_drawn
 from hashbench.experiment.plan import Plan, quoted_scores
 from hashbench.experiment.portable import fixed_parameters, portable_config
@@ -84,7 +84,7 @@ def _describe_dataset(setup: Setup) -> DatasetInfo:
         catalogue_name=dataset.catalogue_name,
         source=dataset.source,
         variant=dataset.variant,
-        steps=steps_to_make(dataset.catalogue_name or dataset.name),
+        steps=steps_that_made(dataset),
         citation=dataset.citation,
         fingerprint=dataset.fingerprint,
         items=dataset.n_items,
@@ -140,10 +140,7 @@ def _describe_row(
         return described.changed(standing=QUOTED_STANDING, source=row.entry.source, quotes=quotes)
     if row.method is None:
         return described
-    n_bits = row.lengths(config)[0]
-    candidates = row.candidates(n_bits, config.tune_budget)
-    tried = {**(candidates[0] if candidates else {}), "n_bits": n_bits}
-    unfitted = hasher(**row.parameters | tried)
+    unfitted = row.unfitted(config)
     values = unfitted.plain_params()
     defaults = _defaults(hasher) | hasher.defaults_given(values)
     if fine_tuning := _describe_fine_tuning(unfitted, row, setup, plan):
@@ -155,6 +152,7 @@ def _describe_row(
         distance=setup.problem.distance if hasher.keeps_geometry else hasher.ranked_by,
         fusion=hasher.described_fusion() if "fused" in row.protocols(config) else "",
         has_length=hasher.has_length,
+        several_views=(hasher.cross_modal or hasher.assisted) and len(setup.problem.views) > 1,
         online=issubclass(hasher, OnlineHasher),
         missing=hasher.accepts_missing,
         tuned=bool(row.entry.tune),

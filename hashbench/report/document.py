@@ -204,14 +204,11 @@ class Report:
         for dataset in (run.dataset for run in runs):
             size = f"{dataset.name}: {dataset.items:,} items"
             size += f" in {dataset.classes:,} classes" if dataset.classes else ", with no labels"
-            facts += [("Dataset", size), ("Source", dataset.source), ("To make it", dataset.steps)]
-            facts.append(("Fingerprint", dataset.fingerprint))
-        for run in runs:
-            facts.append(("Seeds", ", ".join(map(str, run.seeds))))
-            facts.append(
-                ("Versions", ", ".join(f"{name} {version}" for name, version in run.versions.items()))
-            )
-        return [(name, fact) for name, fact in dict.fromkeys(facts) if fact]
+            facts += [("Dataset", size), ("Source", dataset.source), ("Fingerprint", dataset.fingerprint)]
+            facts.append(("Usual steps to make it", dataset.steps))
+        seeds = [("Seeds", ", ".join(map(str, run.seeds))) for run in runs]
+        versions = [("Versions", ", ".join(map(" ".join, run.versions.items()))) for run in runs]
+        return [(name, fact) for name, fact in [*facts, *dict.fromkeys(seeds + versions)] if fact]
 
     @cached_property
     def _printed_cells(self) -> dict[str, pd.DataFrame]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hashbench.report import wording
 from hashbench.report.frame import PLACE, Frame, records
-from hashbench.results.provenance import OUTSIDE_STANDING, RECONSTRUCTION
+from hashbench.results.provenance import OUTSIDE_STANDING, OWN_STANDING, RECONSTRUCTION
 
 ON_FROZEN_FEATURES = "its original loss on frozen features"
 # By the value of each of the methods' standings. Those that need no footnote have none.
@@ -19,7 +19,7 @@ STANDINGS = {
     "written from the paper": "Written from the paper, with no original code to check it against.",
     RECONSTRUCTION: "A reconstruction, which may differ from the published method.",
     ON_FROZEN_FEATURES: "Its original loss on frozen features, not trained end to end.",
-    "defined by hashbench": "Defined by hashbench, and not a published method.",
+    OWN_STANDING: "Defined by hashbench, and not a published method.",
     "supplied by the user": "",
     OUTSIDE_STANDING: "Codes made by another program.",
 }

@@ -16,6 +16,7 @@ from hashbench.core.errors import InputError
 from hashbench.core.files import file_digest
 from hashbench.core.outputs import check_folder, claimed, settled, update_folder
 from hashbench.core.spreadsheets import write_csv
+from hashbench.core.stamps import source_stamp
 from hashbench.report import rendering, wording
 from hashbench.report.document import Report
 from hashbench.report.protocol import protocol_paragraphs
@@ -128,10 +129,9 @@ def _copy(names: Sequence[str], source: Path, target: Path) -> None:
 
 @cache
 def _code_digest() -> str:
-    package = Path(__file__).parent
-    sources = [*package.rglob("*.py"), *package.glob("templates/*"), *package.parent.glob("results/*.py")]
-    files = [*sorted(sources), *printed_files().values(), REFERENCES]
-    return digest([file_digest(path) for path in files], version("matplotlib"))
+    code = source_stamp(Path(__file__).parents[1], "report/**/*.py", "report/templates/*", "results/*.py")
+    data = [file_digest(path) for path in (*printed_files().values(), REFERENCES)]
+    return digest(code, data, version("matplotlib"))
 
 
 def _results_digest(results: Results) -> str:

@@ -128,26 +128,32 @@ class Summary:
         ]
 
     def _printed(self) -> list[Table]:
-        """Make one table for the papers' own features, and one for rebuilt ones."""
+        """Make a table for the papers' own features, one for rebuilt ones, and one for the rest."""
         titles = {False: "On the papers' own features", True: "On features rebuilt by the papers' recipes"}
-        by_kind = defaultdict(list)
+        by_kind, unlike = defaultdict(list), dict[str, TableRow]()
         for name, report in self.reports.items():
             for found in report.agreements:
                 if found.every_cell.cells:
                     by_kind[found.rebuilt].append((name, found))
+                elif found.reasons:
+                    why = TableCell("; ".join(found.reasons))
+                    unlike.setdefault(found.source, TableRow(found.source, [why], link=name))
         headings = [
             Heading("Cells"),
             Heading(f"Within {agreement.TOLERANCE:g}"),
-            Heading("Of them, well above chance"),
+            Heading(f"Within {agreement.TOLERANCE:g} and well above chance"),
             Heading(f"Within {agreement.NEAR:g}"),
-            Heading("A constant would have"),
-            Heading("Misses (ours less the print)", prose=True, wraps=True),
+            Heading(f"Within {agreement.NEAR:g} of a constant"),
+            Heading(f"Beyond {agreement.TOLERANCE:g} (ours minus printed)", prose=True, wraps=True),
         ]
         tables = []
         for rebuilt, held in sorted(by_kind.items()):
             rows = [self._linked(name, _printed_row(found), found.dataset) for name, found in held]
             rows.append(TableRow("Total", [*_counts([found for _, found in held]), MISSING]))
             tables.append(Table(wording.slug(titles[rebuilt]), titles[rebuilt], headings, rows, stub="Table"))
+        if unlike:
+            reason = [Heading("Reason", prose=True, wraps=True)]
+            tables.append(Table("unlike", "Not comparable", reason, list(unlike.values()), stub="Table"))
         return tables
 
     def _choices(self) -> Section:
@@ -189,15 +195,14 @@ def _subject(name: str, report: Report, finding: Finding) -> tuple[int, str]:
     if row is None or name.partition("-")[0] != row.method:
         return 2, "Other claims"
     if row.standing == OWN_STANDING:
-        return 1, f"Claims about {row.title}, which is hashbench's own method"
+        return 1, f"Claims about {row.title}, one of hashbench's own methods"
     return 0, f"Claims about {row.title}"
 
 
 def _claim_row(report: Report, finding: Finding) -> TableRow:
     frame = report.frame
-    # The gap beside it explains any other verdict.
-    needs_note = finding.cause or (finding.verdict == "fails" and finding.culprit != finding.rival)
-    notes = (verdicts.explanation(frame, finding),) if needs_note or finding.lost_cell else ()
+    note = "" if _is_told_by_its_gap(finding) else verdicts.explanation(frame, finding)
+    notes = (note,) if note else ()
     cells = [TableCell(finding.verdict, tone=verdicts.TONES.get(finding.verdict, ""), notes=notes)]
     if finding.gap is None:
         cells += [MISSING, MISSING]
@@ -206,6 +211,13 @@ def _claim_row(report: Report, finding: Finding) -> TableRow:
         cells += [TableCell(finding.rival), TableCell(wording.gap_with_interval(finding.gap, interval))]
     codes = f", {finding.protocol} database codes" if len(frame.protocols) > 1 else ""
     return TableRow(wording.dataset_name(frame, finding.dataset) + codes, cells, finding.claim.statement)
+
+
+def _is_told_by_its_gap(finding: Finding) -> bool:
+    """Whether the gap to the closest rival accounts for a verdict, and hides nothing."""
+    hides_a_loss = finding.behind and finding.verdict == "holds"
+    is_partial = finding.cause or finding.left_out
+    return finding.culprit in ("", finding.rival) and not (finding.lost_cell or hides_a_loss or is_partial)
 
 
 def _in_blocks(rows: list[TableRow]) -> list[TableRow]:

@@ -245,7 +245,10 @@ def _joined_runs(first: DatasetRun, second: DatasetRun) -> DatasetRun:
         rows[row.label] = earlier.changed(quotes=distinct([*earlier.quotes, *row.quotes]))
     return first.changed(
         config=one.changed(conditions=conditions, **lists),
-        dataset=first.dataset.changed(label=first.dataset.label or second.dataset.label),
+        dataset=first.dataset.changed(
+            label=first.dataset.label or second.dataset.label,
+            steps=first.dataset.steps or second.dataset.steps,
+        ),
         split=first.split.changed(
             digests=second.split.digests | first.split.digests,
             database_seen=second.split.database_seen

@@ -71,6 +71,7 @@ class RowInfo(_Facts):
     distance: str = "hamming"
     fusion: str = ""  # the rule by which it fuses an item's views, if the run asks for that
     has_length: bool = True
+    several_views: bool = False  # whether it trains on several, even for a task within one
     online: bool = False
     missing: bool = False  # whether it trains on items that lack a view
     tuned: bool = False
@@ -117,7 +118,7 @@ class DatasetInfo(_Facts):
     catalogue_name: str | None = None
     source: str = ""
     variant: str = ""
-    steps: str = ""  # that make the catalogue's dataset of this name
+    steps: str = ""  # the catalogue's. The photos, or the options that were given, may have been others
     citation: str = ""  # BibTeX entries
     fingerprint: str
     items: int

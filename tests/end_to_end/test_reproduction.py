@@ -4,6 +4,7 @@ import re
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from hashbench import load_report
@@ -158,21 +159,28 @@ def test_a_printed_table_without_its_data_prints_the_command(cli, tmp_path, conf
 def test_a_leaderboard_answers_which_method_to_use(cli, out, tmp_path):
     config = tmp_path / "other.yaml"
     config.write_text(config.read_text().replace("figures: []", "figures: [bits]\n  leaderboard: true"))
+    config.write_text(config.read_text().replace("[fou]", "[fou, pix]\ntasks: fou->fou"))
+    config.write_text(config.read_text().replace("[random, pcah]", "[random, pcah, cvh]"))
     cli("reproduce", "other", "--out", out, "--jobs", 1)
     page = (out / "README.md").read_text(encoding="utf-8")
-    assert "| Within one modality, without labels | [mfeat](other/report.md) | PCAH |" in page
+    for setting, best in {"modality": "PCAH", "modality but trained on several": "CVH"}.items():
+        assert f"| Within one {setting}, without labels | [mfeat](other/report.md) | {best} |" in page
     assert (out / re.search(r"!\[.*\]\((.*)\)", page)[1]).is_file()
 
 
-def test_a_report_gives_the_steps_that_make_its_data(cli, out, tmp_path):
+@pytest.mark.parametrize("extracted", [True, False])
+def test_a_report_gives_the_steps_of_our_recipe_only_for_data_that_was_extracted(
+    cli, out, tmp_path, extracted
+):
     mfeat = load_dataset("mfeat")
-    save_dataset(replace(mfeat, name="corel5k", views={"fou": mfeat.views["fou"]}))
-    (tmp_path / "other.yaml").write_text(f"dataset: corel5k{SETTINGS}")
-    cli("reproduce", "other", "--out", out, "--jobs", 1)
-    assert (
-        "hashbench data extract items.csv --name corel5k"
-        in dict(load_report(out / "other").facts)["To make it"]
+    attachments = {"image/extractor": np.array(['{"kind": "gist"}'])} if extracted else {}
+    save_dataset(
+        replace(mfeat, name="cifar10-gist", views={"fou": mfeat.views["fou"]}, attachments=attachments)
     )
+    (tmp_path / "other.yaml").write_text(f"dataset: cifar10-gist{SETTINGS}")
+    cli("reproduce", "other", "--out", out, "--jobs", 1)
+    page = (out / "other/report.md").read_text(encoding="utf-8")
+    assert ("hashbench data extract cifar10 --name cifar10-gist" in page) == extracted
 
 
 def test_the_summary_links_to_notes_and_leaves_them_alone(cli, out):

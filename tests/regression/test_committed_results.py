@@ -13,10 +13,12 @@ import pytest
 from hashbench import compare_results, load_report
 from hashbench.datasets import save_dataset
 from hashbench.datasets.importing.reading import read_sources
+from hashbench.datasets.library import BUNDLED
 from hashbench.experiment.config.loading import bundled_configs, load_experiment
 from hashbench.experiment.runner import RunOptions, run_experiment
 from hashbench.report.rendering import render
 from hashbench.report.summary import Summary
+from hashbench.results.io import read_provenance
 
 RESULTS = Path(__file__).parents[2] / "results"
 SEED, BITS = 0, 16
@@ -45,6 +47,12 @@ def test_a_committed_folder_is_judged_again_as_it_was(stored):
     has_jackknife = judged["format_version"] >= 3
     expected = [claim["verdict"] if has_jackknife else "untested" for claim in judged["claims"]]
     assert [finding.verdict for finding in report.findings] == expected
+
+
+@pytest.mark.parametrize("stored", sorted(RESULTS.glob("*/results.csv")), ids=lambda path: path.parent.name)
+def test_a_committed_folder_gives_the_steps_that_make_its_data(stored):
+    runs = read_provenance(stored.parent).datasets
+    assert [name for name, run in runs.items() if not run.dataset.steps and name not in BUNDLED] == []
 
 
 def test_the_page_of_answers_is_that_of_the_committed_folders():

@@ -6,8 +6,9 @@ from scipy import stats
 
 from hashbench.methods.base import Standing
 from hashbench.report.document import Report
+from hashbench.report.footnotes import STANDINGS
 from hashbench.report.tables.choices import choice_table
-from hashbench.results.provenance import OWN_STANDING
+from hashbench.results.provenance import OWN_STANDING, RECONSTRUCTION
 
 SCORES = {
     "Slow": [0.60, 0.62, 0.61],
@@ -17,8 +18,14 @@ SCORES = {
     "Taught": [0.90, 0.91, 0.92],
     "PQ": [0.99, 0.98, 0.99],
     "Broken": [0.95, None, 0.95],
+    "Plugin": [0.97, 0.96, 0.97],
 }
-ROWS = {"Ours": {"standing": OWN_STANDING}, "Taught": {"supervised": True}, "PQ": {"distance": "euclidean"}}
+ROWS = {
+    "Ours": {"standing": OWN_STANDING},
+    "Taught": {"supervised": True},
+    "PQ": {"distance": "euclidean"},
+    "Plugin": {"own": True},
+}
 SECONDS = {"Slow": 20.0, "Second": 2.1, "Quick": 2.0}
 
 
@@ -55,6 +62,14 @@ def test_each_setting_has_its_best_published_hash_and_its_rivals(make_results, t
 def test_one_seed_gives_a_gap_with_no_interval(make_results):
     (row,) = choices(make_results, {"Slow": [0.6], "Second": [0.5]}).values()
     assert row[3] == "Second, −0.100"
+
+
+def test_a_reconstruction_is_named_as_one(make_results):
+    results = make_results(
+        {"Rebuilt": [0.6], "Checked": [0.5]}, rows={"Rebuilt": {"standing": RECONSTRUCTION}}
+    )
+    (row,) = choice_table(Report(results).tests, "board").rows
+    assert row.all_notes == row.cells[0].notes == (STANDINGS[RECONSTRUCTION],)
 
 
 def test_results_know_our_own_methods_by_their_standing():

@@ -105,6 +105,12 @@ def test_rows_that_are_split_between_runs_are_joined_again(results):
     assert_same(merge([results, results]), results)
 
 
+def test_the_steps_that_make_the_data_survive_a_merge_with_a_run_that_has_none(results):
+    newer = changed(results, lambda run: run["dataset"].update(steps="Fetch it."))
+    (run,) = merge([results, newer]).provenance.datasets.values()
+    assert run.dataset.steps == "Fetch it."
+
+
 def test_datasets_are_joined_under_one_config(results):
     def rename(run):
         run["dataset"]["name"] = run["config"]["dataset"] = "other"

@@ -63,7 +63,6 @@ def test_the_papers_b_step_wastes_bits_on_multi_label_data_and_our_addition_does
 
 
 def test_keeping_bits_apart_helps_on_mirflickr(real_file):
-    """With -s, it prints the table of docs/hdmfh.md."""
     tags = sparse.csr_array(loadmat(real_file("mirflickr/mirflickr25k-yall.mat"))["YAll"])
     labels = loadmat(real_file("mirflickr/mirflickr25k-lall.mat"))["LAll"]
     rows = np.random.default_rng(0).permutation(len(labels))
@@ -73,7 +72,6 @@ def test_keeping_bits_apart_helps_on_mirflickr(real_file):
         models = [problem.fit(HDMFH(seed=seed, max_overlap=limit)) for seed in range(2)]
         runs = [(useful_bits(m.learned_codes("a")), problem.score(m, "a->b learned map")) for m in models]
         found[limit] = np.mean(runs, axis=0)
-    print(found)
     assert found[1][0] < 20
     assert found[0.8][0] == 32
     assert found[0.8][1] > found[1][1]
