@@ -3,7 +3,12 @@ site_name: hashbench
 docs_dir: build/manual
 site_dir: build/site
 use_directory_urls: false
-theme: readthedocs
+theme:
+  name: readthedocs
+  highlightjs: false  # it loads a script from the internet, so `codehilite` colours the code instead
+extra_css: [docs/site.css]
+markdown_extensions:
+  - codehilite: {guess_lang: false, noclasses: true}
 validation:
   anchors: warn
   omitted_files: warn
