@@ -16,6 +16,8 @@ from hashbench.results.report_options import Claim, Entry, ReportOptions
 ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(\w+)\n(.*?)^```$", flags=re.MULTILINE | re.DOTALL)
+# A `text` block right after a command shows its output.
+COMMAND = re.compile(r"^```(sh|python)\n(.*?)^```$(?:\n\n```text\n(.*?)^```$)?", flags=FENCE.flags)
 
 
 def text_of(page):
@@ -23,17 +25,24 @@ def text_of(page):
 
 
 def runnable_blocks(page):
-    return [(kind, code) for kind, code in FENCE.findall(text_of(page)) if kind in ("sh", "python")]
+    return COMMAND.findall(text_of(page))
+
+
+def lines_of(output):
+    """Without the decimals and the marks of rank, which another processor may change."""
+    return [re.sub(r"(?<=\d\.)\d+|[*†]", "", line).split() for line in output.splitlines() if line != "..."]
 
 
 @pytest.mark.parametrize("page", list(filter(runnable_blocks, PAGES)), ids=lambda page: page.name)
-def test_the_commands_of_a_page_run_in_order(page, tmp_path):
+def test_the_commands_of_a_page_run_in_order_and_print_what_it_shows(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for kind, code in runnable_blocks(page):
+    for kind, code, shown in runnable_blocks(page):
         command = ["bash", "-euo", "pipefail", "-c", code] if kind == "sh" else [sys.executable, "-c", code]
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, f"{code}\n{done.stderr}"
+        printed = lines_of(done.stdout)
+        assert [line for line in lines_of(shown) if line and line not in printed] == [], done.stdout
 
 
 def anchors(page):
