@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.harness import print_table
 from hashbench import load_report
+from hashbench.metrics.jackknife import WITHOUT_GROUPS
 from hashbench.report.statistics import Gap
-from hashbench.results.schema import WITHOUT_GROUPS
 
 FUSED = [Path(__file__).parents[2] / "results" / name for name in ("prh-fused", "prh-fused-mirflickr")]
 OURS, CEILING = "PRH", "Posterior"

@@ -18,10 +18,9 @@ from joblib import Parallel, delayed
 from scipy import stats
 
 from hashbench import evaluate, load_report
-from hashbench.metrics.jackknife import Groups, deal_groups
+from hashbench.metrics.jackknife import WITHOUT_GROUPS, Groups, deal_groups
 from hashbench.report.frame import where
 from hashbench.report.statistics import LEVEL, Gap, decide
-from hashbench.results.schema import WITHOUT_GROUPS
 
 N_ITEMS, N_CLASSES, N_BITS = 2866, 10, 16
 # Name -> queries, database items, whether each seed draws its split, and the numbers of seeds to judge.

@@ -17,9 +17,8 @@ from hashbench.experiment.fitting import Codes
 from hashbench.experiment.problem import Problem, Workspace
 from hashbench.metrics import Conventions, Curve, Evaluation, evaluate, neighbours_with_ties
 from hashbench.metrics.copies import Copies
-from hashbench.metrics.jackknife import Groups, deal_groups
+from hashbench.metrics.jackknife import WITHOUT_GROUPS, Groups, deal_groups
 from hashbench.metrics.relevance import Neighbours
-from hashbench.results.schema import WITHOUT_GROUPS
 
 # Rows of the stored tables, by table, less the columns that name the trial. A row of `curves` or `classes`
 # stands for several: its lists have an element for each.

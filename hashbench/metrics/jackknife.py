@@ -16,6 +16,8 @@ from hashbench.metrics.measures import Score, Tallies
 from hashbench.metrics.rankings import N_GROUPS, HitList, Rankings
 from hashbench.metrics.task import RetrievalTask
 
+WITHOUT_GROUPS = [f"without_{group + 1}" for group in range(N_GROUPS)]  # the names of these scores
+
 _DEALING_SEED = 20  # stored scores are paired by group, so this must never change
 _ENTRIES_AT_ONCE = 2**15  # counts and hits; each is copied for every group
 

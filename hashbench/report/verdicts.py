@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 
 from hashbench.core.arrays import Floats
+from hashbench.metrics.jackknife import WITHOUT_GROUPS
 from hashbench.report.frame import AT_THE_END, Frame, records, where
 from hashbench.report.statistics import Decision, Gap, behind_after_holm, decide, seeds_to_settle
 from hashbench.results.report_options import Claim
-from hashbench.results.schema import WITHOUT_GROUPS
 
 # Why a cell takes no part in a test. The first three leave a claim untested.
 Obstacle = Literal["one run", "quoted", "no jackknife", "failed", "skipped", "seeds skipped", "no such row"]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from hashbench.metrics.rankings import N_GROUPS
+from hashbench.metrics.jackknife import WITHOUT_GROUPS
 from hashbench.results.provenance import Provenance
 
 # The value of each condition under which training is left alone. For `train_size` that is the split's count.
@@ -18,7 +18,6 @@ CLEAN = {"label_noise": 0.0, "missing": 0.0, "pair_noise": 0.0}
 CONDITIONS = ("train_size", *CLEAN)
 AXES = (*CONDITIONS, "step")  # a table has a column for each of these that the run varies
 KEY = ("dataset", *AXES, "label", "bits", "seed", "task", "protocol")
-WITHOUT_GROUPS = [f"without_{group + 1}" for group in range(N_GROUPS)]
 
 CHOSEN_STEPS = "preprocess "  # in the JSON of `tuned`, this and a view's name stand before its preprocessing
 

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from hashbench.methods.base import Standing
+from hashbench.metrics.jackknife import WITHOUT_GROUPS
 from hashbench.results.provenance import Provenance
-from hashbench.results.schema import WITHOUT_GROUPS, Results
+from hashbench.results.schema import Results
 
 CONVENTIONS = {"ties": "expected", "ap_divisor": "hits", "empty_queries": "zero"}
 
