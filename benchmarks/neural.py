@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from hashbench import make_hasher
 
-RECORDED = Path(__file__).parents[1] / "tests/oracles/neural_originals.csv"
+RECORDED = Path(__file__).resolve().parents[1] / "tests/oracles/neural_originals.csv"
 SEEDS = range(3)
 SETTINGS = {"DSPH-linear": ("dsph", {"hidden": 0})}
 TOLERANCES = {"map": 0.02, "map@50": 0.03, "map@100": 0.02}  # or two of the original's deviations

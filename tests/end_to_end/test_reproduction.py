@@ -161,6 +161,7 @@ def test_a_leaderboard_answers_which_method_to_use(cli, out, tmp_path):
     config.write_text(config.read_text().replace("figures: []", "figures: [bits]\n  leaderboard: true"))
     config.write_text(config.read_text().replace("[fou]", "[fou, pix]\ntasks: fou->fou"))
     config.write_text(config.read_text().replace("[random, pcah]", "[random, pcah, cvh]"))
+    config.write_text(config.read_text().replace("bits: 8", "bits: [8, 16]"))  # a plot needs two lengths
     cli("reproduce", "other", "--out", out, "--jobs", 1)
     page = (out / "README.md").read_text(encoding="utf-8")
     for setting, best in {"modality": "PCAH", "modality but trained on several": "CVH"}.items():
