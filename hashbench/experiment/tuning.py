@@ -17,7 +17,7 @@ from hashbench.experiment.scoring import evaluate_codes, truth_of
 from hashbench.methods.base import Hasher
 from hashbench.methods.parameters import ParameterError, given_name
 from hashbench.metrics import Conventions
-from hashbench.results.schema import CHOSEN_STEPS
+from hashbench.results.provenance import CHOSEN_STEPS
 
 HELD_OUT_SHARE = 0.2
 MAX_HELD_OUT = 2000

@@ -16,8 +16,7 @@ from hashbench.report.frame import Frame
 from hashbench.report.verdicts import Finding, Tests
 from hashbench.results.bibliography import dataset_references
 from hashbench.results.migrations import EARLIER_DIGEST
-from hashbench.results.provenance import FineTuning, RowInfo, distinct
-from hashbench.results.schema import CHOSEN_STEPS
+from hashbench.results.provenance import CHOSEN_STEPS, FineTuning, RowInfo, distinct
 
 _STEPS = {
     "l1": "scaled to unit sum",

@@ -11,6 +11,7 @@ OUTSIDE_STANDING = "codes made elsewhere"
 QUOTED_STANDING = "quoted"
 OWN_STANDING = "defined by hashbench"
 RECONSTRUCTION = "a reconstruction"
+CHOSEN_STEPS = "preprocess "  # in the JSON of `tuned`, this and a view's name stand before its preprocessing
 # What an entry of a config's `dataset` may set for itself, besides its name and its fingerprint.
 SET_BY_A_DATASET = ("label", "split", "copies", "views", "tasks", "backbone", "preprocess")
 

@@ -19,8 +19,6 @@ CONDITIONS = ("train_size", *CLEAN)
 AXES = (*CONDITIONS, "step")  # a table has a column for each of these that the run varies
 KEY = ("dataset", *AXES, "label", "bits", "seed", "task", "protocol")
 
-CHOSEN_STEPS = "preprocess "  # in the JSON of `tuned`, this and a view's name stand before its preprocessing
-
 _FIT: dict[str, type] = {"dataset": str, "label": str, "bits": int, "seed": int}
 _CELL = _FIT | {"task": str, "protocol": str}
 _WITH_METHOD = {"dataset": str, "method": str} | _FIT | {"task": str}

@@ -29,6 +29,12 @@ from hashbench.experiment import runner
 from hashbench.results.io import read_results
 
 
+def test_a_worker_starts_without_pandas():
+    modules = "hashbench.experiment.executors.hosting, hashbench.experiment.trial"
+    program = f"import sys, {modules}; sys.exit('pandas' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120  # only so that a fault cannot hang the suite
     while not condition():
