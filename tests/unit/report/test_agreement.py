@@ -143,7 +143,7 @@ def test_agreement_is_told_beside_a_constant_above_chance_and_by_rank(make_resul
     assert [miss.label for miss in found.misses] == ["M0", "M2", "M4", "M6"]
     assert "M4, 1 cell, +0.100; M6, 1 cell, −0.050." in " ".join(report.tables["printed"].caption.split())
     assert found.rank_correlation == pytest.approx(stats.spearmanr(printed, ours).statistic)
-    assert "the best single constant would have 4" in " ".join(str(report).split())
+    assert "for the whole table would be within 0.02 in 4." in " ".join(str(report).split())
 
 
 @pytest.mark.parametrize(
