@@ -25,7 +25,7 @@ def compare(photos, image_size):
 
     def ours():
         with TemporaryDirectory() as folder:
-            rows["ours"] = Batches(1, Path(folder)).extract(extractor, photos, "Photos")[0]
+            rows["ours"] = np.asarray(Batches(1, Path(folder)).extract(extractor, photos, "Photos")[0])
 
     def bare():
         with torch.inference_mode():
