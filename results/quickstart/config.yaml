@@ -27,7 +27,13 @@ seeds:
 - 0
 - 1
 - 2
-conditions: {}
+- 3
+- 4
+conditions:
+  train_size:
+  label_noise:
+  missing:
+  pair_noise:
 stream:
 relevance: labels
 shared_space: false
