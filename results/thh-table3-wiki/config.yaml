@@ -36,7 +36,11 @@ seeds:
 - 7
 - 8
 - 9
-conditions: {}
+conditions:
+  train_size:
+  label_noise:
+  missing:
+  pair_noise:
 stream:
 relevance: labels
 shared_space: false
