@@ -1,7 +1,7 @@
 title: HDMFH's comparison (Table 2), on Wiki
 assumptions:
 - The paper does not use Wiki. This is its protocol, with its parameters for two modalities.
-- The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
+- The paper states no cut-off and no database. We score the whole ranking of the training items, with their learned codes. The baselines have their default parameters.
 dataset:
   name: wiki
   fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
@@ -27,6 +27,11 @@ seeds:
 - 2
 - 3
 - 4
+- 5
+- 6
+- 7
+- 8
+- 9
 conditions:
   train_size:
   label_noise:
