@@ -1,6 +1,6 @@
 title: THH Table VI, the l2,1 norm on Wiki
 assumptions:
-- Those of thh-table3-wiki hold here too.
+- The assumptions of the config thh-table3-wiki apply here too.
 dataset:
   name: wiki
   fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
@@ -16,6 +16,7 @@ dataset:
   - text
   tasks:
   - image->image
+  backbone: {}
   preprocess: {}
 bits:
 - 16
