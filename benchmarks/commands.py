@@ -11,10 +11,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+import faiss
 import numpy as np
 from harness import (
+    ONE_THREAD,
     beside_earlier,
     best_seconds,
     children_time,
@@ -25,6 +28,10 @@ from harness import (
     real_file,
 )
 from oracles.generated import generated_counts, generated_labels
+
+FAISS_SEARCH = (
+    "import faiss, numpy; print(faiss.read_index_binary('codes.faiss').search(numpy.load('codes.npy'), 100))"
+)
 
 
 def seconds_in_own_folder(python, *arguments):
@@ -58,17 +65,30 @@ def start_up():
     print_table("Start-up", ["`import click`, s", "`hashbench --help`, s", "Ratio"], [row])
 
 
+def faiss_seconds(n_items, n_queries):
+    """A program that starts, reads an index of random codes and searches it. It encodes no query."""
+    codes = np.random.default_rng(0).integers(256, size=(n_queries + n_items, 8), dtype=np.uint8)
+    index = faiss.IndexBinaryFlat(64)
+    index.add(codes[n_queries:])
+    faiss.write_index_binary(index, "codes.faiss")
+    np.save("codes.npy", codes[:n_queries])
+    command = [sys.executable, "-c", FAISS_SEARCH]
+    search = partial(subprocess.run, command, env=os.environ | ONE_THREAD, check=True, capture_output=True)
+    return best_seconds({"faiss": search}, clock=children_time)["faiss"]
+
+
 def index_and_search():
     rows = []
     for n_items in (2000, 1_000_000):
         features = import_generated(n_items)
         indexing = timed("index", "generated", "--method", "lsh", "-o", "index.h5", repeats=3)
-        rows.append([f"{n_items:,}", "`index`, by LSH at 64 bits", *indexing])
+        rows.append([f"{n_items:,}", "`index`, by LSH at 64 bits", *indexing, ""])
         for name, n_queries in {"1 query": 1, "1,000 queries": 1000}.items():
             np.save("queries.npy", features[:n_queries])
             search = timed("search", "index.h5", "--features", "../queries.npy", "--top", 100, repeats=3)
-            rows.append([f"{n_items:,}", f"`search`, {name}", *search])
-    print_table("Indexing and search", ["Generated items", "Command", *earlier_header()], rows)
+            rows.append([f"{n_items:,}", f"`search`, {name}", *search, faiss_seconds(n_items, n_queries)])
+    header = ["Generated items", "Command", *earlier_header(), "A program that only calls faiss, s"]
+    print_table("Indexing and search", header, rows)
 
 
 def scoring_in_a_run():

@@ -5,6 +5,7 @@ choose the pieces whose names hold them.
 """
 
 import contextlib
+import json
 import os
 import shutil
 import sys
@@ -16,21 +17,38 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import best_seconds, can_measure, command_seconds, installs, print_table
+from harness import best_seconds, can_measure, children_time, command_seconds, installs, print_table
 from oracles.generated import generated_labels
 from PIL import Image
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 import hashbench
 from hashbench.datasets import Dataset, Split, save_dataset
-from hashbench.datasets.splits import check_leaks
+from hashbench.datasets.split_specs import DrawnSplit
+from hashbench.datasets.splits import check_leaks, resolve_split
 from hashbench.metrics import neighbours_with_ties
 from hashbench.metrics.jackknife import Groups, deal_groups
 from hashbench.report.summary import Summary
 
 N_QUERIES, WIDTH = 200, 32
 CLASSES = list("abcdefghij")
+TALKATIVE = """
+import hashbench
+from hashbench.methods.unimodal.itq import ITQ
+
+class Talkative(ITQ):
+    steps: int = 1
+
+    def _fit(self, views, labels, rng):
+        super()._fit(views, labels, rng)
+        losses = [1 / step for step in range(1, self.steps + 1)]
+        for step, loss in enumerate(losses, 1):
+            print(step, loss)
+            hashbench.report_step("step", step, self.steps, loss)
+        self.objective_, self.loss_terms_ = losses, {"pairs": losses, "bits": losses}
+"""
 
 
 def items(n_items):
@@ -89,6 +107,25 @@ def report(n_rows=3, n_classes=10):
     return partial(hashbench.run, config, folder, debug=True)
 
 
+def ablation_and_printed(n_rows):
+    methods = [{"name": "sklsh", "label": f"row {n}", "params": {"k": n + 5}} for n in range(n_rows)]
+    values = {method["label"]: [n / n_rows] for n, method in enumerate(methods)}
+    printed = {"source": "A paper", "bits": [16], "values": {"kar->kar": values}}
+    Path("printed.yaml").write_text(json.dumps({"datasets": {"mfeat": printed}}))
+    config = {"dataset": "mfeat", "views": ["kar"], "bits": 16, "seeds": [0], "methods": methods}
+    config["report"] = {"printed": "printed.yaml", "tables": ["ablation"], "figures": []}
+    return partial(hashbench.run, config, tempfile.mkdtemp(dir="."), debug=True)
+
+
+def progress(n_steps):
+    """A user's method prints and reports each step, and the report draws its loss."""
+    Path("talkative.py").write_text(TALKATIVE)
+    config = {"dataset": "mfeat", "views": ["kar"], "bits": 16, "seeds": [0]}
+    config["methods"] = [{"name": "talkative.py:Talkative", "params": {"steps": n_steps}}]
+    config["report"] = {"figures": ["convergence", "loss-terms"]}
+    return partial(uncached, hashbench.run, config, tempfile.mkdtemp(dir="."), jobs=1)
+
+
 def many_classes(n_classes):
     """Each class has five items."""
     labels = sparse.eye_array(n_classes, dtype=bool, format="csr")[np.arange(5 * n_classes) % n_classes]
@@ -114,6 +151,23 @@ def copies(n_items, repeats=1, noise=0.0):
         check_leaks(dataset, Split(rest, query, rest, dataset.groups))
 
     return check
+
+
+def grouped_split(n_items, n_classes, query):
+    """Each item has five rows, as a photo has five captions."""
+    item_of_row = np.arange(5 * n_items) // 5
+    labels = sparse.eye_array(n_classes, dtype=bool, format="csr")[item_of_row % n_classes]
+    rows, names = items(len(item_of_row))[0], list(map(str, range(n_classes)))
+    dataset = Dataset("generated", {"x": rows}, labels, names, item_ids=list(map(str, item_of_row)))
+    assert dataset.groups is not None
+    return partial(resolve_split, dataset, DrawnSplit(query=query, database="train"), 0)
+
+
+def stored_neighbours(n_items):
+    query, database = sides(items(N_QUERIES + n_items)[0])
+    nearest = np.argsort(cdist(query, database, "cosine"))[:, :100]
+    np.savez(path := f"neighbours{n_items}.npz", train=database, test=query, neighbors=nearest)
+    return partial(hashbench.import_dataset, path, "generated", replace=True)
 
 
 def label_text(labels):
@@ -266,12 +320,23 @@ PIECES = {
     "Verdicts, by the number of rows": (5, verdicts),
     "A run and its report, by the number of rows": (3, report),
     "A run and its report, by the number of classes": (10, lambda n_classes: report(n_classes=n_classes)),
+    "An ablation beside a printed table, by the number of rows": (5, ablation_and_printed),
+    "A trial's progress, log and loss terms, by the number of steps": (2000, progress),
     "PRH's codes of fused views": (20_000, fusing),
     "An epoch of CSQ, by the number of classes, which needs torch": (1000, many_classes),
     "Check for copies, all rows distinct": (100_000, copies),
     "Check for copies, each row five times": (100_000, partial(copies, repeats=5)),
     "Check for copies, 20 distinct rows": (100_000, partial(copies, repeats=0)),
     "Check for copies, those with a little noise": (100_000, partial(copies, repeats=0, noise=1e-4)),
+    "A drawn split that keeps an item's rows together": (
+        5000,
+        partial(grouped_split, n_classes=10, query=0.1),
+    ),
+    "Such a drawn split with `per_class`, by the number of classes": (
+        1000,
+        lambda n_classes: grouped_split(10 * n_classes, n_classes, {"per_class": 5}),
+    ),
+    "Import of stored neighbours, which are checked": (20_000, stored_neighbours),
     "Import of CSV, with ids and labels as text": (20_000, partial(importing, suffix=".csv")),
     "Import of Parquet, which needs pyarrow": (20_000, partial(importing, suffix=".parquet")),
     "Import of tensors, which needs torch": (20_000, partial(importing, suffix=".pt")),
@@ -279,6 +344,10 @@ PIECES = {
     "Extraction of raw photos from a list": (500, partial(extracting, source="list")),
     "Extraction of raw photos and texts from a table": (500, partial(extracting, source="table")),
     "Extraction of raw photos from an array": (2000, partial(extracting, source="array")),
+    "Extraction with `--drop-like`": (
+        300,
+        lambda n_photos: partial(extracting(n_photos, "folders", "edge-histogram"), drop_like=["a/0.jpg"]),
+    ),
     "Extraction of GIST": (300, partial(extracting, source="folders", features="gist")),
     "Extraction with a text model, which needs sentence_transformers": (500, text_model),
     "A run on a frozen backbone, which needs transformers": (1000, partial(with_backbone, method="lsh")),
@@ -294,9 +363,14 @@ PIECES = {
 }
 
 
+def processor_time():
+    """Of this process and of the workers that have ended."""
+    return time.process_time() + children_time()
+
+
 def row(name, size, prepare):
-    small = best_seconds({name: prepare(size)}, 2, time.process_time)[name]  # the first time, it imports
-    large = best_seconds({name: prepare(10 * size)}, 1, time.process_time)[name]
+    small = best_seconds({name: prepare(size)}, 2, processor_time)[name]  # the first time, it imports
+    large = best_seconds({name: prepare(10 * size)}, 1, processor_time)[name]
     return [name, f"{size:,}", small, large, large / small]
 
 
