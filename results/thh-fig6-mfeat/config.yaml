@@ -1,22 +1,28 @@
 title: THH's test of other graphs (Fig. 6), on mfeat
 assumptions:
-- Those of thh-table3-mfeat hold here too.
-- The graphs are read and tuned as in thh-fig6-wiki.
-dataset: mfeat
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- pix
-- fou
-preprocess:
-  pix:
-  - l2
-  fou:
-  - l2
+- The assumptions of the config thh-table3-mfeat apply here too.
+- The rows, and the tuning of MGH and MHGH, are those that thh-fig6-wiki describes.
+dataset:
+  name: mfeat
+  fingerprint: c212bc322325777282161124112e016a
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - pix
+  - fou
+  tasks:
+  - pix->pix
+  backbone: {}
+  preprocess:
+    pix:
+    - l2
+    fou:
+    - l2
 bits:
 - 16
 - 32
@@ -28,18 +34,28 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- pix->pix
+- 5
+- 6
+- 7
+- 8
+- 9
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map@100
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -51,39 +67,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map@100
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims:
-  - statement: The topic hypergraph beats four other graphs
-    better: THH
-    than:
-    - MGH
-    - UHGH
-    - PHGH
-    - MHGH
-  - statement: THH beats four other graphs without topics
-    better: THH
-    than:
-    - MGH graph only
-    - UHGH graph only
-    - PHGH graph only
-    - MHGH graph only
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: mgh
   label: MGH
@@ -272,3 +255,21 @@ methods:
     basis_items: 10000
     topics_per_item: 4
     visual_only: false
+report:
+  claims:
+  - statement: THH's hypergraph beats four other graphs in its place
+    better: THH
+    than:
+    - MGH
+    - UHGH
+    - PHGH
+    - MHGH
+  - statement: THH beats four other graphs that use no topics
+    better: THH
+    than:
+    - MGH graph only
+    - UHGH graph only
+    - PHGH graph only
+    - MHGH graph only
+  figures:
+  - kind: bits
