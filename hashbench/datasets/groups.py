@@ -94,7 +94,8 @@ def whole_groups(rows: Indices, count: int, groups: Indices | None) -> Indices:
     """The first of `rows`, which are in group order: one or more whole groups, of about `count` rows."""
     if groups is None or not len(rows) or not count:
         return rows[:count]
-    sizes = np.bincount(groups[rows])[groups[rows]]
+    _, group_of_row, counts = np.unique(groups[rows], return_inverse=True, return_counts=True)
+    sizes = counts[group_of_row]
     fitting = rows[sizes <= max(count, np.median(sizes))]  # one huge group must not be all the queries
     ends = np.append(np.flatnonzero(np.diff(groups[fitting])) + 1, len(fitting))
     return fitting[: ends[np.abs(ends - count).argmin()]]

@@ -189,7 +189,11 @@ def _take_by_class(dataset: Dataset, pool: Indices, taken: Indices, count: int, 
     if not sizes.any():
         raise InputError(f"per_class needs labels, and the {role} items of {dataset.name} have none.")
     is_free, chosen = ~np.isin(pool, taken), []
-    groups = None if dataset.groups is None else dataset.groups[pool]
+    groups = None
+    if dataset.groups is not None:
+        # The pool is in group order, so a group is a stretch of it.
+        is_first = np.diff(dataset.groups[pool], prepend=-1) != 0
+        groups, bounds = is_first.cumsum() - 1, np.append(np.flatnonzero(is_first), len(pool))
     for column in np.argsort(sizes, kind="stable")[np.count_nonzero(sizes == 0) :]:
         places = members.indices[members.indptr[column] : members.indptr[column + 1]]
         places = places[is_free[places]]
@@ -199,7 +203,9 @@ def _take_by_class(dataset: Dataset, pool: Indices, taken: Indices, count: int, 
                 f"{dataset.class_names[column]!r} has {len(places):,} available, of {sizes[column]:,}. "
                 "Lower per_class."
             )
-        places = with_their_groups(whole_groups(places, count, groups), groups)
+        places = whole_groups(places, count, groups)
+        if groups is not None:
+            places = np.concatenate([np.arange(bounds[g], bounds[g + 1]) for g in np.unique(groups[places])])
         is_free[places] = False
         chosen.append(places)
     return pool[np.concatenate(chosen)]
