@@ -12,7 +12,7 @@ from hashbench.core.arrays import Indices
 from hashbench.core.compiling import aligned_empty, kernel
 from hashbench.metrics.hamming.codes import PackedCodes, Words
 from hashbench.metrics.hamming.counting import ClassPlanes
-from hashbench.metrics.hamming.intrinsics import popcount
+from hashbench.metrics.hamming.intrinsics import lowest_set_bit, popcount
 from hashbench.metrics.hamming.planes import STRIP_ITEMS
 from hashbench.metrics.measures import within_radii
 from hashbench.metrics.rankings import HitList, ItemGroups
@@ -30,20 +30,14 @@ def list_hits(
     items, hits = np.zeros((2, len(queries), table.shape[1] + 1), dtype=np.intp)
     items[:, 1:], hits[:, 1:] = within_radii(table)
     found = HitList.empty(len(queries), hits.max() + 1, table.shape[2] > 2, len(groups))
-    # Queries go in pairs, so that one is served while the other waits for a counter.
-    pairs = np.arange(len(queries) + len(queries) % 2).clip(max=len(queries) - 1).reshape(-1, 2)
-    room = found.ranks.shape[1] + hits.shape[1]
-    places = hits[pairs] + np.arange(hits.shape[1]) + np.array([[0], [room]])
-    counters = ((places << 32) + items[pairs] + 1).reshape(len(pairs), -1)
-    chunk, lists = aligned_empty((2, 2, STRIP_ITEMS), np.uint16), np.empty((2, 2 * room), dtype=np.int32)
-    given = queries.words, database.columns, *classes, left_out, groups
-    _rank_hits(pairs, *given, hits, counters, chunk, lists, found.ranks, found.grades, found.groups)
+    counters = (hits << 32) + items + 1
+    strip = aligned_empty((STRIP_ITEMS,), np.uint16), aligned_empty((STRIP_ITEMS,), np.intp)
+    _rank_hits(queries.words, database.columns, *classes, left_out, groups, counters, *strip, *found)
     return found
 
 
 @kernel
 def _rank_hits(
-    pairs: Indices,
     queries: Words,
     columns: Words,
     planes: Words,
@@ -51,55 +45,57 @@ def _rank_hits(
     rows: Indices,
     left_out: Indices,
     groups: ItemGroups,
-    hits: Indices,
     counters: Indices,
-    chunk: NDArray[np.uint16],
-    lists: NDArray[np.int32],
+    distances: NDArray[np.uint16],
+    drawn: Indices,
     ranks: NDArray[np.int32],
     grades: NDArray[np.int32],
     ranked: ItemGroups,
 ) -> None:
-    """`chunk` takes which counter and which grade some items have. One that is left out gets the last.
+    """`distances` takes those of a strip of items, and `drawn` the counter that each item found.
 
-    `lists` takes ranks and grades. To spare a branch, a miss is written there too, and the next hit over it.
-    Each distance therefore has one place more than it has hits.
+    The item that is left out, and the places past the database's end, get a distance beyond all others.
     """
-    n_counters = hits.shape[1]
-    for pair in range(len(pairs)):
-        both = uintp(pairs[pair, 0]), uintp(pairs[pair, 1])
+    beyond = counters.shape[1] - 1
+    for query in range(len(queries)):
+        own = left_out[query]
         for first in range(0, columns.shape[1], STRIP_ITEMS):
             size = min(STRIP_ITEMS, columns.shape[1] - first)
-            for turn in range(2):
-                query = pairs[pair, turn]
-                for k in range(STRIP_ITEMS):
-                    chunk[turn, 0, k], chunk[turn, 1, k] = turn * n_counters, 0
-                for column in range(len(columns)):
-                    code = queries[query, column]
-                    for k in range(size):
-                        chunk[turn, 0, k] += popcount(code ^ columns[column, uintp(first + k)])
+            distances[size:] = beyond
+            for column in range(len(columns)):
+                code = queries[query, column]
+                for k in range(size):
+                    differing = popcount(code ^ columns[column, uintp(first + k)])
+                    distances[k] = (distances[k] if column else 0) + differing
+            if first <= own < first + size:
+                distances[uintp(own - first)] = beyond
+            for start in range(0, STRIP_ITEMS, 64):
+                word, hits = uintp((first + start) >> 6), 0
                 for each in range(starts[query], starts[query + 1]):
-                    for start in range(0, STRIP_ITEMS, 64):
-                        members = np.int64(planes[uintp(rows[uintp(each)]), uintp(first + start >> 6)])
-                        for bit in range(64):
-                            chunk[turn, 1, uintp(start + bit)] += members >> bit & 1
-                own = left_out[query] - first
-                if 0 <= own < size:
-                    chunk[turn, 0, own], chunk[turn, 1, own] = (turn + 1) * n_counters - 1, 0
-            for k in range(size):
-                for turn in range(2):
-                    cell, grade = chunk[turn, 0, k], chunk[turn, 1, k]
-                    counter = counters[pair, cell]
-                    counters[pair, cell] = counter + (min(grade, 1) << 32) + 1
-                    lists[0, uintp(counter >> 32)] = counter
+                    hits |= np.int64(planes[uintp(rows[uintp(each)]), word])
+                if first + start <= own < first + start + 64:
+                    hits &= ~(1 << (own & 63))
+                for k in range(start, start + 64, 4):
+                    # Read ahead of the stores, which some processors will not let a load overtake.
+                    four = (
+                        distances[uintp(k)],
+                        distances[uintp(k + 1)],
+                        distances[uintp(k + 2)],
+                        distances[uintp(k + 3)],
+                    )
+                    bits = hits >> (k & 63)
+                    for j in range(4):
+                        counter = drawn[uintp(k + j)] = counters[query, uintp(four[j])]
+                        counters[query, uintp(four[j])] = counter + ((bits >> j & 1) << 32) + 1
+                while hits:
+                    bit, hits = lowest_set_bit(hits), hits & hits - 1
+                    counter = drawn[uintp(start + bit)]
+                    ranks[query, uintp(counter >> 32)] = np.int32(counter)
                     if grades.shape[1]:
-                        lists[1, uintp(counter >> 32)] = grade
-                    if len(groups):
-                        ranked[both[turn], uintp(np.int32(counter) - 1)] = groups[uintp(first + k)]
-        for turn in range(2):
-            query = pairs[pair, turn]
-            for distance in range(n_counters - 1):
-                shift = turn * lists.shape[1] // 2 + distance
-                for hit in range(hits[query, distance], hits[query, distance + 1]):
-                    ranks[query, uintp(hit)] = lists[0, uintp(hit + shift)]
-                    if grades.shape[1]:
-                        grades[query, uintp(hit)] = lists[1, uintp(hit + shift)]
+                        grade = 0
+                        for each in range(starts[query], starts[query + 1]):
+                            grade += np.int64(planes[uintp(rows[uintp(each)]), word]) >> bit & 1
+                        grades[query, uintp(counter >> 32)] = grade
+            if len(groups):
+                for k in range(size):
+                    ranked[query, uintp(np.int32(drawn[k]) - 1)] = groups[uintp(first + k)]

@@ -83,7 +83,7 @@ def rank_codes(
                 return [visit(_rankings(job, table))]
             results = []
             listed = int(table[..., 1:].sum(axis=(1, 2, 3)).max()) + len(groups) // 4 + 1
-            for few in _blocks(job, 2 * max(1, _HITS_A_LIST // 2 // listed)):
+            for few in _blocks(job, max(1, _HITS_A_LIST // listed)):
                 counts = table[few.start - job.start : few.stop - job.start, 0]
                 in_order = ClassPlanes(planes_in_order, starts[few.start : few.stop + 1], rows)
                 hit_list = list_hits(query[few], database, in_order, left_out[few], counts, groups)
