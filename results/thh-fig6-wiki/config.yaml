@@ -1,21 +1,27 @@
 title: THH Fig. 6, other graphs on Wiki
 assumptions:
-- Those of thh-table3-wiki hold here too.
+- The assumptions of the config thh-table3-wiki apply here too.
 - The figure's values were not available to us, so none is shown beside ours.
 - The paper can be read two ways. Literally, each graph replaces only THH's Laplacian. In the rows marked "graph only", the topics are dropped too.
 - The weight alpha of MGH and MHGH is tuned on held-out training items, over the paper's 11 values.
 - At mu = 1e4, the paper's value for Wiki, a Laplacian hardly moves the codes. So the literal rows are expected to equal THH.
-dataset: wiki
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess: {}
 bits:
 - 16
 - 32
@@ -27,18 +33,28 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- image->image
+- 5
+- 6
+- 7
+- 8
+- 9
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map@100
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -50,39 +66,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map@100
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims:
-  - statement: The topic hypergraph beats four other graphs
-    better: THH
-    than:
-    - MGH
-    - UHGH
-    - PHGH
-    - MHGH
-  - statement: THH beats four other graphs without topics
-    better: THH
-    than:
-    - MGH graph only
-    - UHGH graph only
-    - PHGH graph only
-    - MHGH graph only
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: mgh
   label: MGH
@@ -271,3 +254,21 @@ methods:
     basis_items: 10000
     topics_per_item: 4
     visual_only: false
+report:
+  claims:
+  - statement: THH's hypergraph beats four other graphs in its place
+    better: THH
+    than:
+    - MGH
+    - UHGH
+    - PHGH
+    - MHGH
+  - statement: THH beats four other graphs that use no topics
+    better: THH
+    than:
+    - MGH graph only
+    - UHGH graph only
+    - PHGH graph only
+    - MHGH graph only
+  figures:
+  - kind: bits
