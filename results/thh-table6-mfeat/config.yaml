@@ -1,21 +1,27 @@
 title: THH's test of the l2,1 norm (Table VI), on mfeat
 assumptions:
-- Those of thh-table3-mfeat hold here too.
-dataset: mfeat
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- pix
-- fou
-preprocess:
-  pix:
-  - l2
-  fou:
-  - l2
+- The assumptions of the config thh-table3-mfeat apply here too.
+dataset:
+  name: mfeat
+  fingerprint: c212bc322325777282161124112e016a
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - pix
+  - fou
+  tasks:
+  - pix->pix
+  backbone: {}
+  preprocess:
+    pix:
+    - l2
+    fou:
+    - l2
 bits:
 - 16
 - 32
@@ -32,18 +38,23 @@ seeds:
 - 7
 - 8
 - 9
-tasks:
-- pix->pix
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -55,28 +66,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed: thh-norm
-  claims:
-  - statement: The l2,1 norm helps THH
-    better: THH
-    than:
-    - THH-F
-  require_claims: false
-  figures: []
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: thh
   label: THH-F
@@ -108,3 +97,11 @@ methods:
     basis_items: 10000
     topics_per_item: 4
     visual_only: false
+report:
+  printed: thh-norm
+  claims:
+  - statement: The l2,1 norm helps THH
+    better: THH
+    than:
+    - THH-F
+  figures: []
