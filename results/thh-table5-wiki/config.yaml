@@ -1,18 +1,24 @@
 title: THH Table V, encoding time on Wiki
 assumptions:
-- Those of thh-table3-wiki hold here too.
+- The assumptions of the config thh-table3-wiki apply here too.
 - The table's values were not available to us. Times from another machine would not be comparable anyway.
-dataset: wiki
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess: {}
 bits:
 - 128
 seeds:
@@ -26,18 +32,23 @@ seeds:
 - 7
 - 8
 - 9
-tasks:
-- image->image
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -49,24 +60,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims: []
-  require_claims: false
-  figures: []
-  queries: []
-  timing: true
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: sklsh
   label: SKLSH
@@ -132,7 +125,7 @@ methods:
   params:
     sample_size: 10000
     lambda: 1.0
-    beta: 1.0
+    beta: 100000.0
     k: 1
 - name: cmfh
   label: CMFH
@@ -160,3 +153,6 @@ methods:
     topics_per_item: 4
     visual_only: false
   label: THH
+report:
+  figures: []
+  timing: true
