@@ -20,7 +20,7 @@ import pandas as pd
 from harness import best_seconds, can_measure, children_time, command_seconds, installs, print_table
 from oracles.generated import generated_labels
 from PIL import Image
-from scipy import sparse
+from scipy import io, sparse
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
@@ -126,10 +126,27 @@ def progress(n_steps):
     return partial(uncached, hashbench.run, config, tempfile.mkdtemp(dir="."), jobs=1)
 
 
-def many_classes(n_classes):
+def working_folder(n_files):
+    """Each trial of a user's method gets a private copy of the folder."""
+    (folder := Path(f"files {n_files}").resolve()).mkdir()
+    for number in range(n_files):
+        (folder / f"{number}.txt").write_bytes(bytes(10_000))
+    (folder / "talkative.py").write_text(TALKATIVE)
+    config = {"dataset": "mfeat", "views": ["kar"], "bits": 16, "report": {"figures": []}}
+    config["methods"] = [{"name": "talkative.py:Talkative", "params": {"steps": 1}}]
+
+    def run():
+        with contextlib.chdir(folder):
+            hashbench.run(config, jobs=1)
+
+    return partial(uncached, run)
+
+
+def many_classes(n_classes, **parameters):
     """Each class has five items."""
     labels = sparse.eye_array(n_classes, dtype=bool, format="csr")[np.arange(5 * n_classes) % n_classes]
-    return partial(hashbench.make_hasher("csq", epochs=1).fit, {"x": items(5 * n_classes)[0]}, labels)
+    model = hashbench.make_hasher("csq", epochs=1, **parameters)
+    return partial(model.fit, {"x": items(5 * n_classes)[0]}, labels)
 
 
 def fusing(n_items):
@@ -181,6 +198,13 @@ def importing(n_items, suffix):
         table.join(pd.DataFrame(rows).add_prefix("x")).to_csv(path, index=False, float_format="%.4f")
     elif suffix == ".parquet":
         table.assign(features=list(rows)).to_parquet(path)
+    elif suffix == ".mat":  # as CCV is
+        views = np.empty((1, 2), dtype=object)
+        views[0, 0], views[0, 1] = np.hsplit(rows, 2)
+        io.savemat(path, {"X": views, "Y": labels.argmax(axis=1)[:, None] + 1})
+    elif suffix == ".npz":  # as MNIST is
+        (test, train), (test_labels, train_labels) = (np.split(each, [100]) for each in (rows, labels))
+        np.savez(path, I_tr=train, I_te=test, L_tr=train_labels, L_te=test_labels)
     else:
         import torch
 
@@ -204,11 +228,14 @@ def extracting(n_photos, source, features="raw", text_features="raw"):
         lines = (f"{name},{label}\n" for name, label in zip(names, classes, strict=True))
         (path := folder / "all.txt").write_text("".join(lines))
     options = {"image_features": features, "image_size": 32, "jobs": 1, "replace": True}
-    if source == "table":
+    if source in ("table", "tables"):
         table = pd.DataFrame(
             {"image": names, "text": [f"This is {name}." for name in names], "label": classes}
         )
-        table.to_csv(path := folder / "items.csv", index=False)
+        parts = {"items": table} if source == "table" else {"train": table[50:], "test": table[:50]}
+        path = [folder / f"{name}.csv" for name in parts]
+        for file, part in zip(path, parts.values(), strict=True):
+            part.to_csv(file, index=False)
         options["text_features"] = text_features
     return partial(hashbench.extract_dataset, path, "generated", **options)
 
@@ -324,6 +351,11 @@ PIECES = {
     "A trial's progress, log and loss terms, by the number of steps": (2000, progress),
     "PRH's codes of fused views": (20_000, fusing),
     "An epoch of CSQ, by the number of classes, which needs torch": (1000, many_classes),
+    "An epoch of CSQ with `drawn_centres`, which needs torch": (
+        100,
+        partial(many_classes, drawn_centres=True),
+    ),
+    "A user's method, by the number of files in the working folder": (190, working_folder),
     "Check for copies, all rows distinct": (100_000, copies),
     "Check for copies, each row five times": (100_000, partial(copies, repeats=5)),
     "Check for copies, 20 distinct rows": (100_000, partial(copies, repeats=0)),
@@ -338,11 +370,14 @@ PIECES = {
     ),
     "Import of stored neighbours, which are checked": (20_000, stored_neighbours),
     "Import of CSV, with ids and labels as text": (20_000, partial(importing, suffix=".csv")),
+    "Import of a cell of views": (20_000, partial(importing, suffix=".mat")),
+    "Import of arrays for each part": (20_000, partial(importing, suffix=".npz")),
     "Import of Parquet, which needs pyarrow": (20_000, partial(importing, suffix=".parquet")),
     "Import of tensors, which needs torch": (20_000, partial(importing, suffix=".pt")),
     "Extraction of raw photos from class folders": (500, partial(extracting, source="folders")),
     "Extraction of raw photos from a list": (500, partial(extracting, source="list")),
     "Extraction of raw photos and texts from a table": (500, partial(extracting, source="table")),
+    "Extraction from a table for each part": (500, partial(extracting, source="tables")),
     "Extraction of raw photos from an array": (2000, partial(extracting, source="array")),
     "Extraction with `--drop-like`": (
         300,
