@@ -252,6 +252,7 @@ def _draw_lines(axes: Axes, panel: Panel, sheet: Sheet) -> None:
             axes.errorbar(x, rows[panel.y], rows["deviation"], fmt="none", **bars)
     axes.grid(axis="y")
     axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    axes.locator_params("y", min_n_ticks=3)
     # Only an axis with a power of ten needs mathtext, which is slow to parse for every tick.
     axes.ticklabel_format(axis="y", useMathText=not 1e-4 < panel.data[panel.y].abs().max() < 1e5)
     if panel.log_x:

@@ -241,3 +241,9 @@ def test_the_ticks_of_a_narrow_range_of_times_do_not_collide(make_results, slowe
     shown = [tick for tick in axes.get_xticklabels() if low <= tick.get_position()[0] <= high]
     assert len(shown) >= 2
     assert not any(a.get_window_extent().overlaps(b.get_window_extent()) for a, b in pairwise(shown))
+
+
+def test_an_axis_of_scores_has_at_least_three_ticks(make_results):
+    (axes,) = drawn(charts_of(make_results({"A": [0.107], "B": [0.2]}, bits=[8, 16]))["bits"]).axes
+    low, high = axes.get_ylim()
+    assert sum(low <= tick <= high for tick in axes.get_yticks()) >= 3
