@@ -1,22 +1,28 @@
 title: THH's sensitivity to parameters (Fig. 8), on mfeat
 assumptions:
-- Those of thh-table3-mfeat hold here too.
+- The assumptions of the config thh-table3-mfeat apply here too.
 - The panels are those of thh-fig8-wiki.
-dataset: mfeat
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- pix
-- fou
-preprocess:
-  pix:
-  - l2
-  fou:
-  - l2
+dataset:
+  name: mfeat
+  fingerprint: c212bc322325777282161124112e016a
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - pix
+  - fou
+  tasks:
+  - pix->pix
+  backbone: {}
+  preprocess:
+    pix:
+    - l2
+    fou:
+    - l2
 bits:
 - 128
 seeds:
@@ -25,41 +31,27 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- pix->pix
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
-scopes:
-- 100
-- 500
-- 1000
 ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
 tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims: []
-  require_claims: false
-  figures:
-  - sensitivity
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
+scopes:
+- 100
+- 500
+- 1000
 methods:
 - name: thh
   label: THH (a)
@@ -165,3 +157,6 @@ methods:
     - 8
     - 10
     - 12
+report:
+  figures:
+  - kind: sensitivity
