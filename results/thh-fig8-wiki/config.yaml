@@ -1,18 +1,24 @@
 title: THH's sensitivity to parameters (Fig. 8), on Wiki
 assumptions:
-- Those of thh-table3-wiki hold here too.
+- The assumptions of the config thh-table3-wiki apply here too.
 - The paper draws this figure only for NUS-WIDE, holding the other parameters at their best there. Here they are held at its values for Wiki, where mu is so large that the hypergraph, and so panel (d), hardly acts.
-dataset: wiki
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess: {}
 bits:
 - 128
 seeds:
@@ -21,41 +27,27 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- image->image
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
-scopes:
-- 100
-- 500
-- 1000
 ties: expected
 ap_divisor: hits
 empty_queries: zero
 tune_by: map
 tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims: []
-  require_claims: false
-  figures:
-  - sensitivity
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
+scopes:
+- 100
+- 500
+- 1000
 methods:
 - name: thh
   label: THH (a)
@@ -161,3 +153,6 @@ methods:
     - 8
     - 10
     - 12
+report:
+  figures:
+  - kind: sensitivity
