@@ -2,13 +2,20 @@ title: Online methods on Wiki, in chunks of 500
 assumptions:
 - Every method has its default parameters.
 - LEMON, DOCH and OCMFH see each chunk once. LCMFH and CMFH are trained anew on all the items so far.
-dataset: wiki
-split: standard
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split: standard
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->text
+  - text->image
+  backbone: {}
+  preprocess: {}
 bits:
 - 32
 seeds:
@@ -17,21 +24,25 @@ seeds:
 - 2
 - 3
 - 4
-tasks:
-- image->text
-- text->image
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
   chunk: 500
   order: shuffled
 relevance: labels
+shared_space: false
 database_codes:
 - learned
 metrics:
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -43,24 +54,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims: []
-  require_claims: false
-  figures:
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: random
   label: Random
@@ -118,3 +111,4 @@ methods:
     mu: 10.0
     gamma: 0.001
     rounds: 20
+report: {}
