@@ -1,18 +1,24 @@
 title: THH Table III with every method tuned, mAP on Wiki
 assumptions:
 - The features and the splits are those of thh-table3-wiki.
-- The paper tuned THH and its baselines, and gives the values only for THH. Here every method, THH too, gets the same budget of fits on held-out training items. SPH, PCAH, LSI and ITQ have nothing to tune.
-dataset: wiki
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess: {}
+- The paper tuned THH and its baselines, and gives the values only for THH. Here every method, THH too, gets the same budget of fits on held-out training items. SPH, PCAH, LSI and ITQ choose only their preprocessing.
+dataset:
+  name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess: {}
 bits:
 - 16
 - 32
@@ -22,18 +28,30 @@ seeds:
 - 0
 - 1
 - 2
-tasks:
-- image->image
+- 3
+- 4
+- 5
+- 6
+- 7
+- 8
+- 9
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map@100
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -45,31 +63,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map@100
-tune_budget: 8
-report:
-  ours: []
-  printed: thh-comparison
-  claims:
-  - statement: THH beats all twelve baselines
-    better: THH
-    than: []
-  require_claims: false
-  figures:
-  - precision-scope
-  - precision-recall
-  - bits
-  - time-accuracy
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: sklsh
   tune: auto
@@ -160,3 +153,10 @@ methods:
     basis_items: 10000
     topics_per_item: 4
     visual_only: false
+report:
+  printed: thh-comparison
+  claims:
+  - statement: THH beats all twelve baselines when all are tuned
+    better: THH
+  figures:
+  - kind: bits
