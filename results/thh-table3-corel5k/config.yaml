@@ -1,23 +1,29 @@
 title: THH's comparison (Table III), on Corel5k
 assumptions:
-- The paper does not use Corel5k (Duygulu et al., 2002). This is its Wiki protocol and its recipe of 1,000 SIFT words. The text is the 0/1 keywords, and every row is scaled to unit length.
+- The paper does not use Corel5k (Duygulu et al., 2002). This is its Wiki protocol and its recipe of 1,000 SIFT words. The text is the 0/1 keywords, and every feature vector is scaled to unit length.
 - Two photos are relevant if they come from the same of the 50 CDs.
-- Every method keeps its default parameters. THH's are the paper's for Wiki, but for gamma, which is chosen by cross-validation on the training items.
-dataset: corel5k
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess:
-  image:
-  - l2
-  text:
-  - l2
+- Every method keeps its default parameters. THH's are the paper's for Wiki, but for gamma, which is chosen by cross-validation on the training items. A second row of THH keeps the paper's gamma.
+dataset:
+  name: corel5k
+  fingerprint: 5b7d7aadc72fef8cc3f17551f1029801
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess:
+    image:
+    - l2
+    text:
+    - l2
 bits:
 - 16
 - 32
@@ -27,18 +33,25 @@ seeds:
 - 0
 - 1
 - 2
-tasks:
-- image->image
+- 3
+- 4
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -50,40 +63,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims:
-  - statement: THH beats all twelve baselines
-    better: THH
-    than:
-    - SKLSH
-    - SPH
-    - PCAH
-    - LSI
-    - AGH
-    - SRH
-    - STH
-    - ITQ
-    - CVH
-    - CHMIS
-    - IMH
-    - CMFH
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: random
   label: Random
@@ -153,7 +132,7 @@ methods:
   params:
     sample_size: 10000
     lambda: 1.0
-    beta: 1.0
+    beta: 100000.0
     k: 1
 - name: cmfh
   label: CMFH
@@ -182,7 +161,7 @@ methods:
     topics_per_item: 4
     visual_only: false
 - name: thh
-  label: THH with Wiki's ridge
+  label: THH with Wiki's gamma
   params:
     sample_size:
     mu: 10000.0
@@ -196,3 +175,22 @@ methods:
     basis_items: 10000
     topics_per_item: 4
     visual_only: false
+report:
+  claims:
+  - statement: THH beats all twelve baselines
+    better: THH
+    than:
+    - SKLSH
+    - SPH
+    - PCAH
+    - LSI
+    - AGH
+    - SRH
+    - STH
+    - ITQ
+    - CVH
+    - CHMIS
+    - IMH
+    - CMFH
+  figures:
+  - kind: bits
