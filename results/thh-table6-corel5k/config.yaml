@@ -1,21 +1,27 @@
 title: THH's test of the l2,1 norm (Table VI), on Corel5k
 assumptions:
-- Those of thh-table3-corel5k hold here too.
-dataset: corel5k
-split:
-  query: 0.05
-  train: rest
-  database: train
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess:
-  image:
-  - l2
-  text:
-  - l2
+- The assumptions of the config thh-table3-corel5k apply here too.
+dataset:
+  name: corel5k
+  fingerprint: 5b7d7aadc72fef8cc3f17551f1029801
+  label: ''
+  split:
+    query: 0.05
+    train: rest
+    database: train
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess:
+    image:
+    - l2
+    text:
+    - l2
 bits:
 - 16
 - 32
@@ -25,18 +31,25 @@ seeds:
 - 0
 - 1
 - 2
-tasks:
-- image->image
+- 3
+- 4
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -48,28 +61,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims:
-  - statement: The l2,1 norm helps THH
-    better: THH
-    than:
-    - THH-F
-  require_claims: false
-  figures: []
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: random
   label: Random
@@ -105,3 +96,10 @@ methods:
     basis_items: 10000
     topics_per_item: 4
     visual_only: false
+report:
+  claims:
+  - statement: The l2,1 norm helps THH
+    better: THH
+    than:
+    - THH-F
+  figures: []
