@@ -1,17 +1,15 @@
+title: Leaderboard, against a database that training never saw
+assumptions:
+- Every method has its default parameters, and the same features, splits and seeds.
+- That favours hashbench's own methods, which choose their own scaling and kernel, and whose defaults were developed on Wiki and MIRFlickr. The configs cdh and prh-fused compare CDH and PRH with tuned rivals.
+- Neural methods train their original loss on the frozen features, and are scored at their last epoch. The defaults of DCMH-adam were chosen on Wiki's queries, so its scores there are optimistic.
+- hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to 128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 dataset:
 - name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
   split: unseen-database
-  views:
-  - image
-  - text
-  tasks:
-  - image->text
-  - text->image
-  - image->image
-  preprocess: {}
   copies: refuse
-- name: mirflickr-rebuilt
-  split: unseen-database
   views:
   - image
   - text
@@ -19,12 +17,29 @@ dataset:
   - image->text
   - text->image
   - image->image
+  backbone: {}
+  preprocess: {}
+- name: mirflickr-rebuilt
+  fingerprint: 60d9d781fee8aa8679686e0ff0b5a76d
+  label: ''
+  split: unseen-database
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->text
+  - text->image
+  - image->image
+  backbone: {}
   preprocess:
     text:
     - pca: 500
-  copies: refuse
 - name: mirflickr-dinov2
+  fingerprint: 4c54948a325848eff9e2ba2cfb2b2d06
+  label: ''
   split: unseen-database
+  copies: refuse
   views:
   - image
   - text
@@ -32,28 +47,26 @@ dataset:
   - image->text
   - text->image
   - image->image
+  backbone: {}
   preprocess:
     image:
     - l2
     text:
     - pca: 500
-  copies: refuse
-title: Leaderboard, against a database that training never saw
-assumptions:
-- There is one seed, so a small gap between two methods may be chance.
-- Every method has its default parameters, and the same features, splits and seeds.
-- Neural methods train their original loss on the frozen features, and are scored at their last epoch.
-- MIRFlickr's features are made from 128 px copies of its photos. The pretrained ones are DINOv2-small's.
 bits:
 - 64
 seeds:
 - 0
+- 1
+- 2
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
@@ -63,20 +76,7 @@ ap_divisor: hits
 empty_queries: zero
 tune_by: map
 tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims: []
-  require_claims: false
-  figures:
-  - time-accuracy
-  queries: []
-  timing: false
-  leaderboard: true
-  decimals: 3
-  deviations: true
-  columns:
-  math: false
+scopes:
 methods:
 - name: random
   label: Random
@@ -264,8 +264,13 @@ methods:
   params:
     sample_size: 10000
     lambda: 1.0
-    beta: 1.0
+    beta: 100000.0
     k: 1
+- name: scm
+  label: SCM
+  params:
+    sample_size:
+    epsilon: 1e-06
 - name: cmfh
   label: CMFH
   params:
@@ -347,6 +352,7 @@ methods:
     lambda: 8.0
     epsilon: 1e-06
     rounds: 30
+    centre: false
 - name: batch
   label: BATCH
   params:
@@ -365,6 +371,7 @@ methods:
     alpha: 0.01
     lambda: 0.01
     anchors: 500
+    kmeans_rounds: 0
     rounds: 100
 - name: hdmfh
   label: HDMFH
@@ -377,7 +384,7 @@ methods:
     gamma:
     theta:
     k: 10
-    max_overlap: 0.8
+    max_overlap: 1.0
     rounds: 15
     tolerance:
 - name: jimfh
@@ -510,6 +517,15 @@ methods:
   params:
     sample_size:
     anchors:
+- name: cdh
+  label: CDH
+  params:
+    sample_size:
+    anchors:
+    contrast: 2.0
+    teacher:
+    breadth: 0.2
+    updates: 1000
 - name: tdh
   label: TDH
   params:
@@ -520,6 +536,7 @@ methods:
   label: DPSH
   params:
     sample_size: 10000
+    fine_tune: false
     epochs: 150
     batch_size: 128
     rate: 0.05
@@ -533,6 +550,7 @@ methods:
   label: CSQ
   params:
     sample_size:
+    fine_tune: false
     epochs: 90
     batch_size: 64
     rate: 0.001
@@ -542,10 +560,12 @@ methods:
     held_out: 0.0
     checkpoint_every:
     lambda: 0.05
+    drawn_centres: false
 - name: orthohash
   label: OrthoHash
   params:
     sample_size:
+    fine_tune: false
     epochs: 100
     batch_size: 256
     rate: 0.0001
@@ -560,6 +580,7 @@ methods:
   label: Bi-half
   params:
     sample_size:
+    fine_tune: false
     epochs: 300
     batch_size: 32
     rate: 0.0001
@@ -573,6 +594,7 @@ methods:
   label: DCMH
   params:
     sample_size: 10000
+    fine_tune: false
     epochs: 200
     batch_size: 128
     rate: 0.03162277660168379
@@ -587,6 +609,7 @@ methods:
   label: DCMH-adam
   params:
     sample_size: 10000
+    fine_tune: false
     epochs: 100
     batch_size: 128
     rate: 0.001
@@ -601,6 +624,7 @@ methods:
   label: DSPH
   params:
     sample_size:
+    fine_tune: false
     epochs: 100
     batch_size: 128
     rate: 0.001
@@ -614,6 +638,7 @@ methods:
   label: DNPH
   params:
     sample_size:
+    fine_tune: false
     epochs: 100
     batch_size: 128
     rate: 0.001
@@ -628,6 +653,7 @@ methods:
   label: DNPH-nospread
   params:
     sample_size:
+    fine_tune: false
     epochs: 100
     batch_size: 128
     rate: 0.001
@@ -642,6 +668,7 @@ methods:
   label: DJSRH
   params:
     sample_size:
+    fine_tune: false
     epochs: 200
     batch_size: 32
     rate: 0.01
@@ -659,6 +686,7 @@ methods:
   label: JDSH
   params:
     sample_size:
+    fine_tune: false
     epochs: 300
     batch_size: 32
     rate: 0.01
@@ -682,6 +710,7 @@ methods:
   label: UCCH
   params:
     sample_size:
+    fine_tune: false
     epochs: 20
     batch_size: 256
     rate: 0.0001
@@ -696,3 +725,8 @@ methods:
     shift: 0.1
     delta: 0.4
     negatives: 512
+report:
+  figures:
+  - kind: time-accuracy
+  leaderboard: true
+  decimals: 3
