@@ -31,8 +31,9 @@ def list_hits(
     items[:, 1:], hits[:, 1:] = within_radii(table)
     found = HitList.empty(len(queries), hits.max() + 1, table.shape[2] > 2, len(groups))
     counters = (hits << 32) + items + 1
-    strip = aligned_empty((STRIP_ITEMS,), np.uint16), aligned_empty((STRIP_ITEMS,), np.intp)
-    _rank_hits(queries.words, database.columns, *classes, left_out, groups, counters, *strip, *found)
+    distances, drawn = aligned_empty((STRIP_ITEMS,), np.uint16), aligned_empty((STRIP_ITEMS,), np.intp)
+    given = queries.words, database.columns, *classes, left_out, groups
+    _rank_hits(*given, counters, distances, drawn, found.ranks, found.grades, found.groups)
     return found
 
 
@@ -70,7 +71,7 @@ def _rank_hits(
             if first <= own < first + size:
                 distances[uintp(own - first)] = beyond
             for start in range(0, STRIP_ITEMS, 64):
-                word, hits = uintp((first + start) >> 6), 0
+                word, hits = uintp((first + start) >> 6), np.int64(0)
                 for each in range(starts[query], starts[query + 1]):
                     hits |= np.int64(planes[uintp(rows[uintp(each)]), word])
                 if first + start <= own < first + start + 64:
