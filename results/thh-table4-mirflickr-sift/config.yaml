@@ -1,23 +1,29 @@
 title: THH's comparison (Table IV), on MIRFlickr with SIFT words
 assumptions:
-- The paper does not use MIRFlickr. This is its NUS-WIDE protocol, which here leaves 502 training items, with 1,000 SIFT words and 1,386 tags. Every row is scaled to unit length.
-- Every method keeps its default parameters. THH's are the paper's for Wiki, but for gamma, which is chosen by cross-validation on the training items.
+- The paper does not use MIRFlickr. This is its NUS-WIDE protocol, which here leaves 502 training items, with 1,000 SIFT words and 1,386 tags. Every feature vector is scaled to unit length.
+- Every method keeps its default parameters. THH's are the paper's for Wiki, but for gamma, which is chosen by cross-validation on the training items. A second row of THH keeps the paper's gamma.
 - hashbench's published results come from copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to 128 px, some of them grey, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project. About 100 may have a neighbour's tags. Full-size photos will score a little differently.
-dataset: mirflickr-sift
-split:
-  query: 0.01
-  train: 0.03
-  database: rest
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess:
-  image:
-  - l2
-  text:
-  - l2
+dataset:
+  name: mirflickr-sift
+  fingerprint: b74481ba4be7ac94ee772fd3fa919a1a
+  label: ''
+  split:
+    query: 0.01
+    train: 0.03
+    database: rest
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess:
+    image:
+    - l2
+    text:
+    - l2
 bits:
 - 16
 - 32
@@ -27,18 +33,25 @@ seeds:
 - 0
 - 1
 - 2
-tasks:
-- image->image
+- 3
+- 4
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 500
 - 1000
@@ -50,40 +63,6 @@ scopes:
 - 4000
 - 4500
 - 5000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims:
-  - statement: THH beats all twelve baselines
-    better: THH
-    than:
-    - SKLSH
-    - SPH
-    - PCAH
-    - LSI
-    - AGH
-    - SRH
-    - STH
-    - ITQ
-    - CVH
-    - CHMIS
-    - IMH
-    - CMFH
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: random
   label: Random
@@ -153,7 +132,7 @@ methods:
   params:
     sample_size: 10000
     lambda: 1.0
-    beta: 1.0
+    beta: 100000.0
     k: 1
 - name: cmfh
   label: CMFH
@@ -182,7 +161,7 @@ methods:
     topics_per_item: 4
     visual_only: false
 - name: thh
-  label: THH with Wiki's ridge
+  label: THH with Wiki's gamma
   params:
     sample_size:
     mu: 10000.0
@@ -196,3 +175,22 @@ methods:
     basis_items: 10000
     topics_per_item: 4
     visual_only: false
+report:
+  claims:
+  - statement: THH beats all twelve baselines
+    better: THH
+    than:
+    - SKLSH
+    - SPH
+    - PCAH
+    - LSI
+    - AGH
+    - SRH
+    - STH
+    - ITQ
+    - CVH
+    - CHMIS
+    - IMH
+    - CMFH
+  figures:
+  - kind: bits
