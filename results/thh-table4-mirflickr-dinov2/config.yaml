@@ -1,22 +1,29 @@
 title: THH's comparison (Table IV), on MIRFlickr with DINOv2 features
 assumptions:
-- Those of thh-table4-mirflickr-sift hold here too, the 128 px photos among them.
+- The assumptions of the config thh-table4-mirflickr-sift apply here too.
+- hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to 128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 - Only the SIFT words are replaced, by DINOv2-small's output at 126 px.
-dataset: mirflickr-dinov2
-split:
-  query: 0.01
-  train: 0.03
-  database: rest
-  unseen_classes:
-copies: refuse
-views:
-- image
-- text
-preprocess:
-  image:
-  - l2
-  text:
-  - l2
+dataset:
+  name: mirflickr-dinov2
+  fingerprint: 4c54948a325848eff9e2ba2cfb2b2d06
+  label: ''
+  split:
+    query: 0.01
+    train: 0.03
+    database: rest
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess:
+    image:
+    - l2
+    text:
+    - l2
 bits:
 - 16
 - 32
@@ -26,18 +33,25 @@ seeds:
 - 0
 - 1
 - 2
-tasks:
-- image->image
+- 3
+- 4
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - map@100
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 500
 - 1000
@@ -49,40 +63,6 @@ scopes:
 - 4000
 - 4500
 - 5000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims:
-  - statement: THH beats all twelve baselines
-    better: THH
-    than:
-    - SKLSH
-    - SPH
-    - PCAH
-    - LSI
-    - AGH
-    - SRH
-    - STH
-    - ITQ
-    - CVH
-    - CHMIS
-    - IMH
-    - CMFH
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: random
   label: Random
@@ -152,7 +132,7 @@ methods:
   params:
     sample_size: 10000
     lambda: 1.0
-    beta: 1.0
+    beta: 100000.0
     k: 1
 - name: cmfh
   label: CMFH
@@ -181,7 +161,7 @@ methods:
     topics_per_item: 4
     visual_only: false
 - name: thh
-  label: THH with Wiki's ridge
+  label: THH with Wiki's gamma
   params:
     sample_size:
     mu: 10000.0
@@ -195,3 +175,22 @@ methods:
     basis_items: 10000
     topics_per_item: 4
     visual_only: false
+report:
+  claims:
+  - statement: THH beats all twelve baselines
+    better: THH
+    than:
+    - SKLSH
+    - SPH
+    - PCAH
+    - LSI
+    - AGH
+    - SRH
+    - STH
+    - ITQ
+    - CVH
+    - CHMIS
+    - IMH
+    - CMFH
+  figures:
+  - kind: bits
