@@ -1,15 +1,23 @@
 title: True neighbours kept by hash codes and quantisers, on DINOv2 features of MIRFlickr
-assumptions: []
-dataset: mirflickr-dinov2
-split:
-  query: 836
-  train: 5000
-  database: rest
-  unseen_classes:
-copies: refuse
-views:
-- image
-preprocess: {}
+assumptions:
+- The items that are relevant to a query are its 100 nearest neighbours by the uncompressed features. So exact search scores 1 by definition.
+- hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to 128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
+dataset:
+  name: mirflickr-dinov2
+  fingerprint: 4c54948a325848eff9e2ba2cfb2b2d06
+  label: ''
+  split:
+    query: 836
+    train: 5000
+    database: rest
+    unseen_classes:
+  copies: refuse
+  views:
+  - image
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess: {}
 bits:
 - 16
 - 32
@@ -20,20 +28,28 @@ seeds:
 - 0
 - 1
 - 2
-tasks:
-- image->image
+- 3
+- 4
 conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance:
   neighbours: 100
+  distance: euclidean
+shared_space: false
 database_codes:
 - encoded
 metrics:
 - recall@100
 - map
+ties: expected
+ap_divisor: hits
+empty_queries: zero
+tune_by: map
+tune_budget: 8
 scopes:
 - 100
 - 200
@@ -45,25 +61,6 @@ scopes:
 - 800
 - 900
 - 1000
-ties: expected
-ap_divisor: hits
-empty_queries: zero
-tune_by: map
-tune_budget: 8
-report:
-  ours: []
-  printed:
-  claims: []
-  require_claims: false
-  figures:
-  - bits
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 4
-  deviations: true
-  columns:
-  math: false
 methods:
 - name: lsh
   label: LSH
@@ -87,3 +84,6 @@ methods:
   label: Exact
   params:
     sample_size:
+report:
+  figures:
+  - kind: bits
