@@ -1,48 +1,58 @@
-dataset:
-- name: wiki
-  split: unseen-database
-  views:
-  - image
-  - text
-  tasks:
-  - image->image
-  preprocess:
-    image:
-    - l2
-    text:
-    - l2
-  copies: refuse
-- name: corel5k
-  split: unseen-database
-  views:
-  - image
-  - text
-  tasks:
-  - image->image
-  preprocess:
-    image:
-    - l2
-    text:
-    - l2
-  copies: refuse
-- name: mirflickr-sift
-  split: unseen-database
-  views:
-  - image
-  - text
-  tasks:
-  - image->image
-  preprocess:
-    image:
-    - l2
-    text:
-    - l2
-  copies: refuse
 title: Text-distilled hashing on THH's task, against a database that training never saw
 assumptions:
-- Every method has its default parameters, and none sees labels. Text is used in training only.
-- Rows are scaled to unit length.
-- MIRFlickr's SIFT words are made from 128 px copies of its photos.
+- No method sees labels, and text is used only in training. Feature vectors are scaled to unit length.
+- The rivals have their default parameters, which favours TDH, since it chooses its own scaling and kernel. The config tdh-tuned tunes them.
+- TDH joins the topics that it predicts for an image with a visual description. The last two rows use almost only one of the two.
+- hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to 128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
+dataset:
+- name: wiki
+  fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
+  label: ''
+  split: unseen-database
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess:
+    image:
+    - l2
+    text:
+    - l2
+- name: corel5k
+  fingerprint: 5b7d7aadc72fef8cc3f17551f1029801
+  label: ''
+  split: unseen-database
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess:
+    image:
+    - l2
+    text:
+    - l2
+- name: mirflickr-sift
+  fingerprint: b74481ba4be7ac94ee772fd3fa919a1a
+  label: ''
+  split: unseen-database
+  copies: refuse
+  views:
+  - image
+  - text
+  tasks:
+  - image->image
+  backbone: {}
+  preprocess:
+    image:
+    - l2
+    text:
+    - l2
 bits:
 - 16
 - 64
@@ -56,8 +66,10 @@ conditions:
   train_size:
   label_noise:
   missing:
+  pair_noise:
 stream:
 relevance: labels
+shared_space: false
 database_codes:
 - encoded
 metrics:
@@ -67,20 +79,7 @@ ap_divisor: hits
 empty_queries: zero
 tune_by: map
 tune_budget: 8
-report:
-  ours:
-  - TDH
-  printed:
-  claims: []
-  require_claims: false
-  figures: []
-  queries: []
-  timing: false
-  leaderboard: false
-  decimals: 3
-  deviations: true
-  columns:
-  math: false
+scopes:
 methods:
 - name: random
   label: Random
@@ -135,3 +134,8 @@ methods:
     sample_size:
     anchors:
     visual_weight: 100.0
+report:
+  ours:
+  - TDH
+  figures: []
+  decimals: 3
