@@ -1,9 +1,9 @@
 title: HDMFH Table 2, mAP on MIRFlickr with rebuilt features
 assumptions:
-- The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
-- The features are rebuilt from the 16,738 photos that have at least two of the 1,386 common tags. They are MPEG-7 edge histograms, and the tags on 500 principal axes of the training items.
+- The paper states no cut-off and no database. We score the whole ranking of the training items, with their learned codes. The baselines have their default parameters.
+- The paper names no features. We rebuild the likely ones, from the 16,738 photos that have at least two of the 1,386 common tags. They are edge histograms modelled on MPEG-7's, and the tags' first 500 principal components.
 - hashbench's published results come from copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to 128 px, some of them grey, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project. About 100 may have a neighbour's tags. Full-size photos will score a little differently.
-- HDMFH + distinct bits is not the paper's method. It has hashbench's rule that keeps the bits apart.
+- HDMFH + distinct bits is not the paper's method. It has hashbench's rule that keeps the bits distinct.
 dataset:
   name: mirflickr-rebuilt
   fingerprint: 60d9d781fee8aa8679686e0ff0b5a76d
@@ -191,7 +191,7 @@ report:
     - IISPH
     - CMDH
     - SCRATCH
-  - statement: Keeping its bits apart helps HDMFH
+  - statement: hashbench's rule that keeps the bits distinct helps HDMFH
     better: HDMFH + distinct bits
     than:
     - HDMFH
