@@ -1,10 +1,10 @@
 title: HDMFH's comparison (Table 2), on MIRFlickr with DINOv2 features
 assumptions:
-- Those of hdmfh-table2-mirflickr-rebuilt hold here too, the 128 px photos among them.
-- The paper does not use these features. Only the edge histograms are replaced, by DINOv2-small's output at 126 px, scaled to unit length.
+- The paper does not use these features. This is hdmfh-table2-mirflickr-rebuilt, with its assumptions, but the edge histograms are replaced by DINOv2-small's output at 126 px, scaled to unit length.
+- hashbench's published results use copies of MIRFlickr's photos (Huiskes and Lew, 2008) that are cropped square to 128 px, from the GitHub repositories VilleAR/dlproject and VilleAR/IDL_Image_Classification_Project.
 dataset:
   name: mirflickr-dinov2
-  fingerprint: 880f7f05bbd043e84be1fd551d394d7d
+  fingerprint: 4c54948a325848eff9e2ba2cfb2b2d06
   label: ''
   split:
     query: 836
@@ -190,7 +190,7 @@ report:
     - IISPH
     - CMDH
     - SCRATCH
-  - statement: Keeping its bits apart helps HDMFH
+  - statement: hashbench's rule that keeps the bits distinct helps HDMFH
     better: HDMFH + distinct bits
     than:
     - HDMFH
