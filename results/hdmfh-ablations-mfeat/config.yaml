@@ -1,7 +1,7 @@
 title: HDMFH's ablations and convergence, on three views of mfeat
 assumptions:
-- The views and the split are those of hdmfh-table3-mfeat, and the parameters the paper's for three modalities.
-- The rows and the database are those of hdmfh-ablations-wiki.
+- The paper does not use mfeat, and has no ablations. Each row but the last sets the weight of one term of its objective to 0. The other parameters are the paper's for three modalities.
+- The views and the split are those of hdmfh-table3-mfeat, but the database keeps its learned codes.
 dataset:
   name: mfeat
   fingerprint: c212bc322325777282161124112e016a
@@ -37,6 +37,11 @@ seeds:
 - 2
 - 3
 - 4
+- 5
+- 6
+- 7
+- 8
+- 9
 conditions:
   train_size:
   label_noise:
