@@ -1,7 +1,7 @@
 title: HDMFH's ablations and convergence, on Wiki
 assumptions:
-- Those of hdmfh-table2-wiki hold here too.
-- The paper has no ablations. Each row here sets the weight of one term of its objective to 0.
+- The paper does not use Wiki, and has no ablations. Each row but the last sets the weight of one term of its objective to 0. The other parameters are the paper's for two modalities.
+- The split and the scoring are those of hdmfh-table2-wiki.
 - With alpha = 0, neither the factorisation nor the hypergraph reaches the codes, so only the labels do.
 - The paper credits the hypergraph and the labels for its results. The third claim is our own test of that.
 dataset:
@@ -28,6 +28,11 @@ seeds:
 - 2
 - 3
 - 4
+- 5
+- 6
+- 7
+- 8
+- 9
 conditions:
   train_size:
   label_noise:
