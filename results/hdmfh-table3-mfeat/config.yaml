@@ -1,9 +1,9 @@
 title: HDMFH's comparison on three views (Table 3), on mfeat
 assumptions:
 - The paper does not use mfeat. This is its XMedia protocol, with its parameters for three modalities.
-- The cut-off, the database and the baselines are as in hdmfh-table3-xmedia.
+- The paper states no cut-off and no database. We score the whole ranking of the training items, with encoded database codes. The baselines have their default parameters.
 - Pixel averages (pix), Fourier coefficients (fou) and Zernike moments (zer) stand for image, text and audio.
-- The views differ widely in scale, so every row is scaled to unit length.
+- The views differ widely in scale, so every feature vector is scaled to unit length.
 dataset:
   name: mfeat
   fingerprint: c212bc322325777282161124112e016a
@@ -44,6 +44,11 @@ seeds:
 - 2
 - 3
 - 4
+- 5
+- 6
+- 7
+- 8
+- 9
 conditions:
   train_size:
   label_noise:
@@ -112,7 +117,7 @@ methods:
 report:
   printed: hdmfh-comparison
   claims:
-  - statement: HDMFH beats FSH and SCRATCH on three views
+  - statement: HDMFH beats FSH and SCRATCH with three modalities
     better: HDMFH
   figures:
   - kind: bits
