@@ -1,7 +1,7 @@
 title: HDMFH's comparison on three modalities (Table 3), on CCV
 assumptions:
 - The paper does not use CCV, which stands in for XMedia here. This is its protocol and its sizes, with its parameters for three modalities. No printed number applies.
-- The cut-off, the database and the baselines are as in hdmfh-table3-xmedia.
+- The paper states no cut-off and no database. We score the whole ranking of the training items, with encoded database codes. The baselines have their default parameters.
 - The views x1, x2 and x3 are 20-d descriptors of each video's motion (STIP), appearance (SIFT) and audio (MFCC). Their source does not say which is which.
 dataset:
   name: ccv
@@ -105,7 +105,7 @@ methods:
 report:
   printed: hdmfh-comparison
   claims:
-  - statement: HDMFH beats FSH and SCRATCH on three views
+  - statement: HDMFH beats FSH and SCRATCH with three modalities
     better: HDMFH
   figures:
   - kind: bits
