@@ -1,9 +1,9 @@
 title: HDMFH's comparison (Table 2), on mfeat
 assumptions:
 - The paper does not use mfeat. This is its protocol, with its parameters for two modalities.
-- The cut-off, the database and the baselines are as in hdmfh-table2-pascal-voc.
+- The paper states no cut-off and no database. We score the whole ranking of the training items, with their learned codes. The baselines have their default parameters.
 - Pixel averages (pix) stand for the image, and Fourier coefficients (fou) for the text.
-- The two views differ widely in scale, so every row is scaled to unit length.
+- The two views differ widely in scale, so every feature vector is scaled to unit length.
 dataset:
   name: mfeat
   fingerprint: c212bc322325777282161124112e016a
@@ -33,7 +33,16 @@ seeds:
 - 2
 - 3
 - 4
-conditions: {}
+- 5
+- 6
+- 7
+- 8
+- 9
+conditions:
+  train_size:
+  label_noise:
+  missing:
+  pair_noise:
 stream:
 relevance: labels
 shared_space: false
