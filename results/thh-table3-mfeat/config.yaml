@@ -2,7 +2,7 @@ title: THH's comparison (Table III, Fig. 4), on mfeat
 assumptions:
 - The paper does not use mfeat. This is its Wiki protocol, with its Wiki parameters.
 - Pixel averages (pix) stand for the image, and Fourier coefficients (fou) for the text.
-- The two views differ widely in scale, so every row is scaled to unit length.
+- The two views differ widely in scale, so every feature vector is scaled to unit length.
 dataset:
   name: mfeat
   fingerprint: c212bc322325777282161124112e016a
@@ -40,7 +40,11 @@ seeds:
 - 7
 - 8
 - 9
-conditions: {}
+conditions:
+  train_size:
+  label_noise:
+  missing:
+  pair_noise:
 stream:
 relevance: labels
 shared_space: false
