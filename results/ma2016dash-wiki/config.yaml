@@ -1,7 +1,7 @@
 title: Ma et al. 2016, Table 2, mAP@100 on Wiki
 assumptions:
-- The source states Wiki's standard split and mAP@100. Its released code, and not its text, shows that the test pairs are the database, and that queries with no hit are skipped.
-- It gives no parameters, so methods have their defaults. IMH also has a row at the beta of the code that circulates.
+- The paper states Wiki's standard split and mAP@100. Its released code, and not its text, shows that the test pairs are the database, and that queries with no hit are skipped.
+- It gives no parameters, so methods have their defaults. IMH has a second row with beta 1, as in its commonly shared code.
 - Its linear SePH is a variant that we lack.
 dataset:
   name: wiki
@@ -71,7 +71,7 @@ methods:
     beta: 100000.0
     k: 1
 - name: imh
-  label: IMH as it circulates
+  label: IMH with beta 1
   params:
     sample_size: 10000
     lambda: 1.0
