@@ -1,8 +1,8 @@
 title: Ma et al. 2017, Table 2, mAP@50 on Wiki
 assumptions:
-- The source states mAP@50, with the test set as the database.
+- The paper states mAP@50, with the test set as the database.
 - Queries with no hit are taken to be skipped, as in the code of the same authors' paper of 2016.
-- It gives no parameters, so methods have their defaults. IMH also has a row at the beta of the code that circulates.
+- It gives no parameters, so methods have their defaults. IMH has a second row with beta 1, as in its commonly shared code.
 dataset:
   name: wiki
   fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
@@ -72,7 +72,7 @@ methods:
     beta: 100000.0
     k: 1
 - name: imh
-  label: IMH as it circulates
+  label: IMH with beta 1
   params:
     sample_size: 10000
     lambda: 1.0
