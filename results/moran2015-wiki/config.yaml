@@ -1,6 +1,6 @@
 title: Moran and Lavrenko, SIGIR 2015, Table 1, mAP on Wiki
 assumptions:
-- The source states ten splits, each with 20% of the items as queries and the rest as an encoded database, of which 574 are trained on.
+- The paper states ten splits, each with 20% of the items as queries and the rest as an encoded database, of which 574 are trained on.
 - It tunes IMH on validation data, over values that are not known to us. Here lambda and beta are chosen on held-out training items, from all the values that our IMH declares for tuning.
 dataset:
   name: wiki
