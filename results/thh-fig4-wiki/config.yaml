@@ -1,6 +1,6 @@
 title: THH Fig. 4, precision against scope on Wiki
 assumptions:
-- Those of thh-table3-wiki hold here too.
+- The assumptions of the config thh-table3-wiki apply here too.
 - The figure's values were not available to us, so none is shown beside ours.
 dataset:
   name: wiki
