@@ -1,9 +1,9 @@
 title: Mandal and Biswas 2017, Table 1, mAP on Wiki
 assumptions:
-- The source states Wiki's standard features and split, the training set as the database, and full mAP.
+- The paper states Wiki's standard features and split, the training set as the database, and full mAP.
 - It does not say how the database was coded. That is inferred from the printed numbers, as learned codes for CMFH, SMFH and LSSH, fused codes for SePH, and encoded ones for the rest.
 - It gives no parameters, so methods have their defaults. SePH-km is taken to have 30 rounds of k-means.
-- IMH also has a row at the beta of the code that circulates.
+- IMH has a second row with beta 1, as in its commonly shared code.
 dataset:
   name: wiki
   fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
@@ -71,7 +71,7 @@ methods:
     beta: 100000.0
     k: 1
 - name: imh
-  label: IMH as it circulates
+  label: IMH with beta 1
   params:
     sample_size: 10000
     lambda: 1.0
