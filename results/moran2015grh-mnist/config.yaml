@@ -1,7 +1,7 @@
 title: Moran and Lavrenko, ECIR 2015, Table 2, mAP on MNIST
 assumptions:
-- The source states five splits, each with 100 queries of each class and all other items as an encoded database, of which 100 of each class are trained on.
-- Methods have their defaults, and the pixels are used as they are. The source's STH is a supervised variant that we lack.
+- The paper states five splits, each with 100 queries of each class and all other items as an encoded database, of which 100 of each class are trained on.
+- Methods have their defaults, and the pixels are used as they are. The paper's STH is a supervised variant that we lack.
 - How many layers its AGH has is not known to us. Ours has one, and two layers have a row of their own.
 dataset:
   name: mnist
