@@ -1,6 +1,6 @@
 title: Luo et al. 2018, Table 1, mAP on MNIST
 assumptions:
-- The source states 1,000 queries, with all other items for training, and 2,000 of them for KSH.
+- The paper states 1,000 queries, with all other items for training, and 2,000 of them for KSH.
 - It states no database and no preprocessing. The training set is taken to be the database, encoded, and the features are used as they are. Methods have their defaults.
 dataset:
   name: mnist
