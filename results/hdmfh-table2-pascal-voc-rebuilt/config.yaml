@@ -1,12 +1,13 @@
 title: HDMFH Table 2, image to text on Pascal VOC with rebuilt features
 assumptions:
-- The cut-off, the database and the split are as in hdmfh-table2-pascal-voc.
-- The tags of Hwang and Grauman are missing. The name of each photo's class stands in for its text, so the text here is the label itself, and no real text.
-- With learned database codes, a supervised method's image->text score depends little on the text. So those 12 cells are judged. The other 60 depend on the tags, and are not run.
+- The paper states no cut-off and no database. We score the whole ranking of the training items, with their learned codes. The baselines have their default parameters.
+- The paper's 2,481 queries are taken to be a misprint for 2,841, the test images that have a single class.
+- We lack the usual tags, which are Hwang and Grauman's. Each photo's text is instead the name of its class.
+- With learned database codes, the image->text scores of CMDH, SCRATCH and HDMFH depend little on the text. So those 12 cells are judged. The table's other 60 cells depend on the tags, and are not run.
 - The images are our 512-d GIST at 128 px. hashbench's published results come from copies of VOC 2007's photos (Everingham et al., 2010) of at most 160 px, from the GitHub repositories Zaoyee/F-CNN-pytorch-simple and mini-kim0813/practiceTorch.
 dataset:
   name: pascal-voc-rebuilt
-  fingerprint: 7b734d979bd2c2f1c1e9fd0b22f3b48e
+  fingerprint: 5fde429fb35d7eb1ba5522c13ab13034
   label: ''
   split: standard
   copies: refuse
