@@ -1,7 +1,7 @@
 title: PRH at 16 bits and supervised methods at 64, with 300 training items
 assumptions:
 - PRH has its defaults. The rivals choose their preprocessing and parameters on held-out training items.
-- Posterior ranks by real numbers. It is PRH's ceiling, and no hash.
+- Posterior ranks by PRH's probabilities, without hashing. It shows what PRH could reach if its codes lost nothing.
 dataset:
   name: mfeat
   fingerprint: c212bc322325777282161124112e016a
@@ -29,7 +29,16 @@ seeds:
 - 2
 - 3
 - 4
-conditions: {}
+- 5
+- 6
+- 7
+- 8
+- 9
+conditions:
+  train_size:
+  label_noise:
+  missing:
+  pair_noise:
 stream:
 relevance: labels
 shared_space: false
@@ -140,6 +149,7 @@ methods:
     sample_size: 6000
     alpha: 0.01
     anchors: 500
+    kmeans_rounds: 0
     rounds: 100
 - name: hdmfh
   tune: auto
@@ -215,6 +225,19 @@ methods:
     anchors: 1500
     rounds: 15
     margin_rounds: 15
+- name: hcch
+  tune: auto
+  bits:
+  - 64
+  label: HCCH
+  params:
+    sample_size:
+    alpha:
+    - 1.0
+    - 0.001
+    anchors: 1500
+    hidden: 400
+    rounds: 20
 - name: lemon
   tune: auto
   bits:
@@ -253,24 +276,11 @@ methods:
   params:
     sample_size:
     anchors:
-- name: hcch
-  tune: auto
-  bits:
-  - 64
-  label: HCCH
-  params:
-    sample_size:
-    alpha:
-    - 1.0
-    - 0.001
-    anchors: 1500
-    hidden: 400
-    rounds: 20
 report:
   ours:
   - PRH
   claims:
-  - statement: For pix queries, PRH at 16 bits is above every rival in this report at 64
+  - statement: With 300 training items, PRH at 16 bits beats 17 rivals at 64 bits, from pixels to Fourier coefficients
     better: PRH
     bits:
     - 16
@@ -278,7 +288,7 @@ report:
     - 64
     tasks:
     - pix->fou
-  - statement: For fou queries, PRH at 16 bits is above every rival in this report at 64
+  - statement: With 300 training items, PRH at 16 bits beats 17 rivals at 64 bits, from Fourier coefficients to pixels
     better: PRH
     bits:
     - 16
