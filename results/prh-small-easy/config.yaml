@@ -1,7 +1,9 @@
 title: PRH at 16 bits and supervised methods at 64, with 300 training items in well-separated classes
 assumptions:
 - PRH has its defaults. The rivals choose their preprocessing and parameters on held-out training items.
-- Posterior ranks by real numbers. It is PRH's ceiling, and no hash.
+- Posterior ranks by PRH's probabilities, without hashing. It shows what PRH could reach if its codes lost nothing.
+- The views are pixel averages (pix) and profile correlations (fac). Both separate the classes well.
+- The input scaling and the added noise of PRH's networks were chosen on training items of this experiment. Other seeds use some of those items as queries or in the database.
 dataset:
   name: mfeat
   fingerprint: c212bc322325777282161124112e016a
@@ -29,6 +31,11 @@ seeds:
 - 2
 - 3
 - 4
+- 5
+- 6
+- 7
+- 8
+- 9
 conditions:
   train_size:
   label_noise:
@@ -275,7 +282,7 @@ report:
   ours:
   - PRH
   claims:
-  - statement: For pix queries, PRH at 16 bits is above every rival in this report at 64
+  - statement: With 300 training items in easy classes, PRH at 16 bits beats 17 rivals at 64 bits, from pixels to profiles
     better: PRH
     bits:
     - 16
@@ -283,7 +290,7 @@ report:
     - 64
     tasks:
     - pix->fac
-  - statement: For fac queries, PRH at 16 bits is above every rival in this report at 64
+  - statement: With 300 training items in easy classes, PRH at 16 bits beats 17 rivals at 64 bits, from profiles to pixels
     better: PRH
     bits:
     - 16
