@@ -1,7 +1,7 @@
-title: Every cross-modal method on Wiki
+title: Cross-modal methods on Wiki, with learned and with encoded database codes
 assumptions:
 - Every method has its default parameters.
-- The database is searched twice, with its learned codes and encoded anew. The two are never compared.
+- The training set is the database. It is searched once with the codes that training gave it, and once with codes from the hash functions. Scores of the two kinds are not comparable.
 dataset:
   name: wiki
   fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
@@ -26,7 +26,11 @@ seeds:
 - 2
 - 3
 - 4
-conditions: {}
+conditions:
+  train_size:
+  label_noise:
+  missing:
+  pair_noise:
 stream:
 relevance: labels
 shared_space: false
@@ -105,6 +109,11 @@ methods:
     anchors: 50
     k: 10
     rounds: 100
+- name: scm
+  label: SCM
+  params:
+    sample_size:
+    epsilon: 1e-06
 - name: smfh
   label: SMFH
   params:
@@ -176,6 +185,7 @@ methods:
     alpha: 0.01
     lambda: 0.01
     anchors: 500
+    kmeans_rounds: 0
     rounds: 100
 - name: hdmfh
   label: HDMFH
@@ -206,11 +216,6 @@ methods:
     sweeps: 8
     steps: 48
     updates: 1000
-- name: scm
-  label: SCM
-  params:
-    sample_size:
-    epsilon: 1e-06
 report:
   figures:
   - kind: bits
