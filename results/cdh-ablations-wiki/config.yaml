@@ -1,5 +1,7 @@
 title: What each part of CDH adds, on Wiki, against a database that training never saw
-assumptions: []
+assumptions:
+- CDH gives each view a weight as a teacher. The row "equal teachers" makes the weights equal, and the next two rows learn from one view alone.
+- The row "no roles" leaves out the networks that encode queries and database items differently.
 dataset:
   name: wiki
   fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
