@@ -1,6 +1,7 @@
 title: PRH without each of its parts, against a Wiki database that training never saw
 assumptions:
-- Each variant changes only what its label says.
+- The row "no roles" leaves out the networks that encode queries and database items differently, and searches for each code instead. By default, those networks train for up to 1,000 updates, and every training item is an anchor.
+- Classifier returns the code of the most likely class. Posterior ranks by PRH's probabilities, without hashing.
 dataset:
   name: wiki
   fingerprint: 57c6f08b68e5ce5e5022ece7f64bf03b
@@ -23,7 +24,11 @@ seeds:
 - 2
 - 3
 - 4
-conditions: {}
+conditions:
+  train_size:
+  label_noise:
+  missing:
+  pair_noise:
 stream:
 relevance: labels
 shared_space: false
