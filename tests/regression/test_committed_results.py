@@ -26,10 +26,7 @@ TOLERANCE = 0.01  # of mAP. The same seed gives the same codes, but another proc
 # These were stored before results kept the steps that make their data. Remove each when it is run again.
 WITHOUT_STEPS = {
     "cdh",
-    "cdh-ablations-wiki",
-    "cross-modal-wiki",
     "deep-cifar10",
-    "prh-ablations-wiki",
     "prh-fused",
     "tuned-baselines",
 }
